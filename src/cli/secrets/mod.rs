@@ -1,0 +1,12 @@
+//! The arguments of the `secrets` commands.
+
+use super::Outcome;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {}
+    }
+}

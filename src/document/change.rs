@@ -1,0 +1,214 @@
+//! Changing a document: defaults, pruning, decrypted values.
+//!
+//! A [`Node`] borrows its document, so a change names its place by [`NodeId`].
+
+use std::sync::Arc;
+
+use super::{Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, Value};
+
+/// A value to put into a document. Strings, integers, booleans and nodes convert into it.
+#[derive(Clone, Copy)]
+pub(crate) enum New<'a> {
+    /// A scalar, or an empty list or map.
+    Value(Value<'a>),
+    /// A deep copy of a node of another document.
+    Copy(Node<'a>),
+    /// A deep copy of a node of the same document.
+    CopyOwn(NodeId),
+}
+
+impl New<'_> {
+    pub const MAP: New<'static> = New::Value(Value::Map);
+    pub const LIST: New<'static> = New::Value(Value::List);
+}
+
+impl<'a> From<&'a str> for New<'a> {
+    fn from(text: &'a str) -> Self {
+        New::Value(Value::Str(text))
+    }
+}
+
+impl From<i64> for New<'_> {
+    fn from(number: i64) -> Self {
+        New::Value(Value::Int(number))
+    }
+}
+
+impl From<bool> for New<'_> {
+    fn from(value: bool) -> Self {
+        New::Value(Value::Bool(value))
+    }
+}
+
+impl<'a> From<Node<'a>> for New<'a> {
+    fn from(node: Node<'a>) -> Self {
+        New::Copy(node)
+    }
+}
+
+impl Document {
+    /// A document that stands in no file.
+    pub(crate) fn new<'a>(value: impl Into<New<'a>>) -> Document {
+        let mut document = Document::over(Arc::default());
+        document.root = document.make(value.into());
+        document
+    }
+
+    /// Sets `key` in `map`, in the old value's position if there was one. A null `map` becomes a map first, and any
+    /// other value is left alone.
+    pub(crate) fn set<'a>(&mut self, map: NodeId, key: &str, value: impl Into<New<'a>>) -> NodeId {
+        if let Some(old) = self.lookup(map.0, key) {
+            self.replace(NodeId(old), value);
+            return NodeId(old);
+        }
+        let id = self.make(value.into());
+        let children = match self.slots[map.0 as usize].value {
+            Raw::Map(children) => children,
+            Raw::Null => Children::default(),
+            _ => return NodeId(id),
+        };
+        self.slots[id as usize].key = self.store(key);
+        let children = self.append(map, children, id);
+        self.slots[map.0 as usize].value = Raw::Map(children);
+        if children.len as usize > INDEXED_ABOVE {
+            match self.indexes.get_mut(&map.0) {
+                Some(index) if children.len as usize > INDEXED_ABOVE + 1 => drop(index.insert(key.into(), id)),
+                _ => self.reindex(map.0, children),
+            }
+        }
+        NodeId(id)
+    }
+
+    /// Sets `key` in `map` if it is absent or null. Returns the value that is there afterwards.
+    pub(crate) fn set_default<'a>(&mut self, map: NodeId, key: &str, value: impl Into<New<'a>>) -> NodeId {
+        match self.node(map).find(key).and_then(Node::if_set).and_then(Node::id) {
+            Some(existing) => existing,
+            None => self.set(map, key, value),
+        }
+    }
+
+    /// Adds an item to `list`. A null becomes a list first, and any other value is left alone.
+    pub(crate) fn push<'a>(&mut self, list: NodeId, value: impl Into<New<'a>>) -> NodeId {
+        let id = self.make(value.into());
+        let children = match self.slots[list.0 as usize].value {
+            Raw::List(children) => children,
+            Raw::Null => Children::default(),
+            _ => return NodeId(id),
+        };
+        self.slots[id as usize].key = Text { start: children.len, len: 0 };
+        self.slots[list.0 as usize].value = Raw::List(self.append(list, children, id));
+        NodeId(id)
+    }
+
+    /// Gives `node` another value. It keeps its key and its id, and loses its span.
+    pub(crate) fn replace<'a>(&mut self, node: NodeId, value: impl Into<New<'a>>) {
+        let made = self.make(value.into());
+        let value = self.slots[made as usize].value;
+        if let Raw::List(children) | Raw::Map(children) = value {
+            for position in children.start..children.start + children.len {
+                self.slots[self.links[position as usize] as usize].parent = node.0;
+            }
+        }
+        if let Some(index) = self.indexes.remove(&made) {
+            self.indexes.insert(node.0, index);
+        }
+        let slot = &mut self.slots[node.0 as usize];
+        (slot.value, slot.span, slot.style) = (value, Span::NONE, Style::Plain);
+    }
+
+    /// Takes `key` out of `map`.
+    pub(crate) fn remove(&mut self, map: NodeId, key: &str) {
+        if let Some(id) = self.lookup(map.0, key) {
+            self.retain(map, |node| node.id() != Some(NodeId(id)));
+        }
+    }
+
+    /// Keeps the entries or items of `collection` that `keep` accepts. Items keep their index in paths, so that a
+    /// finding still names the place in the manifest.
+    pub(crate) fn retain(&mut self, collection: NodeId, mut keep: impl FnMut(Node<'_>) -> bool) {
+        let (Raw::List(children) | Raw::Map(children)) = self.slots[collection.0 as usize].value else { return };
+        let mut kept = Children { start: children.start, len: 0 };
+        let verdicts: Vec<bool> = self.node(collection).children().map(&mut keep).collect();
+        for (position, _) in (children.start as usize..).zip(verdicts).filter(|(_, keep)| *keep) {
+            self.links[(kept.start + kept.len) as usize] = self.links[position];
+            kept.len += 1;
+        }
+        match &mut self.slots[collection.0 as usize].value {
+            Raw::Map(run) if kept.len < children.len && kept.len as usize > INDEXED_ABOVE => {
+                *run = kept;
+                self.reindex(collection.0, kept);
+            }
+            Raw::List(run) | Raw::Map(run) => *run = kept,
+            _ => {}
+        }
+    }
+
+    fn append(&mut self, parent: NodeId, mut children: Children, child: u32) -> Children {
+        let end = (children.start + children.len) as usize;
+        if end != self.links.len() {
+            let moved_to = self.links.len() as u32;
+            self.links.extend_from_within(children.start as usize..end);
+            children.start = moved_to;
+        }
+        self.links.push(child);
+        self.slots[child as usize].parent = parent.0;
+        Children { len: children.len + 1, ..children }
+    }
+
+    fn make(&mut self, value: New<'_>) -> u32 {
+        let raw = match value {
+            New::Copy(node) => return self.copy_in(node, false),
+            New::CopyOwn(id) => return self.copy_within(id.0, false),
+            New::Value(Value::Absent | Value::Null) => Raw::Null,
+            New::Value(Value::Bool(value)) => Raw::Bool(value),
+            New::Value(Value::Int(number)) => Raw::Int(number),
+            New::Value(Value::Float(number)) => Raw::number(number),
+            New::Value(Value::Str(text)) => Raw::Str(self.store(text)),
+            New::Value(Value::List) => Raw::List(Children::default()),
+            New::Value(Value::Map) => Raw::Map(Children::default()),
+        };
+        self.add(Slot::new(raw, Span::NONE, Style::Plain))
+    }
+
+    /// Copies a node of another document. With `same_file`, the two share a source and the copy keeps its spans.
+    fn copy_in(&mut self, node: Node<'_>, same_file: bool) -> u32 {
+        let id = self.make(New::Value(node.value()));
+        if same_file && let Some(NodeId(original)) = node.id() {
+            let original = node.document().slots[original as usize];
+            let copy = &mut self.slots[id as usize];
+            *copy = Slot { value: copy.value, parent: NO_PARENT, ..original };
+        }
+        if !node.is_empty() {
+            let copy_child = |child: Node<'_>| {
+                let copy = self.copy_in(child, same_file);
+                self.slots[copy as usize].key = self.store(child.key());
+                copy
+            };
+            let children: Vec<u32> = node.children().map(copy_child).collect();
+            self.adopt(id, &children, node.is_map());
+        }
+        id
+    }
+
+    pub(super) fn copy_within(&mut self, original: u32, aliased: bool) -> u32 {
+        let slot = self.slots[original as usize];
+        let id = self.add(Slot { parent: NO_PARENT, anchored: false, aliased, ..slot });
+        if let Raw::List(run) | Raw::Map(run) = slot.value {
+            let mut children = self.children(run).to_vec();
+            for child in &mut children {
+                *child = self.copy_within(*child, aliased);
+            }
+            self.adopt(id, &children, matches!(slot.value, Raw::Map(_)));
+        }
+        id
+    }
+}
+
+impl Node<'_> {
+    /// This node as a document of its own, with the spans that it has here.
+    pub(crate) fn to_document(self) -> Document {
+        let mut document = Document::over(self.document().source.clone());
+        document.root = document.copy_in(self, true);
+        document
+    }
+}

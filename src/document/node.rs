@@ -1,0 +1,331 @@
+//! The cursor through which a document is read.
+
+use super::{Document, FieldPath, NO_PARENT, NodeId, Raw, Segment, Slot, Span, Style};
+
+/// A place in a [`Document`], which may be absent.
+///
+/// [`get`](Node::get) always succeeds, and an absent node reads as its type's zero value, as it does in the API
+/// server. So `pod.get("spec").get("hostNetwork").bool()` needs no unwrapping, and a finding on an absent node
+/// names the first key that is missing.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document,
+    /// The node itself or, when `missing` is set, its nearest ancestor that exists.
+    id: u32,
+    missing: Option<&'a str>,
+}
+
+/// What a [`Node`] holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    /// The key is not there.
+    Absent,
+    /// An explicit null.
+    Null,
+    /// A boolean.
+    Bool(bool),
+    /// A whole number, however it was spelled.
+    Int(i64),
+    /// Any other number.
+    Float(f64),
+    /// A string.
+    Str(&'a str),
+    /// A list: see [`Node::items`].
+    List,
+    /// A map: see [`Node::entries`].
+    Map,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn at(document: &'a Document, id: u32) -> Node<'a> {
+        Node { document, id, missing: None }
+    }
+
+    fn slot(self) -> Option<&'a Slot> {
+        self.missing.is_none().then(|| &self.document.slots[self.id as usize])
+    }
+
+    /// The value under `key`, which is absent unless this is a map that has it.
+    #[inline]
+    pub fn get(self, key: &'a str) -> Node<'a> {
+        self.find(key).unwrap_or(Node { missing: self.missing.or(Some(key)), ..self })
+    }
+
+    /// The value under `key`, if this is a map that has it.
+    #[inline]
+    pub fn find(self, key: &str) -> Option<Node<'a>> {
+        if self.missing.is_some() {
+            return None;
+        }
+        self.document.lookup(self.id, key).map(|id| Node::at(self.document, id))
+    }
+
+    /// [`get`](Node::get) along a path of keys joined by dots.
+    pub fn dig(self, path: &'a str) -> Node<'a> {
+        path.split('.').fold(self, Node::get)
+    }
+
+    /// What the node holds.
+    #[inline]
+    pub fn value(self) -> Value<'a> {
+        match self.slot().map(|slot| slot.value) {
+            None => Value::Absent,
+            Some(Raw::Null) => Value::Null,
+            Some(Raw::Bool(value)) => Value::Bool(value),
+            Some(Raw::Int(value)) => Value::Int(value),
+            Some(Raw::Float(value)) => Value::Float(value),
+            Some(Raw::Str(text)) => Value::Str(self.document.text(text)),
+            Some(Raw::List(_)) => Value::List,
+            Some(Raw::Map(_)) => Value::Map,
+        }
+    }
+
+    /// Whether the key is there, even if its value is null.
+    pub fn exists(self) -> bool {
+        self.missing.is_none()
+    }
+
+    /// Whether the key is there and not null.
+    pub fn is_set(self) -> bool {
+        self.slot().is_some_and(|slot| !matches!(slot.value, Raw::Null))
+    }
+
+    /// The node itself, if it [is set](Node::is_set).
+    pub fn if_set(self) -> Option<Node<'a>> {
+        self.is_set().then_some(self)
+    }
+
+    pub(crate) fn is_map(self) -> bool {
+        self.slot().is_some_and(|slot| matches!(slot.value, Raw::Map(_)))
+    }
+
+    pub(crate) fn is_list(self) -> bool {
+        self.slot().is_some_and(|slot| matches!(slot.value, Raw::List(_)))
+    }
+
+    /// The string, if this is one.
+    #[inline]
+    pub fn as_str(self) -> Option<&'a str> {
+        if let Value::Str(text) = self.value() { Some(text) } else { None }
+    }
+
+    /// The integer, if this is one.
+    pub fn as_int(self) -> Option<i64> {
+        if let Value::Int(number) = self.value() { Some(number) } else { None }
+    }
+
+    /// The boolean, if this is one.
+    pub fn as_bool(self) -> Option<bool> {
+        if let Value::Bool(value) = self.value() { Some(value) } else { None }
+    }
+
+    /// The string, or `""`.
+    #[inline]
+    pub fn str(self) -> &'a str {
+        self.as_str().unwrap_or_default()
+    }
+
+    /// The integer, or 0.
+    pub fn int(self) -> i64 {
+        self.as_int().unwrap_or_default()
+    }
+
+    /// The boolean, or false.
+    pub fn bool(self) -> bool {
+        self.as_bool().unwrap_or_default()
+    }
+
+    fn child_ids(self) -> &'a [u32] {
+        match self.slot().map(|slot| slot.value) {
+            Some(Raw::List(children) | Raw::Map(children)) => self.document.children(children),
+            _ => &[],
+        }
+    }
+
+    /// How many items or entries there are: 0 for anything but a list or a map.
+    pub fn len(self) -> usize {
+        self.child_ids().len()
+    }
+
+    /// Whether there are no items or entries. True of every scalar.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The items of a list or the values of a map.
+    pub(crate) fn children(self) -> impl ExactSizeIterator<Item = Node<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        self.nodes(self.child_ids())
+    }
+
+    fn nodes(self, ids: &'a [u32]) -> impl ExactSizeIterator<Item = Node<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        let document = self.document;
+        ids.iter().map(move |&id| Node::at(document, id))
+    }
+
+    /// The items, if this is a list.
+    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        self.nodes(if self.is_list() { self.child_ids() } else { &[] })
+    }
+
+    /// The item at `index`, if this is a list that has one.
+    pub fn item(self, index: usize) -> Option<Node<'a>> {
+        self.child_ids().get(index).filter(|_| self.is_list()).map(|&id| Node::at(self.document, id))
+    }
+
+    /// The keys and values in the order written, if this is a map.
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (&'a str, Node<'a>)> + Clone + use<'a> {
+        let key = |node: Node<'a>| node.document.text(node.document.slots[node.id as usize].key);
+        self.nodes(if self.is_map() { self.child_ids() } else { &[] }).map(move |node| (key(node), node))
+    }
+
+    /// The key that leads to this node: `""` for an item of a list and for the root.
+    pub(crate) fn key(self) -> &'a str {
+        match self.missing {
+            Some(key) => key,
+            None if self.parent().is_some_and(Node::is_map) => {
+                self.document.text(self.document.slots[self.id as usize].key)
+            }
+            None => "",
+        }
+    }
+
+    /// The collection that holds this node. For an absent node, the nearest ancestor that exists.
+    pub(crate) fn parent(self) -> Option<Node<'a>> {
+        let parent = self.slot().map_or(self.id, |slot| slot.parent);
+        (parent != NO_PARENT).then(|| Node::at(self.document, parent))
+    }
+
+    pub(crate) fn document(self) -> &'a Document {
+        self.document
+    }
+
+    /// A name for this node that does not borrow the document, if the node exists.
+    pub(crate) fn id(self) -> Option<NodeId> {
+        self.exists().then_some(NodeId(self.id))
+    }
+
+    /// Where the value stands in the file, with its anchor and tag. Defaulted and decrypted nodes stand nowhere.
+    /// The span of an alias is `*name`, while the nodes below it have the spans of their originals.
+    pub(crate) fn span(self) -> Option<Span> {
+        self.slot()?.span.known()
+    }
+
+    pub(crate) fn key_span(self) -> Option<Span> {
+        self.slot()?.key_span.known()
+    }
+
+    /// The value as it was typed, such as `0644` or `yes`.
+    pub(crate) fn as_written(self) -> Option<&'a str> {
+        self.document.source.get(self.span()?.range())
+    }
+
+    pub(crate) fn style(self) -> Style {
+        self.slot().map_or(Style::Plain, |slot| slot.style)
+    }
+
+    /// Whether the node carries an `&anchor`.
+    pub(crate) fn is_anchored(self) -> bool {
+        self.slot().is_some_and(|slot| slot.anchored)
+    }
+
+    /// Whether the node is a copy of another, made by an alias or a merge key.
+    pub(crate) fn is_aliased(self) -> bool {
+        self.slot().is_some_and(|slot| slot.aliased)
+    }
+
+    /// The way from the root to this node.
+    pub fn path(self) -> FieldPath {
+        let mut segments = Vec::new();
+        let mut node = self;
+        while let Some(parent) = node.parent() {
+            segments.push(match node.slot() {
+                Some(slot) if parent.is_list() => Segment::Index(slot.key.start as usize),
+                _ => Segment::Key(node.key().to_owned()),
+            });
+            node = parent;
+        }
+        segments.reverse();
+        FieldPath::from(segments)
+    }
+
+    /// The node at `path` below this one or, failing that, the last one on the way; and whether it is the one meant.
+    pub(crate) fn nearest(self, path: &FieldPath) -> (Node<'a>, bool) {
+        let mut node = self;
+        for segment in path.segments() {
+            let next = match segment {
+                Segment::Key(key) => node.find(key),
+                Segment::Index(index) => node.item(*index),
+            };
+            match next {
+                Some(next) => node = next,
+                None => return (node, false),
+            }
+        }
+        (node, true)
+    }
+
+    /// Whether two nodes hold the same data, whatever the order of their keys.
+    pub fn same(self, other: Node<'_>) -> bool {
+        self.value() == other.value()
+            && self.len() == other.len()
+            && self.items().zip(other.items()).all(|(ours, theirs)| ours.same(theirs))
+            && self.entries().all(|(key, ours)| other.find(key).is_some_and(|theirs| ours.same(theirs)))
+    }
+
+    /// Whether the value may be a secret: it lies in a Secret, outside the fields that identify it.
+    pub(crate) fn is_hidden(self) -> bool {
+        if !self.document.is_sensitive() {
+            return false;
+        }
+        let path = self.path();
+        let key = |index: usize| path.segments().get(index).and_then(Segment::key);
+        let is_scalar = !self.is_map() && !self.is_list();
+        match (key(0), key(1), path.segments().len()) {
+            (Some("apiVersion" | "kind" | "type" | "immutable"), _, 1) => !is_scalar,
+            (Some("metadata"), Some("name" | "generateName" | "namespace"), 2) => !is_scalar,
+            (Some("metadata"), Some("labels" | "finalizers"), 3) => !is_scalar,
+            (Some("metadata"), Some("annotations"), 3) => key(2) != Some("ksp/inject"),
+            _ => true,
+        }
+    }
+
+    /// The value for a message: in backticks, cut if long, and never a Secret's.
+    pub(crate) fn shown(self) -> String {
+        match self.value() {
+            Value::Absent | Value::Null => "nothing".into(),
+            _ if self.is_hidden() => "a hidden value".into(),
+            Value::Str("") => "`\"\"`".into(),
+            Value::Str(text) => quoted(text),
+            _ => quoted(&self.to_json().to_string()),
+        }
+    }
+
+    /// The node's type for a message, such as "a list".
+    pub(crate) fn type_name(self) -> &'static str {
+        match self.value() {
+            Value::Absent => "nothing",
+            Value::Null => "null",
+            Value::Bool(_) => "a boolean",
+            Value::Int(_) | Value::Float(_) => "a number",
+            Value::Str(_) => "a string",
+            Value::List => "a list",
+            Value::Map => "a map",
+        }
+    }
+}
+
+/// Text from a manifest for a message: in backticks, and cut if long.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// Shows the path and never the value.
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Node({})", self.path())
+    }
+}

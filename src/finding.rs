@@ -1,0 +1,196 @@
+//! What a check says: rules, the findings that they make, and the verdict that those add up to.
+
+use crate::document::{FieldPath, Node};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The cluster admits the object, or it could not be judged.
+    Warning,
+    /// The cluster would refuse the object, or a secret would leak or not render.
+    Error,
+}
+
+impl Severity {
+    /// `error` or `warning`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+/// What a rule's findings are unless the configuration says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Error,
+    Warning,
+    /// A warning that something could not be judged. The object counts as unchecked.
+    Unchecked,
+    /// Dropped unless the configuration turns the rule on.
+    Off,
+}
+
+/// One thing that can be wrong. Declare it with [`rules!`] beside the code that reports it.
+#[derive(Debug)]
+pub(crate) struct Rule {
+    /// `family/name`. Users write it into files, so it never changes.
+    pub id: &'static str,
+    pub level: Level,
+    /// Markdown. The first sentence is the summary in lists.
+    pub explanation: &'static str,
+    /// What the examples are a part of.
+    pub scaffold: &'static Scaffold,
+    /// Gives this rule's finding. A line `# file: PATH` starts a further file, and files under `state/` are state.
+    pub bad: &'static str,
+    /// Gives no error, and no finding of this rule.
+    pub good: &'static str,
+}
+
+/// The manifest around a rule's examples, so that those can be just the lines that matter.
+#[derive(Debug)]
+pub(crate) struct Scaffold {
+    /// Completes "In ...", as in "a container". Empty when examples are whole files.
+    pub place: &'static str,
+    /// A manifest in which a line of blanks and `$` stands for the example, indented that far.
+    pub template: &'static str,
+}
+
+impl Scaffold {
+    pub const FILE: Scaffold = Scaffold { place: "", template: "$\n" };
+    pub const CONFIG_MAP_METADATA: Scaffold =
+        Scaffold { place: "`metadata`", template: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  $\n" };
+    pub const CONTAINER: Scaffold = Scaffold {
+        place: "a container",
+        template: "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers:\n  - name: web\n    image: nginx:1.27\n    $\n",
+    };
+    pub const POD_SPEC: Scaffold = Scaffold {
+        place: "a pod's `spec`",
+        template: "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers:\n  - name: web\n    image: nginx:1.27\n  $\n",
+    };
+}
+
+/// Declares a file's rules, and `RULES` as the list of them. The doc comment is the explanation that users read.
+macro_rules! rules {
+    ($(
+        $(#[doc = $line:literal])+
+        $name:ident = $level:ident $id:literal in $scaffold:expr, bad: $bad:expr, good: $good:expr;
+    )+) => {
+        $(
+            pub(crate) static $name: $crate::finding::Rule = $crate::finding::Rule {
+                id: $id,
+                level: $crate::finding::Level::$level,
+                explanation: concat!($($line, "\n"),+),
+                scaffold: &$scaffold,
+                bad: $bad,
+                good: $good,
+            };
+        )+
+        pub(crate) static RULES: &[&$crate::finding::Rule] = &[$(&$name),+];
+    };
+}
+pub(crate) use rules;
+
+/// One thing that is wrong with an object. It holds a route, which the reporter turns into a line.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(crate) rule: &'static Rule,
+    pub(crate) severity: Severity,
+    pub(crate) path: FieldPath,
+    /// Point at the key, not the value.
+    pub(crate) on_key: bool,
+    pub(crate) message: String,
+    /// A few words under the place that is pointed at.
+    pub(crate) label: Option<String>,
+    pub(crate) help: Option<String>,
+    /// Other fields of the object that take part, each with its label.
+    pub(crate) related: Vec<(FieldPath, String)>,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: &'static Rule, path: FieldPath, message: impl Into<String>) -> Finding {
+        let severity = if rule.level == Level::Error { Severity::Error } else { Severity::Warning };
+        let message = message.into();
+        Finding { rule, severity, path, on_key: false, message, label: None, help: None, related: Vec::new() }
+    }
+
+    /// The id of the rule, such as `pod/port-range`.
+    pub fn rule(&self) -> &'static str {
+        self.rule.id
+    }
+
+    /// Whether the finding refuses the object.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Whether the finding says that something could not be judged.
+    pub fn is_unchecked(&self) -> bool {
+        self.rule.level == Level::Unchecked
+    }
+
+    /// The field that the finding is about.
+    pub fn field(&self) -> &FieldPath {
+        &self.path
+    }
+
+    /// What is wrong. It never holds a Secret's value.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn advice(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    pub(crate) fn help(&mut self, help: impl Into<String>) -> &mut Finding {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn label(&mut self, label: impl Into<String>) -> &mut Finding {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub(crate) fn related(&mut self, node: Node<'_>, label: impl Into<String>) -> &mut Finding {
+        self.related.push((node.path(), label.into()));
+        self
+    }
+
+    pub(crate) fn on_key(&mut self) -> &mut Finding {
+        self.on_key = true;
+        self
+    }
+
+    /// Lowers a rule's error to a warning, where the cluster admits this occurrence.
+    pub(crate) fn warning(&mut self) -> &mut Finding {
+        self.severity = Severity::Warning;
+        self
+    }
+}
+
+/// The answer to one request.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Verdict {
+    /// Everything that was found, errors and warnings.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether the cluster would refuse the object.
+    pub fn is_denied(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+
+    /// Whether the object, or a part of it, could not be judged.
+    pub fn is_unchecked(&self) -> bool {
+        self.findings.iter().any(Finding::is_unchecked)
+    }
+}

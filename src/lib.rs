@@ -1,0 +1,24 @@
+//! The Kubernetes API server's verdict offline, and GPG-encrypted Secrets in git.
+
+mod admission;
+mod cel;
+pub mod cli;
+mod cluster;
+mod document;
+mod finding;
+mod request;
+mod rules;
+mod schema;
+#[cfg(feature = "ksp")]
+pub mod secrets;
+#[cfg(feature = "ksp")]
+pub mod serve;
+mod version;
+mod yaml;
+
+pub use admission::admit;
+pub use cluster::Cluster;
+pub use document::{Document, FieldPath, Node, Value};
+pub use finding::{Finding, Severity, Verdict};
+pub use request::{Operation, Request, User};
+pub use version::{UnknownVersion, Version};

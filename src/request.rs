@@ -1,0 +1,106 @@
+//! What is asked of the admission pipeline.
+
+use std::path::Path;
+
+use crate::document::{Document, split_api_version};
+
+/// What a request does to its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// There is an object and no old object.
+    Create,
+    /// There are both.
+    Update,
+    /// There is only an old object.
+    Delete,
+    /// The object holds the options of an exec, attach, port-forward or proxy call.
+    Connect,
+}
+
+impl Operation {
+    /// The name in an AdmissionReview, such as `CREATE`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Operation::Create => "CREATE",
+            Operation::Update => "UPDATE",
+            Operation::Delete => "DELETE",
+            Operation::Connect => "CONNECT",
+        }
+    }
+}
+
+/// Who makes a request.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct User {
+    /// The name that the user authenticated as.
+    pub username: String,
+    /// The user's id, if the authenticator gives one.
+    pub uid: String,
+    /// The groups that the user is in.
+    pub groups: Vec<String>,
+    /// Further facts from the authenticator.
+    pub extra: std::collections::BTreeMap<String, Vec<String>>,
+}
+
+/// One write to the cluster.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// What the request does.
+    pub operation: Operation,
+    /// The API group, which is `""` for the core group.
+    pub group: &'a str,
+    /// The version within the group, such as `v1`.
+    pub version: &'a str,
+    /// The kind, such as `Deployment`.
+    pub kind: &'a str,
+    /// The subresource that is written, such as `status`, or `""`.
+    pub subresource: &'a str,
+    /// The namespace, if it is known.
+    pub namespace: Option<&'a str>,
+    /// The object's name, or `""`.
+    pub name: &'a str,
+    /// The id that the API server gave the request, or `""` offline.
+    pub uid: &'a str,
+    /// The object as it shall be. A delete has none.
+    pub object: Option<&'a Document>,
+    /// The object as it is stored. A create has none.
+    pub old_object: Option<&'a Document>,
+    /// Who asks, if that is known.
+    pub user: Option<&'a User>,
+    /// The absolute path of the manifest. Of several definitions of a CRD, Namespace or policy, the nearest applies.
+    pub(crate) origin: Option<&'a Path>,
+    /// The API server has decoded, defaulted and validated the objects, as it has before it calls a webhook.
+    pub(crate) from_server: bool,
+    /// Values with a `${VAR}` are filled in later, so they cannot be judged.
+    pub(crate) allow_placeholders: bool,
+}
+
+impl<'a> Request<'a> {
+    /// The request that creates `object`.
+    pub fn create(object: &'a Document) -> Request<'a> {
+        let (group, version) = split_api_version(object.api_version());
+        Request {
+            operation: Operation::Create,
+            group,
+            version,
+            kind: object.kind(),
+            subresource: "",
+            namespace: object.namespace(),
+            name: object.name(),
+            uid: "",
+            object: Some(object),
+            old_object: None,
+            user: None,
+            origin: None,
+            from_server: false,
+            allow_placeholders: false,
+        }
+    }
+
+    /// The request that applies `object` where `old_object` was applied before.
+    pub fn update(object: &'a Document, old_object: &'a Document) -> Request<'a> {
+        Request { operation: Operation::Update, old_object: Some(old_object), ..Request::create(object) }
+    }
+}

@@ -1,0 +1,40 @@
+//! The rules. Each is a plain function, with its id and explanation declared beside it.
+
+pub(crate) mod builtin;
+pub(crate) mod custom;
+pub(crate) mod metadata;
+pub(crate) mod names;
+pub(crate) mod secret;
+
+use crate::cluster::Cluster;
+use crate::document::Node;
+use crate::finding::{Finding, Rule};
+use crate::request::Request;
+
+/// What a rule may ask about the request, and where it reports.
+pub(crate) struct Context<'a> {
+    pub request: &'a Request<'a>,
+    pub cluster: &'a Cluster,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(request: &'a Request<'a>, cluster: &'a Cluster) -> Context<'a> {
+        Context { request, cluster, findings: Vec::new() }
+    }
+
+    /// Whether the cluster runs Kubernetes 1.`minor` or later.
+    pub fn since(&self, minor: u8) -> bool {
+        self.cluster.version().minor() >= minor
+    }
+
+    /// Reports a finding at `node`, which may be absent. Put values into `message` with [`Node::shown`].
+    pub fn report(&mut self, rule: &'static Rule, node: Node<'_>, message: impl Into<String>) -> &mut Finding {
+        self.findings.push_mut(Finding::new(rule, node.path(), message))
+    }
+}
+
+/// Every rule that `admit` can report.
+pub(crate) fn catalog() -> Vec<&'static Rule> {
+    [metadata::RULES, &builtin::catalog(), &custom::catalog(), &secret::catalog()].concat()
+}

@@ -1,0 +1,120 @@
+//! The formats of names, keys and label values.
+
+/// A format that Kubernetes asks of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// RFC 1123 labels joined by dots: the name of most objects.
+    Subdomain,
+    /// One RFC 1123 label, as for a Namespace or a container.
+    Label,
+    /// One RFC 1035 label, which starts with a letter.
+    LetterLabel,
+    /// Anything that can be one segment of a URL, as for a Role.
+    PathSegment,
+    /// A label or annotation key: `name` or `prefix/name`.
+    Qualified,
+    LabelValue,
+    /// A key of a ConfigMap or a Secret.
+    ConfigKey,
+}
+
+impl Format {
+    pub fn accepts(self, text: &str) -> bool {
+        text.len() <= self.longest() && self.fits(text)
+    }
+
+    /// What is wrong with `text`, to follow its name in a sentence: "has an upper-case letter".
+    pub fn fault(self, text: &str) -> Option<String> {
+        if self.accepts(text) {
+            return None;
+        }
+        if self == Format::Qualified
+            && let Some((prefix, name)) = text.split_once('/')
+        {
+            return Some(match Format::Subdomain.fault(prefix) {
+                Some(fault) => format!("has a prefix that {fault}"),
+                None if name.contains('/') => "has more than one `/`".into(),
+                None => format!("has a part after the `/` that {}", self.fault(name).unwrap_or_default()),
+            });
+        }
+        let longest = if self == Format::Qualified { 63 } else { self.longest() };
+        Some(match text.chars().find(|&c| !self.allows(c)) {
+            Some(c) if c.is_ascii_uppercase() => "has an upper-case letter".into(),
+            Some(' ') => "has a space".into(),
+            Some('\n') => "has a line break".into(),
+            Some(c) => format!("has the character `{}`", c.escape_debug()),
+            None if text.is_empty() => "is empty".into(),
+            None if text.len() > longest => format!("is {} characters long, where {longest} are allowed", text.len()),
+            None if matches!(self, Format::PathSegment | Format::ConfigKey) => "looks like a relative path".into(),
+            None if self == Format::LetterLabel && !text.starts_with(char::is_alphabetic) => {
+                "does not start with a letter".into()
+            }
+            None if has_plain_ends(text) => "has a dot next to a dot or a dash".into(),
+            None => "does not start and end with a letter or a digit".into(),
+        })
+    }
+
+    /// What the format allows, for a finding's help.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Format::Subdomain => {
+                "use up to 253 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends"
+            }
+            Format::Label => "use up to 63 lower-case letters, digits and `-`, with a letter or digit at both ends",
+            Format::LetterLabel => {
+                "use up to 63 lower-case letters, digits and `-`, starting with a letter and not ending in `-`"
+            }
+            Format::PathSegment => "use any name without `/` and `%`, other than `.` and `..`",
+            Format::Qualified => {
+                "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends, \
+                 after an optional prefix such as `example.com/`"
+            }
+            Format::LabelValue => "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends",
+            Format::ConfigKey => "use up to 253 letters, digits, `-`, `_` and `.`, not starting with `..`",
+        }
+    }
+
+    fn longest(self) -> usize {
+        match self {
+            Format::Subdomain | Format::ConfigKey => 253,
+            Format::Label | Format::LetterLabel | Format::LabelValue => 63,
+            Format::Qualified => 253 + 1 + 63,
+            Format::PathSegment => usize::MAX,
+        }
+    }
+
+    fn allows(self, c: char) -> bool {
+        match self {
+            Format::Subdomain => matches!(c, 'a'..='z' | '0'..='9' | '-' | '.'),
+            Format::Label | Format::LetterLabel => matches!(c, 'a'..='z' | '0'..='9' | '-'),
+            Format::PathSegment => c != '/' && c != '%',
+            Format::Qualified | Format::LabelValue | Format::ConfigKey => {
+                c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
+            }
+        }
+    }
+
+    /// Whether `text` has the format, whatever its length.
+    pub fn fits(self, text: &str) -> bool {
+        let all_allowed = || text.bytes().all(|byte| self.allows(char::from(byte)));
+        match self {
+            Format::Subdomain => all_allowed() && text.as_bytes().split(|&byte| byte == b'.').all(has_plain_ends),
+            Format::Label => all_allowed() && has_plain_ends(text),
+            Format::LetterLabel => Format::Label.fits(text) && text.starts_with(char::is_alphabetic),
+            Format::PathSegment => all_allowed() && text != "." && text != "..",
+            Format::LabelValue => text.is_empty() || all_allowed() && has_plain_ends(text),
+            Format::ConfigKey => all_allowed() && !text.is_empty() && text != "." && !text.starts_with(".."),
+            Format::Qualified => {
+                let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+                prefix.is_none_or(|prefix| Format::Subdomain.accepts(prefix))
+                    && !name.is_empty()
+                    && Format::LabelValue.accepts(name)
+            }
+        }
+    }
+}
+
+fn has_plain_ends(text: impl AsRef<[u8]>) -> bool {
+    let bytes = text.as_ref();
+    bytes.first().is_some_and(u8::is_ascii_alphanumeric) && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
+}

@@ -1,0 +1,3 @@
+//! The shapes of objects: tables for the built-in kinds, and schemas read from CRDs.
+
+pub(crate) mod builtin;

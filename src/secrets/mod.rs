@@ -1,0 +1,1 @@
+//! Secrets that are kept encrypted in git.

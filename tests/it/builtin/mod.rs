@@ -1,0 +1,1 @@
+//! The rules for built-in kinds.

@@ -1,0 +1,1 @@
+//! Custom resources, CEL, admission policies and Fission.

@@ -1,0 +1,1 @@
+//! Encrypting, rendering and diffing Secrets.
