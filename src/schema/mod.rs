@@ -1,3 +1,12 @@
 //! The shapes of objects: tables for the built-in kinds, and schemas read from CRDs.
 
 pub(crate) mod builtin;
+pub(crate) mod cache;
+mod defaults;
+pub(crate) mod formats;
+pub(crate) mod go;
+pub(crate) mod pattern;
+mod re2;
+mod structural;
+
+pub(crate) use structural::{Additional, Bound, Limits, ListType, Schema, SchemaType, Validation};

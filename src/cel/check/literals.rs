@@ -1,0 +1,82 @@
+//! What the server checks about the literals of an expression once its types are known.
+
+use super::{Checked, Type};
+use crate::cel::syntax::{Element, Expr, Form};
+use crate::cel::{Invalid, Meter, Stop, library};
+use crate::schema::pattern::{Dialect, PatternError, translate};
+
+impl<'a> Checked<'a> {
+    /// The items of a list literal must all have one type, except in the arguments of `format`.
+    pub(super) fn check_literals(&self, expr: &Expr, mut may_mix: bool) -> Result<(), Invalid> {
+        match &expr.form {
+            Form::Call { name, arguments, .. } => {
+                may_mix |= &**name == "format";
+                if let Some(message) = self.fault_of_call(name, arguments) {
+                    return Err(Invalid::new(expr.at, message));
+                }
+            }
+            Form::List(items) if !may_mix => one_type(items.iter().map(|item| self.element(item)))?,
+            Form::Map(entries) if !may_mix => {
+                one_type(entries.iter().map(|(key, _)| (key, self.type_of(key))))?;
+                one_type(entries.iter().map(|(_, value)| self.element(value)))?;
+            }
+            _ => {}
+        }
+        expr.children().into_iter().try_for_each(|child| self.check_literals(child, may_mix))
+    }
+
+    fn element<'e>(&self, element: &'e Element) -> (&'e Expr, &Type<'a>) {
+        match self.type_of(&element.value) {
+            Type::Optional(inner) if element.is_optional => (&element.value, inner),
+            of => (&element.value, of),
+        }
+    }
+
+    fn fault_of_call(&self, name: &str, arguments: &[Expr]) -> Option<String> {
+        match (name, arguments) {
+            ("matches" | "find" | "findAll", [_, pattern, ..]) => match translate(pattern.as_str()?, Dialect::Perl) {
+                Err(error @ PatternError::Invalid(_)) => Some(format!("the regular expression is invalid: {error}")),
+                _ => None,
+            },
+            (
+                "duration" | "timestamp" | "int" | "uint" | "double" | "bool",
+                [Expr { form: Form::Literal(literal), .. }],
+            ) => {
+                let stop = library::call(name, &[literal.value()], &Meter::default()).err().filter(Stop::is_certain)?;
+                Some(stop.reason().to_owned())
+            }
+            ("format", [template, Expr { form: Form::List(values), .. }]) => {
+                self.fault_of_format(template.as_str()?, values)
+            }
+            _ => None,
+        }
+    }
+
+    fn fault_of_format(&self, template: &str, values: &[Element]) -> Option<String> {
+        let Some((clauses, _)) = library::clauses(template) else {
+            return Some("`format` has a clause that does not exist".into());
+        };
+        if clauses.len() != values.len() {
+            return Some(format!("`format` has {} clauses for {} values", clauses.len(), values.len()));
+        }
+        clauses.iter().zip(values).find_map(|(clause, value)| {
+            let of = self.type_of(&value.value);
+            let fits = match (clause.verb, of) {
+                (_, Type::Dyn) | ('s', Type::List(_) | Type::Map(..)) => true,
+                ('s', Type::Named(name)) => name.starts_with(char::is_lowercase),
+                ('f' | 'e', Type::Named(name)) => matches!(*name, "double" | "string"),
+                ('b', Type::Named("bool")) | ('x' | 'X', Type::Named("string" | "bytes")) => true,
+                _ => matches!(of, Type::Named("int" | "uint")),
+            };
+            (!fits).then(|| format!("`%{}` cannot format a value of type {of}", clause.verb))
+        })
+    }
+}
+
+fn one_type<'e, 't: 'e>(mut parts: impl Iterator<Item = (&'e Expr, &'e Type<'t>)>) -> Result<(), Invalid> {
+    let Some((_, first)) = parts.next() else { return Ok(()) };
+    parts.find(|(_, of)| *of != first).map_or(Ok(()), |(expr, of)| {
+        let message = format!("a literal mixes {first} and {of}: convert one, or wrap each part in `dyn()`");
+        Err(Invalid::new(expr.at, message))
+    })
+}

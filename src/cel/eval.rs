@@ -1,0 +1,279 @@
+//! Evaluating an expression's tree.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::meter::{Meter, Stop};
+use super::syntax::{Access, DEEPEST, Element, Expr, Form, Literal};
+use super::value::{Key, Map, Outcome, Text, Value};
+use super::{Invalid, Program, library};
+use crate::document::{Document, Node, quoted};
+
+/// The types that an expression can name, as in `type(self) == int`.
+pub(super) const TYPE_NAMES: [&str; 11] =
+    ["bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type", "optional_type"];
+
+/// What an expression is given.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Scope<'a> {
+    pub globals: &'a [(&'static str, Result<Value<'a>, Stop>)],
+    /// A policy's `variables`. Each is evaluated when it is first read.
+    pub variables: &'a [(&'a str, &'a Result<Program, Invalid>)],
+    /// The document that [`Evaluator::last_read`] is about.
+    pub watched: Option<&'a Document>,
+}
+
+pub(crate) struct Evaluator<'a> {
+    scope: Scope<'a>,
+    pub(super) meter: &'a Meter,
+    pub(super) locals: Vec<Value<'a>>,
+    known_variables: Vec<Option<Outcome<'a>>>,
+    depth: usize,
+    /// The node of the watched document that was read last, which is most often the one that settled the outcome.
+    pub last_read: Option<Node<'a>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scope: Scope<'a>, meter: &'a Meter) -> Evaluator<'a> {
+        let known_variables = vec![None; scope.variables.len()];
+        Evaluator { scope, meter, locals: Vec::new(), known_variables, depth: 0, last_read: None }
+    }
+
+    /// The value of a whole expression.
+    pub fn run(&mut self, program: &'a Result<Program, Invalid>) -> Result<Value<'a>, Stop> {
+        let program = program.as_ref().map_err(|invalid| match invalid.is_certain {
+            true => Stop::Unknown("it does not compile"),
+            false => Stop::Exhausted,
+        })?;
+        let (cost, locals) = (self.meter.start_expression(), std::mem::take(&mut self.locals));
+        let outcome = self.eval(&program.root);
+        self.meter.resume_expression(cost);
+        self.locals = locals;
+        outcome
+    }
+
+    /// Whether a condition holds.
+    pub fn test(&mut self, program: &'a Result<Program, Invalid>) -> Result<bool, Stop> {
+        self.last_read = None;
+        truth(self.run(program))
+    }
+
+    /// What a `messageExpression` gives, if the server would use it.
+    pub fn message(&mut self, program: &'a Result<Program, Invalid>) -> Option<String> {
+        const LONGEST: usize = 5 * 1024;
+        let Ok(Value::Str(text)) = self.run(program) else { return None };
+        let text = text.trim();
+        (!text.is_empty() && text.len() <= LONGEST && !text.contains('\n')).then(|| text.to_owned())
+    }
+
+    pub(super) fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
+        self.meter.step(1)?;
+        // One tree is bounded by the parser, and this bounds a chain of variables.
+        if self.depth > 2 * DEEPEST {
+            return Err(Stop::Exhausted);
+        }
+        self.depth += 1;
+        let outcome = match &expr.form {
+            Form::Literal(literal) => self.literal(literal),
+            Form::Global(name) => self.global(name),
+            Form::Local(index) => self.local(*index),
+            Form::Select(operand, field, access) => self.select(operand, field, *access),
+            Form::Index(operand, index, access) => self.index(operand, index, *access),
+            Form::Logic { settled_by, operands } => {
+                settle(*settled_by, operands.iter().map(|operand| truth(self.eval(operand))))
+            }
+            Form::Conditional(parts) => {
+                truth(self.eval(&parts[0])).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }]))
+            }
+            Form::Call { name, arguments, .. } => self.call(name, arguments),
+            Form::List(items) => {
+                let meter = self.meter;
+                Value::list(items.iter().filter_map(|item| self.element(item).transpose()), meter)
+            }
+            Form::Map(entries) => self.map(entries),
+            Form::Loop(each) => self.each(each),
+        };
+        self.depth -= 1;
+        outcome
+    }
+
+    fn literal(&self, literal: &'a Literal) -> Outcome<'a> {
+        if let Literal::Bytes(bytes) = literal {
+            self.meter.allocate(bytes.len())?;
+        }
+        Ok(literal.value())
+    }
+
+    fn global(&self, name: &str) -> Outcome<'a> {
+        if let Some((_, value)) = self.scope.globals.iter().find(|(global, _)| *global == name) {
+            return self.meter.charge(1).and_then(|()| value.clone());
+        }
+        TYPE_NAMES.into_iter().find(|known| *known == name).map(Value::Type).ok_or(Stop::UNSUPPORTED)
+    }
+
+    fn local(&mut self, index: usize) -> Outcome<'a> {
+        self.meter.charge(1)?;
+        let value = self.locals[index].clone();
+        self.note(value.node());
+        Ok(value)
+    }
+
+    fn note(&mut self, node: Option<Node<'a>>) {
+        if node.zip(self.scope.watched).is_some_and(|(node, watched)| std::ptr::eq(node.document(), watched)) {
+            self.last_read = node;
+        }
+    }
+
+    fn variable(&mut self, name: &str) -> Outcome<'a> {
+        self.meter.step(self.scope.variables.len() / 4)?;
+        let index = self.scope.variables.iter().position(|(known, _)| *known == name).ok_or(Stop::UNSUPPORTED)?;
+        if let Some(known) = self.known_variables[index].clone() {
+            self.note(known.as_ref().ok().and_then(Value::node));
+            return known;
+        }
+        // A variable that reads itself does not compile on the server.
+        self.known_variables[index] = Some(Err(Stop::Unknown("it does not compile")));
+        let outcome = self.run(self.scope.variables[index].1);
+        self.known_variables[index] = Some(outcome.clone());
+        outcome
+    }
+
+    fn select(&mut self, operand: &'a Expr, field: &'a str, access: Access) -> Outcome<'a> {
+        if matches!(&operand.form, Form::Global(name) if &**name == "variables") {
+            let value = self.variable(field)?;
+            return Ok(match access {
+                Access::Plain => value,
+                Access::Optional => Value::optional(Some(value)),
+                Access::Test => Value::Bool(true),
+            });
+        }
+        let container = self.eval(operand)?;
+        self.access(container, &Value::Str(Text::Borrowed(field)), Some(field), access)
+    }
+
+    fn index(&mut self, operand: &'a Expr, index: &'a Expr, access: Access) -> Outcome<'a> {
+        let (container, key) = (self.eval(operand)?, self.eval(index)?);
+        self.meter.read(key.byte_length())?;
+        self.access(container, &key, index.as_str(), access)
+    }
+
+    /// `written` is the key if the expression spells it out. Any other key may be a secret, and is never shown.
+    fn access(&mut self, container: Value<'a>, key: &Value<'a>, written: Option<&str>, access: Access) -> Outcome<'a> {
+        // Once a chain has an optional step, the steps after it are optional too.
+        let (container, access) = match container {
+            Value::Optional(None) if access == Access::Test => return Ok(Value::Bool(false)),
+            Value::Optional(None) => return Ok(container),
+            Value::Optional(Some(inner)) if access == Access::Test => ((*inner).clone(), access),
+            Value::Optional(Some(inner)) => ((*inner).clone(), Access::Optional),
+            _ => (container, access),
+        };
+        let found = match (&container, key) {
+            (&Value::Map(Map::Node(node, shape)), Value::Str(name)) => {
+                let child = Map::child(node, shape, name);
+                self.note(Some(child.map_or(node, |(child, _)| child)));
+                child.map(|(child, shape)| Value::of(child, shape))
+            }
+            (Value::Map(map), _) => map.get(key),
+            (Value::List(list), _) => match *key {
+                Value::Int(index) => usize::try_from(index).ok().and_then(|index| list.get(index)),
+                Value::Uint(index) => list.get(index as usize),
+                Value::Double(index) if index.fract() == 0.0 && index >= 0.0 => list.get(index as usize),
+                _ => return Err(Stop::error("a list has no fields, and its index must be a whole number")),
+            },
+            _ => None,
+        };
+        match (found.transpose()?, access) {
+            (found, Access::Test) => Ok(Value::Bool(found.is_some())),
+            (found, Access::Optional) => self.meter.allocate_values(1).map(|()| Value::optional(found)),
+            (Some(value), Access::Plain) => {
+                self.meter.charge(1)?;
+                self.meter.read(if matches!(value, Value::Bytes(_)) { 8 * value.byte_length() } else { 0 })?;
+                Ok(value)
+            }
+            (None, Access::Plain) => Err(match (container, written) {
+                (Value::List(_), _) => Stop::error("an index is out of bounds"),
+                (_, Some(key)) => Stop::Error(format!("there is no key {}", quoted(key)).into()),
+                (_, None) => Stop::error("a key is missing from a map"),
+            }),
+        }
+    }
+
+    fn call(&mut self, name: &'a str, arguments: &'a [Expr]) -> Outcome<'a> {
+        match arguments {
+            [optional, fallback] if name == "orValue" || name == "or" => match self.eval(optional)? {
+                Value::Optional(None) => self.eval(fallback),
+                Value::Optional(Some(inner)) if name == "orValue" => Ok((*inner).clone()),
+                present @ Value::Optional(_) => Ok(present),
+                _ => Err(Stop::NO_OVERLOAD),
+            },
+            [only] => library::call(name, &[self.eval(only)?], self.meter),
+            [left, right] => library::call(name, &[self.eval(left)?, self.eval(right)?], self.meter),
+            _ => {
+                let values = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<Vec<_>, _>>()?;
+                library::call(name, &values, self.meter)
+            }
+        }
+    }
+
+    fn element(&mut self, element: &'a Element) -> Result<Option<Value<'a>>, Stop> {
+        match self.eval(&element.value)? {
+            value if !element.is_optional => Ok(Some(value)),
+            Value::Optional(inner) => Ok(inner.map(Rc::unwrap_or_clone)),
+            _ => Err(Stop::NO_OVERLOAD),
+        }
+    }
+
+    fn map(&mut self, entries: &'a [(Expr, Element)]) -> Outcome<'a> {
+        self.meter.allocate_values(22 + 4 * entries.len())?;
+        let mut map = BTreeMap::new();
+        for (key, element) in entries {
+            let key = Key::new(self.eval(key)?, self.meter)?;
+            match self.element(element)? {
+                Some(value) => map.insert(key, value),
+                None => map.remove(&key),
+            };
+        }
+        Ok(Value::Map(Map::Owned(Rc::new(map))))
+    }
+}
+
+impl Literal {
+    pub(super) fn value(&self) -> Value<'_> {
+        match self {
+            Literal::Null => Value::Null,
+            Literal::Bool(value) => Value::Bool(*value),
+            Literal::Int(number) => Value::Int(*number),
+            Literal::Uint(number) => Value::Uint(*number),
+            Literal::Double(number) => Value::Double(*number),
+            Literal::Str(text) => Value::Str(Text::Borrowed(text)),
+            Literal::Bytes(bytes) => Value::Bytes(bytes[..].into()),
+        }
+    }
+}
+
+impl<'a> Key<'a> {
+    pub(super) fn new(value: Value<'a>, meter: &Meter) -> Result<Key<'a>, Stop> {
+        meter.read(16 * value.byte_length())?;
+        value.order(&value).map(|_| Key(value)).ok_or(Stop::UNSUPPORTED)
+    }
+}
+
+pub(super) fn truth(outcome: Outcome<'_>) -> Result<bool, Stop> {
+    if let Value::Bool(holds) = outcome? { Ok(holds) } else { Err(Stop::NO_OVERLOAD) }
+}
+
+/// `||` and `&&` over any number of tests. A test that settles the outcome does so even after one that failed, and
+/// one that is unknown might have settled it.
+pub(super) fn settle<'a>(settled_by: bool, tests: impl Iterator<Item = Result<bool, Stop>>) -> Outcome<'a> {
+    let mut outcome = Ok(Value::Bool(!settled_by));
+    for test in tests {
+        match test {
+            Ok(value) if value == settled_by => return Ok(Value::Bool(value)),
+            Ok(_) => {}
+            Err(stop @ (Stop::TooCostly | Stop::Exhausted)) => return Err(stop),
+            Err(stop) if outcome.is_ok() || !stop.is_certain() => outcome = Err(stop),
+            Err(_) => {}
+        }
+    }
+    outcome
+}

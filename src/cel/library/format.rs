@@ -1,0 +1,132 @@
+//! `'%s of %d'.format([a, b])`.
+
+use super::conversions::to_string;
+use crate::cel::meter::{Meter, Stop};
+use crate::cel::value::{List, Value};
+use crate::schema::go::split_digits;
+
+const WRONG_TYPE: Stop = Stop::error("a clause of `format` got a value of the wrong type");
+
+/// A clause such as `%.2f`, with the plain text before it.
+pub(in crate::cel) struct Clause {
+    before: String,
+    precision: Option<usize>,
+    pub verb: char,
+}
+
+/// The clauses of a template, and the plain text after the last.
+pub(in crate::cel) fn clauses(template: &str) -> Option<(Vec<Clause>, String)> {
+    let (mut clauses, mut plain, mut rest) = (Vec::new(), String::new(), template);
+    while let Some((before, after)) = rest.split_once('%') {
+        plain.push_str(before);
+        if let Some(after) = after.strip_prefix('%') {
+            plain.push('%');
+            rest = after;
+            continue;
+        }
+        let (precision, after) = match after.strip_prefix('.').map(split_digits) {
+            Some((digits, after)) => (Some(digits.parse().ok()?), after),
+            None => (None, after),
+        };
+        let verb = after.chars().next().filter(|&verb| "sdfebxXo".contains(verb))?;
+        clauses.push(Clause { before: std::mem::take(&mut plain), precision, verb });
+        rest = &after[1..];
+    }
+    Some((clauses, plain + rest))
+}
+
+pub(super) fn format(template: &str, values: &List<'_>, meter: &Meter) -> Result<String, Stop> {
+    let (clauses, end) = clauses(template).ok_or(Stop::error("`format` has a clause that does not exist"))?;
+    let mut out = String::new();
+    for (index, clause) in clauses.iter().enumerate() {
+        let value = values.get(index).ok_or(Stop::error("`format` has more clauses than values"))??;
+        meter.allocate(2 * value.byte_length())?;
+        out.push_str(&clause.before);
+        out.push_str(&clause.apply(&value, meter)?);
+    }
+    Ok(out + &end)
+}
+
+impl Clause {
+    fn apply(&self, value: &Value<'_>, meter: &Meter) -> Result<String, Stop> {
+        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        let text: String = match (self.verb, value) {
+            ('s', Value::List(_) | Value::Map(_) | Value::Null) => literal(value, meter)?,
+            ('s', Value::Type(name)) => (*name).into(),
+            ('s', _) => to_string(value).ok_or(WRONG_TYPE)??,
+            ('f', &Value::Double(number)) => fixed(number, self.precision.unwrap_or(6))?,
+            // The server writes these with typographic signs that depend on its locale tables.
+            ('e', Value::Double(_)) | ('e' | 'f', Value::Str(_)) => return Err(Stop::UNSUPPORTED),
+            ('b', &Value::Bool(value)) => u8::from(value).to_string(),
+            ('x' | 'X', Value::Str(text)) => hex(text.as_bytes()),
+            ('x' | 'X', Value::Bytes(bytes)) => hex(bytes),
+            (_, &Value::Int(number)) => self.whole(number < 0, number.unsigned_abs())?,
+            (_, &Value::Uint(number)) => self.whole(false, number)?,
+            _ => return Err(WRONG_TYPE),
+        };
+        Ok(if self.verb == 'X' { text.to_ascii_uppercase() } else { text })
+    }
+
+    fn whole(&self, is_negative: bool, number: u64) -> Result<String, Stop> {
+        let sign = if is_negative { "-" } else { "" };
+        match self.verb {
+            'd' => Ok(format!("{sign}{number}")),
+            'b' => Ok(format!("{sign}{number:b}")),
+            'o' => Ok(format!("{sign}{number:o}")),
+            'x' | 'X' => Ok(format!("{sign}{number:x}")),
+            _ => Err(WRONG_TYPE),
+        }
+    }
+}
+
+/// With a comma between thousands, as the server's American locale has it.
+fn fixed(number: f64, precision: usize) -> Result<String, Stop> {
+    if !number.is_finite() || precision > 100 {
+        return Err(Stop::UNSUPPORTED);
+    }
+    let mut text = format!("{number:.precision$}");
+    let (first_digit, mut at) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    while at > first_digit + 3 {
+        at -= 3;
+        text.insert(at, ',');
+    }
+    Ok(text)
+}
+
+/// A value inside a list or a map, which is written as CEL would read it.
+fn literal(value: &Value<'_>, meter: &Meter) -> Result<String, Stop> {
+    let plain = || to_string(value).ok_or(WRONG_TYPE)?;
+    let text = match value {
+        Value::Null => "null".into(),
+        Value::Type(name) => (*name).into(),
+        Value::Str(text) => quote(text),
+        Value::Bytes(_) => format!("b{}", quote(&plain()?)),
+        Value::Double(number) => format!("{number:.6}"),
+        Value::Timestamp(_) => format!("timestamp(\"{}\")", plain()?),
+        Value::Duration(_) => format!("duration(\"{}\")", plain()?),
+        Value::List(list) => {
+            let items = list.iter().map(|item| literal(&item?, meter)).collect::<Result<Vec<_>, _>>()?;
+            format!("[{}]", items.join(", "))
+        }
+        Value::Map(map) => {
+            let entry = |key| Ok((literal(&key, meter)?, literal(&map.get(&key).unwrap_or(Ok(Value::Null))?, meter)?));
+            let mut entries = map.keys().map(entry).collect::<Result<Vec<_>, Stop>>()?;
+            entries.sort();
+            let entries: Vec<String> = entries.iter().map(|(key, value)| format!("{key}:{value}")).collect();
+            format!("{{{}}}", entries.join(", "))
+        }
+        _ => plain()?,
+    };
+    meter.allocate(text.len()).map(|()| text)
+}
+
+pub(super) fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match "\x07\x08\x0c\n\r\t\x0b\\\"".find(c) {
+            Some(index) => quoted.extend(['\\', char::from(b"abfnrtv\\\""[index])]),
+            None => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}

@@ -1,0 +1,179 @@
+//! Functions of lists and sets.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::{Answer, operators};
+use crate::cel::meter::{Meter, Stop};
+use crate::cel::value::{List, Outcome, Text, Value};
+use crate::schema::ListType;
+
+pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
+    use Value::{Bool, Int};
+    if let ("lists.range", &[Int(count)]) = (name, arguments) {
+        return Value::list((0..count).map(|number| Ok(Int(number))), meter).map(Some);
+    }
+    let [Value::List(list), rest @ ..] = arguments else { return Ok(None) };
+    let items = || meter.step(4 * list.len()).and_then(|()| list.iter().collect::<Result<Vec<_>, _>>());
+    Ok(Some(match (name, rest) {
+        ("first", []) => Value::optional(list.iter().next().transpose()?),
+        ("last", []) => Value::optional(list.iter().next_back().transpose()?),
+        ("isSorted", []) => {
+            let items = items()?;
+            let orders = items.windows(2).map(|pair| order(&pair[0], &pair[1], meter));
+            Bool(orders.collect::<Result<Vec<_>, _>>()?.into_iter().all(Ordering::is_le))
+        }
+        ("min" | "max", []) => {
+            let mut items = items()?.into_iter();
+            let first = items.next().ok_or(Stop::error("`min` or `max` is called on an empty list"))?;
+            let better = if name == "min" { Ordering::Less } else { Ordering::Greater };
+            items.try_fold(first, |best, item| Ok(if order(&item, &best, meter)? == better { item } else { best }))?
+        }
+        ("sum", []) => sum(list, items()?, meter)?,
+        ("indexOf", [wanted]) => position(list, 0..list.len(), wanted, meter)?,
+        ("lastIndexOf", [wanted]) => position(list, (0..list.len()).rev(), wanted, meter)?,
+        ("join", []) => join(&items()?, "", meter)?,
+        ("join", [Value::Str(separator)]) => join(&items()?, separator, meter)?,
+        ("sets.contains", [Value::List(other)]) => Bool(any_of(other, list, false, meter)?.is_none()),
+        ("sets.intersects", [Value::List(other)]) => Bool(any_of(other, list, true, meter)?.is_some()),
+        ("sets.equivalent", [Value::List(other)]) => {
+            Bool(any_of(other, list, false, meter)?.is_none() && any_of(list, other, false, meter)?.is_none())
+        }
+        ("optional.unwrap" | "unwrapOpt", []) => {
+            let present = items()?.into_iter().filter_map(|item| match item {
+                Value::Optional(inner) => inner.map(Rc::unwrap_or_clone).map(Ok),
+                _ => Some(Err(Stop::NO_OVERLOAD)),
+            });
+            Value::list(present, meter)?
+        }
+        ("reverse", []) => Value::list(list.iter().rev(), meter)?,
+        ("slice", &[Int(from), Int(to)]) if 0 <= from && from <= to && to as usize <= list.len() => {
+            Value::list((from..to).filter_map(|index| list.get(index as usize)), meter)?
+        }
+        ("slice", [Int(_), Int(_)]) => return Err(Stop::error("a slice lies outside its list")),
+        ("flatten", []) => flatten(list, 1, meter)?,
+        ("flatten", &[Int(depth @ 0..)]) => flatten(list, depth, meter)?,
+        ("sort", []) => items().and_then(|items| sorted_by(&items, &items, meter))?,
+        ("distinct", []) => merged(Vec::new(), list, &ListType::Set, &ListType::Atomic, meter)?,
+        _ => return Ok(None),
+    }))
+}
+
+fn order(a: &Value<'_>, b: &Value<'_>, meter: &Meter) -> Result<Ordering, Stop> {
+    meter.read(a.byte_length().min(b.byte_length()))?;
+    a.order(b).ok_or(Stop::UNSUPPORTED)
+}
+
+fn sum<'a>(list: &List<'a>, items: Vec<Value<'a>>, meter: &Meter) -> Outcome<'a> {
+    use crate::cel::value::Shape;
+    use crate::schema::SchemaType;
+    // The sum of nothing is the zero of the items' type, which only a schema can tell.
+    let zero = match list {
+        List::Node(_, Shape::Typed(schema)) => match schema.items().map(|items| items.of) {
+            Some(SchemaType::Number) => Value::Double(0.0),
+            Some(SchemaType::String) => Value::Duration(0),
+            _ => Value::Int(0),
+        },
+        _ => Value::Int(0),
+    };
+    let mut items = items.into_iter();
+    match items.next().unwrap_or(zero) {
+        first @ (Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Duration(_)) => {
+            items.try_fold(first, |total, item| operators::arithmetic("+", &total, &item, meter))
+        }
+        _ => Err(Stop::NO_OVERLOAD),
+    }
+}
+
+fn position<'a>(list: &List<'a>, at: impl Iterator<Item = usize>, wanted: &Value<'a>, meter: &Meter) -> Outcome<'a> {
+    for index in at {
+        if list.get(index).unwrap_or(Ok(Value::Null))?.equals(wanted, meter)? {
+            return Ok(Value::Int(index as i64));
+        }
+    }
+    Ok(Value::Int(-1))
+}
+
+fn join<'a>(items: &[Value<'a>], separator: &str, meter: &Meter) -> Outcome<'a> {
+    let texts = items.iter().map(|item| match item {
+        Value::Str(text) => meter.allocate(text.len() + separator.len()).map(|()| &**text),
+        _ => Err(Stop::NO_OVERLOAD),
+    });
+    Value::string(texts.collect::<Result<Vec<_>, _>>()?.join(separator), meter)
+}
+
+/// The first of `items` that is in `list`, or the first that is not.
+fn any_of<'a>(items: &List<'a>, list: &List<'a>, is_in: bool, meter: &Meter) -> Answer<'a> {
+    for item in items.iter() {
+        let item = meter.step(1).and(item)?;
+        if list.contains(&item, meter)? == is_in {
+            return Ok(Some(item));
+        }
+    }
+    Ok(None)
+}
+
+fn flatten<'a>(list: &List<'a>, depth: i64, meter: &Meter) -> Outcome<'a> {
+    let mut flat = Vec::new();
+    for item in list.iter() {
+        match meter.allocate_values(1).and(item)? {
+            Value::List(inner) if depth > 0 => {
+                if let Value::List(inner) = flatten(&inner, depth - 1, meter)? {
+                    flat.extend(inner.iter());
+                }
+            }
+            item => flat.push(Ok(item)),
+        }
+    }
+    Value::list(flat, meter)
+}
+
+/// The items in the order of their keys.
+pub(in crate::cel) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
+    // Sorting needs a total order, and reads each key a logarithmic number of times.
+    for key in keys {
+        meter.read(16 * (64 + key.byte_length()))?;
+        if key.type_name() != keys[0].type_name() || key.order(key).is_none() {
+            return Err(Stop::NO_OVERLOAD);
+        }
+    }
+    let mut pairs: Vec<_> = keys.iter().zip(items).collect();
+    pairs.sort_by(|a, b| a.0.order(b.0).unwrap_or(Ordering::Equal));
+    Value::list(pairs.into_iter().map(|(_, item)| Ok(item.clone())), meter)
+}
+
+/// `a + b`, which is a union if `a` is a set and a merge by key if it has keys.
+pub(super) fn joined<'a>(a: &List<'a>, b: &List<'a>, meter: &Meter) -> Outcome<'a> {
+    meter.allocate_values(a.len())?;
+    merged(a.iter().collect::<Result<_, _>>()?, b, a.list_type(), a.list_type(), meter)
+}
+
+fn merged<'a>(
+    mut items: Vec<Value<'a>>,
+    more: &List<'a>,
+    by: &'a ListType,
+    of: &'a ListType,
+    meter: &Meter,
+) -> Outcome<'a> {
+    let is_twin = |a: &Value<'a>, b: &Value<'a>| match (by, a, b) {
+        (ListType::Map(keys), Value::Map(a), Value::Map(b)) => keys.iter().try_fold(true, |same, key| {
+            let key = Value::Str(Text::Borrowed(key));
+            let (a, b) = (a.get(&key).unwrap_or(Ok(Value::Null))?, b.get(&key).unwrap_or(Ok(Value::Null))?);
+            Ok(same && a.equals(&b, meter)?)
+        }),
+        _ => a.equals(b, meter),
+    };
+    'more: for item in more.iter() {
+        let item = meter.allocate_values(1).and(item)?;
+        if !matches!(by, ListType::Atomic) {
+            for earlier in &mut items {
+                if is_twin(earlier, &item)? {
+                    *earlier = item;
+                    continue 'more;
+                }
+            }
+        }
+        items.push(item);
+    }
+    Ok(Value::List(List::Owned(Rc::new(items), of)))
+}
