@@ -4,6 +4,7 @@
 //! read through [`Node`], a `Copy` cursor that may also stand for a field that is absent.
 
 mod build;
+mod bytes;
 mod change;
 mod json;
 mod node;
@@ -14,11 +15,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use build::{Builder, Duplicate};
+pub(crate) use bytes::{decode_base64, encode_base64};
 pub(crate) use change::New;
 pub(crate) use node::quoted;
 pub use node::{Node, Value};
 pub use path::FieldPath;
-pub(crate) use path::Segment;
+pub(crate) use path::{PathSet, Segment};
 pub(crate) use quantity::Quantity;
 
 /// Maps with more entries than this get a hash index, so that no rule is quadratic in a map's size.
@@ -36,6 +38,8 @@ pub struct Document {
     links: Vec<u32>,
     indexes: HashMap<u32, HashMap<Box<str>, u32>>,
     root: u32,
+    /// The document is no Secret, but may hold one's values, as when a `---` is missing between two objects.
+    tainted: bool,
 }
 
 /// Names a node of a document without borrowing it. It stays valid in a clone, and across changes.
@@ -140,7 +144,7 @@ impl Slot {
 impl Document {
     fn over(source: Arc<String>) -> Document {
         let (slots, links) = (Vec::new(), Vec::new());
-        Document { source, extra: String::new(), slots, links, indexes: HashMap::new(), root: 0 }
+        Document { source, extra: String::new(), slots, links, indexes: HashMap::new(), root: 0, tainted: false }
     }
 
     /// The top of the tree.
@@ -194,10 +198,19 @@ impl Document {
     /// Whether this is a Secret, or could be a mistyped one. No value of such a document is ever shown.
     pub(crate) fn is_sensitive(&self) -> bool {
         let (root, kind) = (self.root(), self.kind());
-        kind.is_empty()
+        self.tainted
+            || kind.is_empty()
             || strsim::osa_distance(&kind.to_ascii_lowercase(), "secret") <= 2
             || root.get("stringData").exists()
             || kind.ends_with("List") && root.get("items").exists()
+    }
+
+    pub(crate) fn taint(&mut self) {
+        self.tainted = true;
+    }
+
+    pub(crate) fn is_tainted(&self) -> bool {
+        self.tainted
     }
 
     fn text(&self, text: Text) -> &str {

@@ -1,5 +1,6 @@
 //! Routes from the top of an object to one of its fields.
 
+use std::collections::HashSet;
 use std::fmt;
 
 /// The way to a field, shown as `spec.containers[0].image` or `metadata.labels[app.kubernetes.io/name]`.
@@ -57,5 +58,35 @@ impl fmt::Display for FieldPath {
             }
         }
         Ok(())
+    }
+}
+
+/// Paths, with quick answers on how another path lies to them.
+#[derive(Default)]
+pub(crate) struct PathSet {
+    paths: HashSet<Vec<Segment>>,
+    ancestors: HashSet<Vec<Segment>>,
+}
+
+impl PathSet {
+    /// Whether `path` is one of the paths, or lies inside one.
+    pub fn covers(&self, path: &FieldPath) -> bool {
+        (0..=path.0.len()).any(|length| self.paths.contains(&path.0[..length]))
+    }
+
+    /// Whether `path` is covered, or has one of the paths inside it.
+    pub fn touches(&self, path: &FieldPath) -> bool {
+        self.covers(path) || self.ancestors.contains(&path.0)
+    }
+}
+
+impl FromIterator<FieldPath> for PathSet {
+    fn from_iter<I: IntoIterator<Item = FieldPath>>(paths: I) -> PathSet {
+        let mut set = PathSet::default();
+        for FieldPath(segments) in paths {
+            set.ancestors.extend((0..segments.len()).map(|length| segments[..length].to_vec()));
+            set.paths.insert(segments);
+        }
+        set
     }
 }

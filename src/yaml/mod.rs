@@ -1,1 +1,106 @@
-//! Reading and writing YAML as kubectl does.
+//! Reading and writing YAML and JSON as kubectl does.
+//!
+//! kubectl cuts a file at its `---` lines and hands each piece to a YAML 1.1 parser, unless the file starts with `{`,
+//! in which case it first tries a stream of JSON values. Here each piece goes to [`fast`], which knows the common
+//! subset of YAML, and to [`full`] when that is unsure. Both give the same tree and spans.
+
+#[cfg(test)]
+pub(crate) mod agreement;
+mod dialect;
+#[cfg(feature = "ksp")]
+pub(crate) mod edit;
+#[cfg(feature = "ksp")]
+mod emit;
+mod encoding;
+mod error;
+mod fast;
+mod full;
+mod json;
+mod scalar;
+mod split;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+#[cfg(feature = "ksp")]
+pub(crate) use emit::emit;
+pub(crate) use encoding::{Decoded, Encoding, decode};
+pub use error::SyntaxError;
+pub(crate) use split::{Piece, split};
+
+use crate::document::{Document, Duplicate, Span};
+
+/// The longest file that is read.
+pub(crate) const MAX_BYTES: usize = 128 << 20;
+/// How deep collections may nest. Everything that walks a document recurses, and relies on this.
+const MAX_DEPTH: usize = 200;
+/// How many nodes one document may have.
+const MAX_NODES: usize = 4_000_000;
+
+/// One document of a file, with what kubectl passes over in silence.
+#[derive(Clone, Debug)]
+pub(crate) struct Parsed {
+    pub document: Document,
+    /// The piece of the file that it was read from, comments included.
+    pub span: Span,
+    pub duplicates: Vec<Duplicate>,
+    /// Where text starts that follows the document's end with no `---`, and that kubectl never reads.
+    pub ignored: Option<usize>,
+}
+
+/// A whole file.
+#[derive(Debug)]
+pub(crate) struct File {
+    /// The content as UTF-8 without a byte order mark. Spans count from its start.
+    pub text: Arc<String>,
+    pub encoding: Encoding,
+    /// Where the first byte stood that was not valid in the encoding. It is read as U+FFFD, as kubectl reads it.
+    pub damaged_at: Option<usize>,
+    /// The documents that are not empty or null.
+    pub documents: Vec<Parsed>,
+}
+
+/// Reads a whole file, up to its first syntax error.
+pub(crate) fn read(bytes: impl Into<Vec<u8>>) -> Result<File, SyntaxError> {
+    let bytes = bytes.into();
+    if bytes.len() > MAX_BYTES {
+        return Err(SyntaxError::too_large());
+    }
+    let Decoded { text, encoding, damaged_at } = decode(bytes);
+    let text = Arc::new(text);
+    let documents = split(&text).into_iter().filter_map(|piece| piece.parse(&text).transpose());
+    let documents = documents.collect::<Result<_, _>>().map_err(|error| error.located(&text))?;
+    Ok(File { text, encoding, damaged_at, documents })
+}
+
+/// Reads a text that is exactly one JSON value, with no fall-back to YAML.
+pub(crate) fn json(text: Arc<String>) -> Result<Document, SyntaxError> {
+    if text.len() > MAX_BYTES {
+        return Err(SyntaxError::too_large());
+    }
+    let whole = json::parse(&text, 0).and_then(|parsed| match json::skip_blanks(&text, parsed.span.end as usize) {
+        end if end == text.len() => Ok(parsed.document),
+        rest => Err(SyntaxError::new(rest, "text follows the JSON value", "remove it")),
+    });
+    whole.map_err(|error| error.located(&text))
+}
+
+/// Reads the YAML document in `span` of `text`. An empty or null one gives nothing.
+pub(crate) fn parse_span(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
+    let parsed = fast::parse(text, span).map_or_else(|| full::parse(text, span), |parsed| Ok(Some(parsed)))?;
+    Ok(parsed.filter(|parsed| parsed.document.root().is_set() || parsed.ignored.is_some()))
+}
+
+impl Document {
+    /// Reads the documents of a YAML or JSON text as kubectl would, leaving out the empty ones.
+    ///
+    /// ```
+    /// let documents = ksp::Document::parse("kind: Pod\n---\nkind: Service\n")?;
+    /// assert_eq!(documents[1].kind(), "Service");
+    /// # Ok::<(), ksp::SyntaxError>(())
+    /// ```
+    pub fn parse(text: &str) -> Result<Vec<Document>, SyntaxError> {
+        Ok(read(text)?.documents.into_iter().map(|parsed| parsed.document).collect())
+    }
+}

@@ -1,0 +1,1 @@
+//! Changing a file in place by splicing spans.

@@ -1,0 +1,227 @@
+//! The fast path's keys and scalars.
+
+use super::{Key, Parser};
+use crate::document::{NodeId, Raw, Span, Style, Text};
+use crate::yaml::scalar;
+
+/// libyaml looks for a key's colon only so far.
+const LONGEST_KEY: usize = 1000;
+
+/// The bytes at which a plain scalar might end.
+static MAY_END: [bool; 256] = {
+    let (mut table, stops, mut index) = ([false; 256], b" \t\r\n:,?[]{}", 0);
+    while index < stops.len() {
+        table[stops[index] as usize] = true;
+        index += 1;
+    }
+    table
+};
+
+impl Parser<'_> {
+    /// Reads `key:` if that is what stands here, and otherwise moves nothing.
+    pub(super) fn key(&mut self, in_flow: bool) -> Option<Key> {
+        let start = self.at;
+        let (text, end) = if matches!(self.byte(start), b'"' | b'\'') {
+            let quoted = self.quoted(false);
+            let end = std::mem::replace(&mut self.at, start);
+            (quoted?.0, end)
+        } else {
+            let end = self.plain_end(start, in_flow).filter(|_| self.starts_plain(start))?;
+            let word = &self.text[start..end];
+            let is_marker = start == self.line_start && (word.starts_with("...") || word.starts_with("---"));
+            // Read as a value instead, such a key runs into its colon, which ends the fast path.
+            (!is_marker && word != "<<" && scalar::resolve(word).is_none()).then_some(())?;
+            (self.builder.borrowed(start, end), end)
+        };
+        let colon = self.after_spaces(end);
+        (self.byte(colon) == b':' && self.is_blank(colon + 1) && colon - start < LONGEST_KEY).then_some(())?;
+        self.at = colon + 1;
+        Some((text, Span::new(start, end)))
+    }
+
+    pub(super) fn starts_plain(&self, at: usize) -> bool {
+        match self.byte(at) {
+            b'-' => !self.is_blank(at + 1),
+            b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@'
+            | b'`' => false,
+            _ => !self.is_blank(at),
+        }
+    }
+
+    /// Where the plain text that starts at `at` ends on its line, less trailing spaces.
+    #[inline]
+    pub(super) fn plain_end(&self, mut at: usize, in_flow: bool) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let mut end = at;
+        loop {
+            let word = at;
+            while at < bytes.len() && !MAY_END[usize::from(bytes[at])] {
+                at += 1;
+            }
+            end = if at > word { at } else { end };
+            match self.byte(at) {
+                b'\n' | b'\r' => return Some(end),
+                b' ' if self.byte(at + 1) == b'#' => return Some(end),
+                b' ' => {}
+                b':' if self.is_blank(at + 1) => return Some(end),
+                b',' | b']' | b'}' if in_flow => return Some(end),
+                b':' if in_flow && MAY_END[usize::from(self.byte(at + 1))] => return None,
+                b'?' | b'[' | b'{' if in_flow => return None,
+                b'\t' => return None,
+                _ => end = at + 1,
+            }
+            at += 1;
+        }
+    }
+
+    pub(super) fn plain_on_one_line(&mut self, start: usize, end: usize) -> Option<NodeId> {
+        let value = match scalar::resolve(&self.text[start..end]) {
+            None => Raw::Str(self.builder.borrowed(start, end)),
+            Some(Raw::Float(number)) if !number.is_finite() => return None,
+            Some(value) => scalar::as_sent(value),
+        };
+        Some(self.add(value, start, end, Style::Plain))
+    }
+
+    /// A plain scalar goes on for as long as lines are indented more than its `parent`.
+    pub(super) fn plain_scalar(&mut self, parent: isize) -> Option<NodeId> {
+        let start = self.at;
+        let mut end = self.plain_end(start, false).filter(|_| self.starts_plain(start))?;
+        self.at = end;
+        self.finish_line()?;
+        if self.column <= parent {
+            return self.plain_on_one_line(start, end);
+        }
+        self.scratch.clear();
+        self.scratch.push_str(&self.text[start..end]);
+        while self.column > parent {
+            let (line, gap) = (self.at, &self.text[end..self.at]);
+            (!gap.contains('#')).then_some(())?;
+            self.fold(gap.matches('\n').count());
+            end = self.plain_end(line, false).filter(|&end| end > line)?;
+            self.scratch.push_str(&self.text[line..end]);
+            self.at = end;
+            self.finish_line()?;
+        }
+        let text = self.builder.owned(&self.scratch);
+        Some(self.add(Raw::Str(text), start, end, Style::Plain))
+    }
+
+    /// One line break reads as a space, and of several the first is dropped.
+    fn fold(&mut self, breaks: usize) {
+        match breaks {
+            1 => self.scratch.push(' '),
+            _ => self.newlines(breaks - 1),
+        }
+    }
+
+    fn newlines(&mut self, count: usize) {
+        self.scratch.extend(std::iter::repeat_n('\n', count));
+    }
+
+    pub(super) fn quoted(&mut self, may_span_lines: bool) -> Option<(Text, Style)> {
+        let (quote, start) = (self.byte(self.at), self.at + 1);
+        let (style, escape) = if quote == b'"' { (Style::DoubleQuoted, b'\\') } else { (Style::SingleQuoted, quote) };
+        self.at = start;
+        self.scratch.clear();
+        loop {
+            let from = self.at;
+            let stop = from + memchr::memchr3(quote, escape, b'\n', self.text.as_bytes().get(from..)?)?;
+            let run = &self.text[from..stop];
+            if self.byte(stop) == b'\n' {
+                may_span_lines.then_some(())?;
+                self.scratch.push_str(run.trim_end_matches([' ', '\t', '\r']));
+                let breaks = self.skip_breaks(stop)?;
+                self.fold(breaks);
+            } else if self.byte(stop) == b'\\' || self.byte(stop + 1) == b'\'' && quote == b'\'' {
+                self.scratch.push_str(run);
+                self.at = stop + 2;
+                match (self.byte(stop + 1), b"\"\\ nrt".iter().position(|&letter| letter == self.byte(stop + 1))) {
+                    _ if quote == b'\'' => self.scratch.push('\''),
+                    (_, Some(known)) => self.scratch.push(char::from(b"\"\\ \n\r\t"[known])),
+                    (b'\n' | b'\r', _) if may_span_lines => {
+                        let breaks = self.skip_breaks(stop + 1)?;
+                        self.newlines(breaks - 1);
+                    }
+                    _ => return None,
+                }
+            } else {
+                self.at = stop + 1;
+                if from == start {
+                    return Some((self.builder.borrowed(start, stop), style));
+                }
+                self.scratch.push_str(run);
+                return Some((self.builder.owned(&self.scratch), style));
+            }
+        }
+    }
+
+    /// Moves from a line's end inside quotes to the next text, and counts the line breaks.
+    fn skip_breaks(&mut self, from: usize) -> Option<usize> {
+        let rest = self.text.get(from..)?;
+        let gap = &rest[..rest.len() - rest.trim_start_matches([' ', '\t', '\r', '\n']).len()];
+        self.at = from + gap.len();
+        // In the first column, `...` would end the document.
+        (gap.ends_with(' ')).then(|| gap.matches('\n').count())
+    }
+
+    pub(super) fn block_scalar(&mut self, parent: isize) -> Option<NodeId> {
+        let (start, is_folded) = (self.at, self.byte(self.at) == b'>');
+        let chomping = self.byte(start + 1);
+        self.at += if matches!(chomping, b'+' | b'-') { 2 } else { 1 };
+        self.line_is_done().then_some(())?;
+        let mut line = self.next_line(self.at);
+        let indent = self.block_indent(line).max(parent as usize + 1);
+
+        self.scratch.clear();
+        // The line breaks since the last text, and whether that text started with a blank.
+        let (mut breaks, mut previous) = (0, None);
+        while line < self.text.len() {
+            let content = self.after_spaces(line).min(line + indent);
+            if !self.is_line_end(content) {
+                if content < line + indent {
+                    break;
+                }
+                let is_indented = self.is_blank(content);
+                if is_folded && previous == Some(false) && !is_indented {
+                    self.fold(breaks)
+                } else {
+                    self.newlines(breaks)
+                }
+                let text = &self.text[content..self.next_line(content) - 1];
+                self.scratch.push_str(text.strip_suffix('\r').unwrap_or(text));
+                (breaks, previous) = (1, Some(is_indented));
+                line = content + text.len() + 1;
+            } else {
+                breaks += 1;
+                line = self.next_line(content);
+            }
+        }
+        match chomping {
+            b'+' => self.newlines(breaks),
+            b'-' => {}
+            _ => self.newlines(usize::from(previous.is_some())),
+        }
+        let end = self.text[..line.min(self.text.len())].trim_end_matches([' ', '\n', '\r']).len();
+        let text = self.builder.owned(&self.scratch);
+        self.at = line;
+        self.skip_empty_lines()?;
+        Some(self.add(Raw::Str(text), start, end, if is_folded { Style::Folded } else { Style::Literal }))
+    }
+
+    /// The widest indentation from `line` up to the first line with text.
+    fn block_indent(&self, mut line: usize) -> usize {
+        let mut widest = 0;
+        while line < self.text.len() {
+            let content = self.after_spaces(line);
+            widest = widest.max(content - line);
+            match self.byte(content) {
+                b'\n' | b'\r' => line = self.next_line(content),
+                // An error, which an indentation that no line has makes the caller run into.
+                b'\t' => return widest + 1,
+                _ => break,
+            }
+        }
+        widest
+    }
+}

@@ -1,0 +1,91 @@
+//! What a scalar without quotes means in YAML 1.1, as kubectl's parser has it.
+
+use crate::document::Raw;
+
+/// The null, boolean or number that `text` stands for. Nothing means that it is a string, as a date is too.
+#[inline]
+pub(super) fn resolve(text: &str) -> Option<Raw> {
+    match text.as_bytes().first() {
+        None => Some(Raw::Null),
+        Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
+        Some(_) if text.len() > 5 => None,
+        Some(_) => match text {
+            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Raw::Bool(true)),
+            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+                Some(Raw::Bool(false))
+            }
+            "~" | "null" | "Null" | "NULL" => Some(Raw::Null),
+            _ => None,
+        },
+    }
+}
+
+/// A spelling with a fraction or an exponent stays a `Float` here, even if it is whole: see [`as_sent`].
+fn number(text: &str) -> Option<Raw> {
+    match text {
+        ".nan" | ".NaN" | ".NAN" => return Some(Raw::Float(f64::NAN)),
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Some(Raw::Float(f64::INFINITY)),
+        "-.inf" | "-.Inf" | "-.INF" => return Some(Raw::Float(f64::NEG_INFINITY)),
+        _ => {}
+    }
+    if !text.contains('_') {
+        return integer(text).or_else(|| float(text));
+    }
+    // After a leading dot, an underscore counts only between two digits. Elsewhere it is dropped wherever it stands.
+    let between_digits =
+        |(at, _)| text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric);
+    let plain = text.replace('_', "");
+    if text.starts_with('.') && !text.match_indices('_').all(between_digits) {
+        None
+    } else {
+        integer(&plain).or_else(|| float(&plain))
+    }
+}
+
+fn integer(text: &str) -> Option<Raw> {
+    if let Some(signed) = text.strip_prefix("0b").filter(|rest| rest.starts_with(['+', '-'])) {
+        return i64::from_str_radix(signed, 2).ok().map(Raw::Int);
+    }
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'o' | b'O', ..] => (8, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        [b'0', ..] => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    let value = if text.starts_with('-') { -i128::from(magnitude) } else { i128::from(magnitude) };
+    i64::try_from(value).map(Raw::Int).ok().or((unsigned == text).then_some(Raw::Float(magnitude as f64)))
+}
+
+fn float(text: &str) -> Option<Raw> {
+    // Rust reads the same decimal forms, and also words such as `+inf`.
+    let is_decimal = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));
+    is_decimal.then(|| text.parse().ok()).flatten().filter(|number: &f64| number.is_finite()).map(Raw::Float)
+}
+
+/// The value as the server gets it, after kubectl has turned it into JSON.
+pub(super) fn as_sent(value: Raw) -> Raw {
+    if let Raw::Float(number) = value { Raw::number(number) } else { value }
+}
+
+/// The JSON key that kubectl makes of a key that is no string. It refuses a null.
+pub(super) fn key_text(key: Raw) -> Option<String> {
+    match key {
+        Raw::Bool(value) => Some(value.to_string()),
+        Raw::Int(number) => Some(number.to_string()),
+        Raw::Float(number) => Some(float_key(number as f32)),
+        _ => None,
+    }
+}
+
+/// Go's shortest `%g` of a 32-bit float.
+fn float_key(number: f32) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>().unwrap_or_default())) {
+        Some((_, -4..=5)) => number.to_string(),
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None => scientific.replace("inf", ".inf").replace("NaN", ".nan"),
+    }
+}
