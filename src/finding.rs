@@ -145,6 +145,11 @@ impl Finding {
         self.help.as_deref()
     }
 
+    /// Every field that takes part.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &FieldPath> {
+        std::iter::once(&self.path).chain(self.related.iter().map(|(path, _)| path))
+    }
+
     pub(crate) fn help(&mut self, help: impl Into<String>) -> &mut Finding {
         self.help = Some(help.into());
         self

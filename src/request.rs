@@ -75,6 +75,8 @@ pub struct Request<'a> {
     pub(crate) from_server: bool,
     /// Values with a `${VAR}` are filled in later, so they cannot be judged.
     pub(crate) allow_placeholders: bool,
+    /// The object is an item of a `List`, which kubectl validates on its own.
+    pub(crate) in_list: bool,
 }
 
 impl<'a> Request<'a> {
@@ -96,6 +98,7 @@ impl<'a> Request<'a> {
             origin: None,
             from_server: false,
             allow_placeholders: false,
+            in_list: false,
         }
     }
 

@@ -1,13 +1,16 @@
 //! The rules. Each is a plain function, with its id and explanation declared beside it.
 
+pub(crate) mod api;
 pub(crate) mod builtin;
 pub(crate) mod custom;
+pub(crate) mod decode;
 pub(crate) mod metadata;
 pub(crate) mod names;
+pub(crate) mod placeholder;
 pub(crate) mod secret;
 
 use crate::cluster::Cluster;
-use crate::document::Node;
+use crate::document::{FieldPath, Node};
 use crate::finding::{Finding, Rule};
 use crate::request::Request;
 
@@ -16,11 +19,13 @@ pub(crate) struct Context<'a> {
     pub request: &'a Request<'a>,
     pub cluster: &'a Cluster,
     pub findings: Vec<Finding>,
+    /// Fields that could not be decoded, or that a misspelled or misplaced one stands for.
+    pub unreadable: Vec<FieldPath>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(request: &'a Request<'a>, cluster: &'a Cluster) -> Context<'a> {
-        Context { request, cluster, findings: Vec::new() }
+        Context { request, cluster, findings: Vec::new(), unreadable: Vec::new() }
     }
 
     /// Whether the cluster runs Kubernetes 1.`minor` or later.
@@ -36,5 +41,14 @@ impl<'a> Context<'a> {
 
 /// Every rule that `admit` can report.
 pub(crate) fn catalog() -> Vec<&'static Rule> {
-    [metadata::RULES, &builtin::catalog(), &custom::catalog(), &secret::catalog()].concat()
+    [
+        api::RULES,
+        decode::RULES,
+        metadata::RULES,
+        placeholder::RULES,
+        &builtin::catalog(),
+        &custom::catalog(),
+        &secret::catalog(),
+    ]
+    .concat()
 }

@@ -1,0 +1,171 @@
+//! `.ksp.yaml`, which both binaries read.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+use serde::Deserialize;
+
+use crate::finding::{Finding, Level, Severity};
+use crate::version::Version;
+
+pub(crate) const FILE_NAME: &str = ".ksp.yaml";
+
+/// The configuration cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub(crate) struct ConfigError {
+    pub path: PathBuf,
+    pub problem: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Config {
+    /// The absolute path of the file's folder, which its paths and patterns count from. Empty if there is no file.
+    #[serde(skip)]
+    pub root: PathBuf,
+    #[serde(deserialize_with = "version")]
+    pub kubernetes_version: Option<Version>,
+    /// Absolute once the file is loaded.
+    pub state: Vec<PathBuf>,
+    pub exclude: Patterns,
+    pub namespace: Option<String>,
+    pub allow_placeholders: bool,
+    pub unknown_kinds: Option<UnknownKinds>,
+    pub fail_on: Option<FailOn>,
+    pub rules: BTreeMap<String, Setting>,
+    pub secrets: Vec<SecretRule>,
+}
+
+/// What a rule's findings are made into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Setting {
+    Error,
+    #[serde(alias = "warn")]
+    Warning,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum UnknownKinds {
+    /// One warning for each kind
+    #[default]
+    Warn,
+    /// An error for each object
+    Deny,
+    /// Only count them as unchecked
+    Allow,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FailOn {
+    #[default]
+    Error,
+    Warning,
+}
+
+/// Who can read the secrets on some paths.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SecretRule {
+    pub paths: Patterns,
+    /// Public key files, relative to [`Config::root`], or ids in the keyring.
+    pub recipients: Vec<String>,
+}
+
+/// Globs as in `.gitignore`: `*` stays within a folder, a pattern without `/` matches at any depth, and one that
+/// matches a folder matches all below it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub(crate) struct Patterns {
+    /// As they were written.
+    pub written: Vec<String>,
+    set: GlobSet,
+}
+
+impl TryFrom<Vec<String>> for Patterns {
+    type Error = globset::Error;
+
+    fn try_from(written: Vec<String>) -> Result<Patterns, globset::Error> {
+        let mut set = GlobSet::builder();
+        for pattern in &written {
+            let pattern = pattern.trim_end_matches('/');
+            let glob = match pattern.strip_prefix("./").or(pattern.strip_prefix('/')) {
+                Some(anchored) => anchored.to_owned(),
+                None if pattern.contains('/') => pattern.to_owned(),
+                None if pattern == "." => "*".to_owned(),
+                None => format!("**/{pattern}"),
+            };
+            for glob in [format!("{glob}/**"), glob] {
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            }
+        }
+        Ok(Patterns { set: set.build()?, written })
+    }
+}
+
+/// Taken as text, so that an unquoted `1.30` is not read as 1.3.
+fn version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Version>, D::Error> {
+    String::deserialize(deserializer)?.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
+impl Config {
+    /// The nearest `.ksp.yaml` in the absolute folder `start` or above it, up to the repository's root.
+    pub fn locate(start: &Path) -> Option<PathBuf> {
+        for folder in start.ancestors() {
+            if folder.join(FILE_NAME).symlink_metadata().is_ok() {
+                return Some(folder.join(FILE_NAME));
+            }
+            if folder.join(".git").exists() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// The configuration that applies in the absolute folder `start`, which is the default where there is no file.
+    pub fn find(start: &Path) -> Result<Config, ConfigError> {
+        Config::locate(start).map_or_else(|| Ok(Config::default()), |path| Config::load(&path))
+    }
+
+    /// Reads the file at the absolute `path`.
+    pub fn load(path: &Path) -> Result<Config, ConfigError> {
+        let fail = |problem: String| ConfigError { path: path.to_owned(), problem };
+        let text = crate::yaml::decode(std::fs::read(path).map_err(|error| fail(error.to_string()))?).text;
+        let config: Option<Config> = serde_yaml::from_str(&text).map_err(|error| fail(error.to_string()))?;
+        let mut config = config.unwrap_or_default();
+        config.root = path.parent().unwrap_or(path).to_owned();
+        config.state = config.state.iter().map(|state| config.root.join(state)).collect();
+        Ok(config)
+    }
+
+    fn matches(&self, patterns: &Patterns, path: &Path) -> bool {
+        !patterns.written.is_empty()
+            && path.strip_prefix(&self.root).is_ok_and(|relative| patterns.set.is_match(relative))
+    }
+
+    /// Whether `exclude` names the absolute `path`.
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.matches(&self.exclude, path)
+    }
+
+    /// The first entry of `secrets` that names the absolute `path`.
+    pub fn secret_rule(&self, path: &Path) -> Option<&SecretRule> {
+        self.secrets.iter().find(|rule| self.matches(&rule.paths, path))
+    }
+
+    /// Gives `finding` its configured severity, and returns whether it is to be kept.
+    pub fn adjust(&self, finding: &mut Finding) -> bool {
+        match self.rules.get(finding.rule()) {
+            None => return finding.rule.level != Level::Off,
+            Some(Setting::Off) => return false,
+            Some(Setting::Warning) => finding.severity = Severity::Warning,
+            Some(Setting::Error) => finding.severity = Severity::Error,
+        }
+        true
+    }
+}

@@ -1,0 +1,169 @@
+//! Whether the cluster serves an object's `apiVersion` and `kind`.
+
+use super::Context;
+use super::decode::closest;
+use crate::document::{Node, quoted};
+use crate::finding::{Scaffold, rules};
+use crate::schema::builtin::{self, Kind};
+use crate::version::Version;
+
+rules! {
+    /// Kubernetes no longer serves this `apiVersion`. The finding names its replacement, whose fields may differ.
+    REMOVED = Error "api/removed" in Scaffold::FILE,
+    bad: "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata:\n  name: web",
+    good: "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata:\n  name: web";
+
+    /// The API still works, but is deprecated or gone in a later release.
+    DEPRECATED = Warning "api/deprecated" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: Endpoints\nmetadata:\n  name: web",
+    good: "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata:\n  name: web\naddressType: IPv4";
+
+    /// An alpha or beta API is off unless the cluster's administrator has switched it on. If yours has, turn this rule
+    /// off: the object's fields are checked either way.
+    DISABLED = Error "api/disabled" in Scaffold::FILE,
+    bad: "# file: .ksp.yaml\nkubernetes-version: \"1.34\"\n# file: class.yaml\napiVersion: resource.k8s.io/v1beta1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}",
+    good: "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}";
+
+    /// The API group is one of Kubernetes's own, and has no such kind or version. Both are case-sensitive.
+    UNKNOWN_KIND = Error "api/unknown-kind" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: Configmap\nmetadata:\n  name: settings",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
+
+    /// No CRD for this kind is among the checked files, under `--state`, or in the repository, so its objects are not
+    /// judged. This is said once for each kind. `--unknown-kinds deny` makes each such object an error, and `allow`
+    /// only counts them.
+    NO_SCHEMA = Unchecked "unchecked/unknown-kind" in Scaffold::FILE,
+    bad: "apiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: orders";
+}
+
+/// What was removed before the oldest release in the tables: the API versions, their kinds, and the release.
+const LONG_GONE: &[(&str, &str, u8)] = &[
+    (
+        "extensions/v1beta1 apps/v1beta1 apps/v1beta2",
+        "Deployment DaemonSet ReplicaSet StatefulSet ControllerRevision",
+        16,
+    ),
+    ("extensions/v1beta1", "NetworkPolicy PodSecurityPolicy", 16),
+    ("batch/v2alpha1", "CronJob", 21),
+    ("extensions/v1beta1 networking.k8s.io/v1beta1", "Ingress IngressClass", 22),
+    ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration ValidatingWebhookConfiguration", 22),
+    ("apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", 22),
+    ("apiregistration.k8s.io/v1beta1", "APIService", 22),
+    ("authentication.k8s.io/v1beta1", "TokenReview", 22),
+    ("authorization.k8s.io/v1beta1", "LocalSubjectAccessReview SelfSubjectAccessReview SubjectAccessReview", 22),
+    ("certificates.k8s.io/v1beta1", "CertificateSigningRequest", 22),
+    ("coordination.k8s.io/v1beta1", "Lease", 22),
+    ("rbac.authorization.k8s.io/v1beta1", "Role RoleBinding ClusterRole ClusterRoleBinding", 22),
+    ("scheduling.k8s.io/v1beta1", "PriorityClass", 22),
+    ("storage.k8s.io/v1beta1", "CSIDriver CSINode StorageClass VolumeAttachment", 22),
+    ("batch/v1beta1", "CronJob", 25),
+    ("discovery.k8s.io/v1beta1", "EndpointSlice", 25),
+    ("events.k8s.io/v1beta1", "Event", 25),
+    ("autoscaling/v2beta1", "HorizontalPodAutoscaler", 25),
+    ("policy/v1beta1", "PodDisruptionBudget PodSecurityPolicy", 25),
+    ("node.k8s.io/v1beta1", "RuntimeClass", 25),
+    ("autoscaling/v2beta2", "HorizontalPodAutoscaler", 26),
+    ("flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema PriorityLevelConfiguration", 26),
+    ("storage.k8s.io/v1beta1", "CSIStorageCapacity", 27),
+    ("flowcontrol.apiserver.k8s.io/v1beta2", "FlowSchema PriorityLevelConfiguration", 29),
+];
+
+/// Since 1.24, a new alpha or beta API starts switched off. One older beta lived on into the releases that we know.
+fn is_on_by_default(kind: &Kind) -> bool {
+    !kind.version.contains(['a', 'b']) || kind.group == "flowcontrol.apiserver.k8s.io"
+}
+
+/// The newest API version that serves `kind` in a cluster as it comes.
+fn replacement(kind: &str, group: &str, version: Version) -> Option<String> {
+    let served =
+        builtin::versions_of(kind).iter().filter(|kind| kind.releases.contains(version) && is_on_by_default(kind));
+    let best = served.max_by_key(|kind| (kind.group == group, !kind.version.contains('b'), kind.version))?;
+    Some(format!("{}/{}", best.group, best.version).trim_start_matches('/').to_owned())
+}
+
+/// Whether no CRD could be in this group, because it is Kubernetes's own or has no dot.
+pub(crate) fn is_reserved_group(group: &str) -> bool {
+    !group.contains('.') || group.ends_with(".k8s.io") && builtin::kinds().iter().any(|kind| kind.group == group)
+}
+
+/// Checks a kind that the cluster's release has.
+pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
+    let at = object.get("apiVersion");
+    let instead = |version| replacement(kind.kind, kind.group, version).map(|api| format!("use `apiVersion: {api}`"));
+    if !is_on_by_default(kind) {
+        let or = instead(cx.cluster.version()).map(|instead| instead + ", or ").unwrap_or_default();
+        cx.report(
+            &DISABLED,
+            at,
+            format!("a cluster serves {} in {} only if that API is switched on", kind.kind, at.shown()),
+        )
+        .help(format!("{or}if yours does, set `rules: {{api/disabled: \"off\"}}` in .ksp.yaml"));
+    } else if kind.releases.last < Version::NEWEST.minor() {
+        let message = format!(
+            "{} in {} is deprecated, and gone in Kubernetes 1.{}",
+            kind.kind,
+            at.shown(),
+            kind.releases.last + 1
+        );
+        cx.report(&DEPRECATED, at, message).help(instead(Version::NEWEST).unwrap_or("plan to do without it".into()));
+    } else if kind.kind == "Endpoints" && cx.since(33) {
+        cx.report(&DEPRECATED, object.get("kind"), "Endpoints is deprecated since Kubernetes 1.33")
+            .help("use an EndpointSlice of `discovery.k8s.io/v1`");
+    }
+}
+
+/// Reports a kind that neither the cluster's release nor a CRD has.
+pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
+    let (group, kind, version) = (cx.request.group, cx.request.kind, cx.cluster.version());
+    let (api_version, at_kind) = (object.get("apiVersion"), object.get("kind"));
+    // OpenShift's own client takes these in the core group.
+    let is_openshift =
+        group.is_empty() && ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"].contains(&kind);
+    if !is_reserved_group(group) || is_openshift || cx.request.from_server {
+        cx.report(&NO_SCHEMA, at_kind, format!("no schema is known for {} of {}", quoted(kind), api_version.shown()))
+            .help("put its CRD among the files, or name it with `--state`");
+        return;
+    }
+    let other_release = builtin::kind(group, cx.request.version, kind).map(|kind| kind.releases);
+    let has = |words: &str, word: &str| words.split(' ').any(|each| each == word);
+    let long_gone = LONG_GONE.iter().find(|(apis, kinds, _)| has(apis, api_version.str()) && has(kinds, kind));
+    let removed_in = other_release.map(|releases| releases.last + 1).filter(|&gone| gone <= version.minor());
+    let instead = replacement(kind, group, version).map(|api| format!("use `apiVersion: {api}`"));
+
+    if let Some(removed_in) = removed_in.or(long_gone.map(|(.., release)| *release)) {
+        let otherwise = match kind {
+            "PodSecurityPolicy" => "label the Namespace with `pod-security.kubernetes.io/enforce` instead",
+            _ => "no stable API replaces it",
+        };
+        cx.report(
+            &REMOVED,
+            api_version,
+            format!("{kind} in {} was removed in Kubernetes 1.{removed_in}", api_version.shown()),
+        )
+        .help(instead.unwrap_or(otherwise.into()));
+    } else if let Some(releases) = other_release {
+        let message = format!(
+            "{kind} in {} came with Kubernetes 1.{}, and this check is for {version}",
+            api_version.shown(),
+            releases.first
+        );
+        cx.report(&UNKNOWN_KIND, api_version, message)
+            .help(instead.unwrap_or("set `--kubernetes-version` to your cluster's".into()));
+    } else {
+        let served = builtin::kinds().iter().filter(|kind| kind.releases.contains(version)).map(|kind| kind.kind);
+        let (at, help) = match (instead, closest(kind, served).filter(|meant| *meant != kind)) {
+            (Some(instead), _) => (api_version, instead),
+            (None, Some(meant)) => (at_kind, format!("did you mean `{meant}`?")),
+            (None, None) => {
+                (at_kind, "check `apiVersion` and `kind`; the group of a custom resource has a dot in it".into())
+            }
+        };
+        cx.report(
+            &UNKNOWN_KIND,
+            at,
+            format!("Kubernetes {version} has no {} in {}", quoted(kind), api_version.shown()),
+        )
+        .help(help);
+    }
+}
