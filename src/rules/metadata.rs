@@ -1,5 +1,7 @@
 //! The `metadata` that every object has.
 
+use std::borrow::Cow;
+
 use super::Context;
 use super::names::Format;
 use crate::document::{Node, quoted};
@@ -86,14 +88,18 @@ fn check_name(cx: &mut Context, metadata: Node, format: Format) {
 
 /// A prefix is judged by itself, where it may end in a dash, and then as the start of the name that is made from it.
 fn prefix_fault(prefix: &str, format: Format, is_used: bool) -> Option<String> {
-    let alone = match prefix.strip_suffix('-') {
-        _ if format == Format::PathSegment => format!("{prefix}a"),
-        // The server replaces the last two characters, so the one before the dash goes unchecked here.
-        Some(stem) if !stem.is_empty() => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]),
-        _ => prefix.to_owned(),
-    };
+    let alone = if format == Format::PathSegment { format!("{prefix}a").into() } else { as_prefix(prefix) };
     let generated = || format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]);
     format.fault(&alone).or_else(|| format.fault(&generated()).filter(|_| is_used))
+}
+
+/// What the server checks of a name to which a suffix is still to come. It replaces a final dash and the character
+/// before it, which so goes unchecked.
+pub(crate) fn as_prefix(prefix: &str) -> Cow<'_, str> {
+    match prefix.strip_suffix('-') {
+        Some(stem) if !stem.is_empty() => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]).into(),
+        _ => prefix.into(),
+    }
 }
 
 /// Checks a map of labels, wherever it stands.

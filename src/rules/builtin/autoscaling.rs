@@ -1,0 +1,119 @@
+//! HorizontalPodAutoscalers.
+
+use super::expect::{Expect, POSITIVE, each};
+use super::gates::Gate;
+use super::pod::resources::{self, CONTAINER_RESOURCE};
+use super::scaffolds::{AUTOSCALER, SCALING};
+use crate::document::Node;
+use crate::finding::{Rule, rules};
+use crate::rules::Context;
+use crate::rules::names::Format;
+
+rules! {
+    /// An autoscaler names its target by kind and name. From Kubernetes 1.34 it needs the target's `apiVersion` too.
+    TARGET = Error "autoscaler/target" in AUTOSCALER,
+    bad: "maxReplicas: 5\nscaleTargetRef: {kind: Deployment, name: web}",
+    good: "maxReplicas: 5\nscaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}";
+
+    /// An autoscaler needs a `maxReplicas` of at least its `minReplicas`, which is at least 1. From Kubernetes 1.37
+    /// the minimum can be 0, given an `Object` or `External` metric.
+    REPLICAS = Error "autoscaler/replicas" in SCALING,
+    bad: "minReplicas: 10",
+    good: "minReplicas: 2";
+
+    /// A metric has a type, the one block that the type names, and a positive target of a sort that fits it.
+    METRIC = Error "autoscaler/metric" in SCALING,
+    bad: "metrics:\n- type: Resource\n  resource: {name: cpu, target: {type: Utilization}}",
+    good: "metrics:\n- type: Resource\n  resource: {name: cpu, target: {type: Utilization, averageUtilization: 70}}";
+
+    /// A stabilization window lasts up to an hour. A scaling policy has a type, a positive value, and a period of up
+    /// to half an hour.
+    BEHAVIOR = Error "autoscaler/behavior" in SCALING,
+    bad: "behavior:\n  scaleDown: {stabilizationWindowSeconds: 7200}",
+    good: "behavior:\n  scaleDown: {stabilizationWindowSeconds: 3600}";
+}
+
+const TYPES: [&str; 5] = ["Resource", "ContainerResource", "Pods", "Object", "External"];
+const BLOCKS: [&str; 5] = ["resource", "containerResource", "pods", "object", "external"];
+
+pub(super) fn check(cx: &mut Context, spec: Node) {
+    let target = spec.get("scaleTargetRef");
+    if cx.required(&TARGET, target) {
+        reference(cx, &TARGET, target, target.get("kind").str() != "ReplicationController");
+    }
+    let (least, most, metrics) = (spec.get("minReplicas"), spec.get("maxReplicas"), spec.get("metrics"));
+    let works_without_pods = each(metrics, "type").any(|kind| matches!(kind.str(), "Object" | "External"));
+    let floor = i64::from(!(works_without_pods && Gate::ScaleToZero.is_on(cx)));
+    cx.number(&REPLICAS, least, floor..=i64::MAX);
+    if cx.number(&REPLICAS, most, POSITIVE) && most.int() < least.int() {
+        cx.report(&REPLICAS, most, format!("`maxReplicas` is {}, below the minimum of {}", most.int(), least.int()))
+            .related(least, "the minimum")
+            .help("raise `maxReplicas`, or lower `minReplicas`");
+    }
+    cx.number_if_set(&METRIC, spec.get("targetCPUUtilizationPercentage"), POSITIVE);
+    metrics.items().for_each(|entry| metric(cx, entry));
+    for rules in spec.get("behavior").children() {
+        cx.number(&BEHAVIOR, rules.get("stabilizationWindowSeconds"), 0..=3600);
+        cx.choice(&BEHAVIOR, rules.get("selectPolicy"), &["Max", "Min", "Disabled"]);
+        resources::not_negative(cx, &BEHAVIOR, rules.get("tolerance"));
+        cx.required(&BEHAVIOR, rules.get("policies"));
+        for policy in rules.get("policies").items() {
+            cx.choice(&BEHAVIOR, policy.get("type"), &["Pods", "Percent"]);
+            cx.number(&BEHAVIOR, policy.get("value"), POSITIVE);
+            cx.number(&BEHAVIOR, policy.get("periodSeconds"), 1..=1800);
+        }
+    }
+}
+
+fn reference(cx: &mut Context, rule: &'static Rule, reference: Node, needs_group: bool) {
+    cx.text(rule, reference.get("kind"), Format::PathSegment);
+    cx.text(rule, reference.get("name"), Format::PathSegment);
+    let version = reference.get("apiVersion");
+    let (group, rest) = version.str().split_once('/').unwrap_or_default();
+    if cx.since(34) && (rest.contains('/') || needs_group && group.is_empty()) {
+        cx.report(rule, version, format!("`apiVersion` must be a group and a version, not {}", version.shown()))
+            .help("write the object's `apiVersion`, such as `apps/v1`");
+    }
+}
+
+fn metric(cx: &mut Context, metric: Node) {
+    let kind = metric.get("type");
+    let Some(index) = TYPES.iter().position(|known| *known == kind.str()) else {
+        cx.choice(&METRIC, kind, &TYPES);
+        return;
+    };
+    for other in metric.children().filter(|field| field.is_map() && field.key() != BLOCKS[index]) {
+        cx.conflict(&METRIC, other, kind);
+    }
+    let block = metric.get(BLOCKS[index]);
+    if !block.is_set() {
+        cx.needs(&METRIC, block, kind);
+        return;
+    }
+    match block.key() {
+        "resource" => _ = cx.required(&METRIC, block.get("name")),
+        "containerResource" => {
+            cx.text(&METRIC, block.get("name"), CONTAINER_RESOURCE);
+            cx.text(&METRIC, block.get("container"), Format::Label);
+        }
+        _ => _ = cx.text(&METRIC, block.dig("metric.name"), Format::PathSegment),
+    }
+    if block.key() == "object" {
+        reference(cx, &METRIC, block.get("describedObject"), false);
+    }
+    let target = block.get("target");
+    if !cx.required(&METRIC, target) {
+        return;
+    }
+    cx.choice(&METRIC, target.get("type"), &["Utilization", "Value", "AverageValue"]);
+    resources::positive(cx, &METRIC, target.get("value"));
+    resources::positive(cx, &METRIC, target.get("averageValue"));
+    cx.number_if_set(&METRIC, target.get("averageUtilization"), POSITIVE);
+    let sorts: &[&str] = match block.key() {
+        "pods" => &["averageValue"],
+        "object" if target.get("value").is_set() => &["value"],
+        "object" | "external" => &["value", "averageValue"],
+        _ => &["averageUtilization", "averageValue"],
+    };
+    cx.one_of(&METRIC, target, sorts);
+}

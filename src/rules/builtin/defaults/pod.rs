@@ -1,0 +1,171 @@
+//! The defaults of a pod's spec, and those that only a Pod itself gets.
+
+use super::super::expect::Filled;
+use super::super::gates::{self, Gate};
+use super::super::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED};
+use super::Edit;
+use crate::document::{New, Node};
+
+pub(super) fn template(template: &mut Edit) {
+    spec(&mut template.enter("spec"));
+}
+
+fn spec(spec: &mut Edit) {
+    spec.drop_gated(gates::POD_SPEC);
+    spec.if_empty("dnsPolicy", "ClusterFirst").if_empty("restartPolicy", "Always");
+    spec.if_empty("schedulerName", "default-scheduler").if_absent("terminationGracePeriodSeconds", 30);
+    spec.if_absent("securityContext", New::MAP);
+    // The two are one field to the server, and the newer name wins.
+    if spec.get("serviceAccountName").is_filled() {
+        spec.copy("serviceAccount", spec.get("serviceAccountName").id());
+    } else if spec.get("serviceAccount").is_filled() {
+        spec.copy("serviceAccountName", spec.get("serviceAccount").id());
+    }
+    for list in CONTAINER_LISTS {
+        spec.each(list, |each| container(each, list == "initContainers"));
+    }
+    spec.each("volumes", volume);
+    affinity_terms(spec, |term| term.drop_gated(gates::AFFINITY_TERM));
+}
+
+fn affinity_terms(spec: &mut Edit, mut edit: impl FnMut(&mut Edit)) {
+    spec.within("affinity", |affinity| {
+        for side in ["podAffinity", "podAntiAffinity"] {
+            affinity.within(side, |side| {
+                side.each(REQUIRED, &mut edit);
+                side.each(PREFERRED, |weighted| weighted.within("podAffinityTerm", &mut edit));
+            });
+        }
+    });
+}
+
+fn container(container: &mut Edit, is_init: bool) {
+    container.drop_gated(gates::CONTAINER);
+    // Only 1.34 drops the field. The releases before it refuse it, and those after it use it.
+    if container.cx.since(34) && !Gate::ContainerRestartRules.is_on(container.cx) {
+        let is_sidecar = is_init && container.get("restartPolicy").str() == "Always";
+        if !is_sidecar {
+            container.remove("restartPolicy");
+        }
+    }
+    if !container.cx.since(33) && container.node().dig("securityContext.procMount").is_set() {
+        container.enter("securityContext").set("procMount", "Default");
+    }
+    container.if_empty("imagePullPolicy", pull_policy(container.get("image").str()));
+    container.if_empty("terminationMessagePath", "/dev/termination-log").if_empty("terminationMessagePolicy", "File");
+    container.if_absent("resources", New::MAP);
+    container.each("ports", |port| _ = port.if_empty("protocol", "TCP"));
+    container.each("env", |variable| variable.within("valueFrom", field_reference));
+    for key in PROBES {
+        container.within(key, |probe| {
+            probe.if_empty("timeoutSeconds", 1).if_empty("periodSeconds", 10);
+            probe.if_empty("successThreshold", 1).if_empty("failureThreshold", 3);
+            handler(probe);
+        });
+    }
+    container.within("lifecycle", |lifecycle| HOOKS.into_iter().for_each(|hook| lifecycle.within(hook, handler)));
+}
+
+/// An image that can move, being `latest` or untagged, is pulled every time.
+fn pull_policy(image: &str) -> &'static str {
+    let (name, digest) = image.split_once('@').map_or((image, None), |(name, digest)| (name, Some(digest)));
+    let last_part = name.rsplit('/').next().unwrap_or_default();
+    let (repository, tag) = last_part.split_once(':').map_or((last_part, None), |(name, tag)| (name, Some(tag)));
+    let is_reference = repository.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && repository.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && repository.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'));
+    if is_reference && matches!((tag, digest), (Some("latest"), _) | (None, None)) { "Always" } else { "IfNotPresent" }
+}
+
+fn handler(handler: &mut Edit) {
+    handler.drop_gated(gates::HANDLER);
+    handler.within("httpGet", |get| _ = get.if_empty("path", "/").if_empty("scheme", "HTTP"));
+    handler.within("grpc", |grpc| _ = grpc.if_absent("service", ""));
+}
+
+fn field_reference(source: &mut Edit) {
+    source.within("fieldRef", |reference| _ = reference.if_empty("apiVersion", "v1"));
+    source.within("resourceFieldRef", |reference| _ = reference.if_absent("divisor", "0"));
+}
+
+fn volume(volume: &mut Edit) {
+    // A volume whose source is dropped gets this default too, when the server reads it back.
+    volume.drop_gated(gates::VOLUME);
+    if volume.node().entries().all(|(key, _)| key == "name") {
+        volume.set("emptyDir", New::MAP);
+    }
+    for key in ["secret", "configMap", "downwardAPI", "projected"] {
+        volume.within(key, |files| {
+            files.drop_gated(gates::VOLUME_FILES);
+            files.if_absent("defaultMode", 0o644).each("items", field_reference);
+            files.each("sources", |source| {
+                source.within("downwardAPI", |downward| downward.each("items", field_reference));
+                source.within("serviceAccountToken", |token| _ = token.if_absent("expirationSeconds", 3600));
+            });
+        });
+    }
+    volume.within("image", |image| _ = image.if_empty("pullPolicy", pull_policy(image.get("reference").str())));
+    volume.within("ephemeral", |ephemeral| {
+        ephemeral.within("volumeClaimTemplate", |claim| _ = claim.enter("spec").if_absent("volumeMode", "Filesystem"));
+    });
+    volume_source(volume);
+}
+
+/// The defaults of the sources that a pod's volume and a PersistentVolume share.
+pub(super) fn volume_source(volume: &mut Edit) {
+    volume.within("hostPath", |host| _ = host.if_absent("type", ""));
+    volume.within("iscsi", |iscsi| _ = iscsi.if_empty("iscsiInterface", "default"));
+    volume.within("rbd", |rbd| {
+        rbd.if_empty("pool", "rbd").if_empty("user", "admin").if_empty("keyring", "/etc/ceph/keyring");
+    });
+    volume.within("azureDisk", |disk| {
+        disk.if_absent("cachingMode", "ReadWrite").if_absent("kind", "Shared");
+        disk.if_absent("fsType", "ext4").if_absent("readOnly", false);
+    });
+    volume.within("scaleIO", |scale| _ = scale.if_empty("storageMode", "ThinProvisioned").if_empty("fsType", "xfs"));
+}
+
+pub(super) fn pod(pod: &mut Edit) {
+    let spec = &mut pod.enter("spec");
+    self::spec(spec);
+    spec.if_absent("enableServiceLinks", true);
+    if spec.get("terminationGracePeriodSeconds").int() < 0 {
+        spec.set("terminationGracePeriodSeconds", 1);
+    }
+    let host_network = spec.get("hostNetwork").bool();
+    for list in ["initContainers", "containers"] {
+        spec.each(list, |container| {
+            container.enter("resources").fill_from("requests", "limits");
+            container.each("ports", |port| {
+                if host_network && !port.get("hostPort").is_filled() {
+                    port.copy("hostPort", port.get("containerPort").id());
+                }
+            });
+        });
+    }
+}
+
+/// What the server adds to a Pod after it has read it, in the admission plugins that every cluster has and in its
+/// own preparation.
+pub(super) fn admitted_pod(pod: &mut Edit) {
+    let spec = &mut pod.enter("spec");
+    if !spec.get("priorityClassName").is_filled() {
+        spec.if_absent("priority", 0).if_absent("preemptionPolicy", "PreemptLowerPriority");
+    }
+    default_tolerations(spec);
+}
+
+/// A Pod stays on a node that is lost for five minutes, unless it says otherwise.
+fn default_tolerations(spec: &mut Edit) {
+    for taint in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+        let covers = |toleration: Node| {
+            [taint, ""].contains(&toleration.get("key").str())
+                && matches!(toleration.get("effect").str(), "NoExecute" | "")
+        };
+        if !spec.get("tolerations").items().any(covers) {
+            let mut toleration = spec.push("tolerations", New::MAP);
+            toleration.set("key", taint).set("operator", "Exists");
+            toleration.set("effect", "NoExecute").set("tolerationSeconds", 300);
+        }
+    }
+}

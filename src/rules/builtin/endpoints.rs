@@ -1,0 +1,107 @@
+//! Endpoints and EndpointSlices.
+
+use super::expect::{Expect, Filled, PORTS, each};
+use super::scaffolds::ENDPOINT_SLICE;
+use super::syntax::{Pattern, without_final_dot};
+use super::{address, service};
+use crate::document::Node;
+use crate::finding::rules;
+use crate::rules::Context;
+use crate::rules::names::Format;
+
+rules! {
+    /// An endpoint needs an address that other nodes can reach, of the type that its slice declares. Its host, node
+    /// and zones have valid names.
+    ADDRESS = Error "endpoints/address" in ENDPOINT_SLICE,
+    bad: "addressType: IPv4\nendpoints:\n- addresses: [db.example.com]",
+    good: "addressType: IPv4\nendpoints:\n- addresses: [192.0.2.10]";
+
+    /// The ports of endpoints have a known protocol, and names that are DNS labels and tell them apart.
+    PORT = Error "endpoints/port" in ENDPOINT_SLICE,
+    bad: "addressType: IPv4\nports: [{port: 80}, {port: 443}]",
+    good: "addressType: IPv4\nports: [{name: http, port: 80}, {name: https, port: 443}]";
+
+    /// Endpoints objects are deprecated since Kubernetes 1.33, and slices of type `FQDN` are too. Use an
+    /// EndpointSlice of IP addresses, or a Service of type `ExternalName`.
+    DEPRECATED = Warning "endpoints/deprecated" in ENDPOINT_SLICE,
+    bad: "addressType: FQDN\nendpoints:\n- addresses: [db.example.com]",
+    good: "addressType: IPv4\nendpoints:\n- addresses: [192.0.2.10]";
+}
+
+const FULL_NAME: Pattern = Pattern {
+    accepts: |name| {
+        let name = without_final_dot(name);
+        name.len() <= 253 && name.contains('.') && name.split('.').all(|label| Format::Label.accepts(label))
+    },
+    fault: "is not a fully qualified domain name",
+    advice: "write a name such as `db.example.com`",
+};
+
+pub(super) fn endpoints(cx: &mut Context, object: Node) {
+    if cx.since(33) {
+        cx.report(&DEPRECATED, object.get("kind"), "Endpoints objects are deprecated since Kubernetes 1.33")
+            .help("use an EndpointSlice of `discovery.k8s.io/v1`");
+    }
+    for subset in object.get("subsets").items() {
+        let (ready, not_ready, ports) = (subset.get("addresses"), subset.get("notReadyAddresses"), subset.get("ports"));
+        if !not_ready.is_filled() {
+            cx.required(&ADDRESS, ready);
+        }
+        for endpoint in ready.items().chain(not_ready.items()) {
+            address::reachable_ip(cx, &ADDRESS, endpoint.get("ip"));
+            cx.text_if_filled(&ADDRESS, endpoint.get("hostname"), Format::Label);
+            cx.text_if_set(&ADDRESS, endpoint.get("nodeName"), Format::Subdomain);
+        }
+        for port in ports.items() {
+            service::named_port(cx, &PORT, &PORT, port, ports.len() > 1);
+            cx.number(&PORT, port.get("port"), PORTS);
+        }
+    }
+}
+
+pub(super) fn slice(cx: &mut Context, object: Node) {
+    let (kind, endpoints, ports) = (object.get("addressType"), object.get("endpoints"), object.get("ports"));
+    cx.choice(&ADDRESS, kind, &["IPv4", "IPv6", "FQDN"]);
+    if kind.str() == "FQDN" {
+        cx.report(&DEPRECATED, kind, "slices of type `FQDN` are deprecated, and no traffic is sent to them")
+            .help("use a Service of type `ExternalName`");
+    }
+    cx.at_most(&ADDRESS, endpoints, 1000);
+    for endpoint in endpoints.items() {
+        let addresses = endpoint.get("addresses");
+        cx.required(&ADDRESS, addresses);
+        cx.at_most(&ADDRESS, addresses, 100);
+        addresses.items().for_each(|address| slice_address(cx, address, kind));
+        cx.text_if_set(&ADDRESS, endpoint.get("hostname"), Format::Label);
+        cx.text_if_set(&ADDRESS, endpoint.get("nodeName"), Format::Subdomain);
+        hints(cx, endpoint.dig("hints.forZones"), Format::LabelValue);
+        if cx.since(34) {
+            hints(cx, endpoint.dig("hints.forNodes"), Format::Subdomain);
+        }
+    }
+    cx.at_most(&PORT, ports, 20_000);
+    for port in ports.items() {
+        service::named_port(cx, &PORT, &PORT, port, false);
+    }
+    cx.unique(&PORT, "the port name", each(ports, "name").map(|name| (name.str(), name)));
+}
+
+fn slice_address(cx: &mut Context, node: Node, kind: Node) {
+    if kind.str() == "FQDN" {
+        cx.text(&ADDRESS, node, FULL_NAME);
+    } else if let "IPv4" | "IPv6" = kind.str()
+        && address::reachable_ip(cx, &ADDRESS, node).is_some_and(|ip| ip.is_ipv4() != (kind.str() == "IPv4"))
+    {
+        cx.report(&ADDRESS, node, format!("{} is not an {} address", node.shown(), kind.str()))
+            .related(kind, "the slice's type")
+            .help("put it into a slice of its own family");
+    }
+}
+
+fn hints(cx: &mut Context, hints: Node, format: Format) {
+    cx.at_most(&ADDRESS, hints, 8);
+    for name in each(hints, "name") {
+        cx.text(&ADDRESS, name, format);
+    }
+    cx.unique(&ADDRESS, "the hint", each(hints, "name").map(|name| (name.str(), name)));
+}

@@ -1,0 +1,125 @@
+//! How a container uses the pod's volumes.
+
+use super::super::expect::{Expect, Filled, Lookup, each};
+use super::super::scaffolds::MOUNTING;
+use super::super::syntax::{NO_BACKSTEPS, RELATIVE_PATH};
+use super::Pod;
+use crate::document::{Node, quoted};
+use crate::finding::rules;
+use crate::rules::Context;
+
+rules! {
+    /// A container mounts a volume that the pod does not have. In a StatefulSet, a claim template counts as a volume.
+    UNKNOWN = Error "pod/unknown-volume" in MOUNTING,
+    bad: "volumeMounts:\n- {name: date, mountPath: /data}",
+    good: "volumeMounts:\n- {name: data, mountPath: /data}";
+
+    /// A mount needs a path of its own in the container. A `subPath` stays inside the volume, and excludes
+    /// `subPathExpr`.
+    PATH = Error "pod/mount-path" in MOUNTING,
+    bad: "volumeMounts:\n- {name: data, mountPath: /data, subPath: /web}",
+    good: "volumeMounts:\n- {name: data, mountPath: /data, subPath: web}";
+
+    /// A mount's options have to fit each other and the container. `Bidirectional` propagation is for privileged
+    /// containers, and `recursiveReadOnly` is for read-only mounts without propagation.
+    OPTION = Error "pod/mount-option" in MOUNTING,
+    bad: "volumeMounts:\n- {name: data, mountPath: /data, mountPropagation: Bidirectional}",
+    good: "volumeMounts:\n- {name: data, mountPath: /data, mountPropagation: HostToContainer}";
+
+    /// A block device comes from a claim, has a path of its own, and is not mounted as well.
+    DEVICE = Error "pod/volume-device" in MOUNTING,
+    bad: "volumeDevices:\n- {name: data, devicePath: /dev/data}",
+    good: "volumeMounts:\n- {name: data, mountPath: /data}";
+}
+
+pub(super) fn check(cx: &mut Context, pod: &Pod, container: Node) {
+    let mounts = container.get("volumeMounts");
+    for mount in mounts.items() {
+        volume_of(cx, pod, mount.get("name"));
+        cx.required(&PATH, mount.get("mountPath"));
+        let sub_paths = [mount.get("subPath"), mount.get("subPathExpr")].into_iter().filter(Node::is_filled);
+        if let Some(sub_path) = cx.exclusive(&PATH, sub_paths) {
+            cx.text(&PATH, sub_path, RELATIVE_PATH);
+        }
+        options(cx, container, mount);
+    }
+    let devices = container.get("volumeDevices");
+    if mounts.len() + devices.len() > 1 {
+        cx.unique_text(&PATH, "the path", each(mounts, "mountPath").chain(each(devices, "devicePath")));
+    }
+    if !devices.is_empty() {
+        block_devices(cx, pod, devices, mounts);
+    }
+}
+
+/// The volume that `name` names, unless that is a claim template.
+fn volume_of<'a>(cx: &mut Context, pod: &Pod<'a>, name: Node<'a>) -> Option<Node<'a>> {
+    if !cx.required(&UNKNOWN, name) || pod.claims.get(&name.str()).is_some() {
+        return None;
+    }
+    let volume = pod.volumes.get(&name.str()).and_then(Node::parent);
+    if volume.is_none() {
+        let volumes = pod.spec.get("volumes");
+        let is_near = |known: &Node| strsim::osa_distance(known.str(), name.str()) <= 2;
+        let near = each(volumes, "name").take(64).filter(|_| name.str().len() < 64).find(is_near);
+        let finding = cx.report(&UNKNOWN, name, format!("the pod has no volume named {}", name.shown()));
+        match near {
+            Some(near) => finding.related(near, "a similar name").help(format!("write {}", quoted(near.str()))),
+            None => finding.help("add a volume of this name to the pod's `volumes`"),
+        };
+        // A volume whose name could not be read may be the one that is meant.
+        if let Some(nameless) = each(volumes, "name").take(64).find(|name| !name.exists()) {
+            finding.related(nameless, "this volume has no name");
+        } else if !volumes.exists() {
+            finding.related(volumes, "the pod has no volumes");
+        }
+    }
+    volume
+}
+
+fn options(cx: &mut Context, container: Node, mount: Node) {
+    let (propagation, recursive) = (mount.get("mountPropagation"), mount.get("recursiveReadOnly"));
+    cx.choice_if_set(&OPTION, propagation, &["None", "HostToContainer", "Bidirectional"]);
+    if propagation.str() == "Bidirectional" {
+        let privileged = container.dig("securityContext.privileged");
+        if !privileged.bool() {
+            cx.report(&OPTION, propagation, "only a privileged container can have `Bidirectional` propagation")
+                .related(privileged, "not privileged")
+                .help("write `HostToContainer`, or set `securityContext.privileged: true`");
+        }
+    }
+    cx.choice_if_set(&OPTION, recursive, &["Disabled", "IfPossible", "Enabled"]);
+    if matches!(recursive.str(), "IfPossible" | "Enabled") {
+        if !mount.get("readOnly").bool() {
+            cx.conflict(&OPTION, recursive, mount.get("readOnly")).help("set `readOnly: true`");
+        } else if propagation.is_set() && propagation.str() != "None" {
+            cx.conflict(&OPTION, recursive, propagation);
+        }
+    }
+}
+
+fn block_devices<'a>(cx: &mut Context, pod: &Pod<'a>, devices: Node<'a>, mounts: Node<'a>) {
+    let mounted = Lookup::of(each(mounts, "name"));
+    for device in devices.items() {
+        let name = device.get("name");
+        if let Some(volume) = volume_of(cx, pod, name)
+            && !volume.get("persistentVolumeClaim").is_set()
+            && !volume.get("ephemeral").is_set()
+        {
+            cx.report(&DEVICE, name, format!("the volume {} is no claim, so it cannot be a device", name.shown()))
+                .related(volume, "the volume")
+                .help("use a `persistentVolumeClaim` or an `ephemeral` volume, or mount this one");
+        }
+        if let Some(mount) = mounted.get(&name.str()) {
+            cx.report(&DEVICE, name, format!("the volume {} is both a device and a mount", name.shown()))
+                .related(mount, "mounted here")
+                .help("keep one of them");
+        }
+        cx.text(&DEVICE, device.get("devicePath"), NO_BACKSTEPS);
+    }
+    cx.unique_text(&DEVICE, "the device", each(devices, "name"));
+    let host_users = pod.spec.get("hostUsers");
+    if host_users.as_bool() == Some(false) && cx.since(34) {
+        cx.conflict(&DEVICE, devices, host_users);
+    }
+}

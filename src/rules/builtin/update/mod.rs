@@ -1,0 +1,211 @@
+//! Updates: what becomes of the stored object, and which of its fields cannot change.
+
+mod apply;
+mod compare;
+mod pod;
+mod service;
+mod storage;
+
+use std::collections::BTreeSet;
+
+use compare::Pair;
+
+use super::expect::subject;
+use super::gates::Gate;
+use super::{defaults, job};
+use crate::document::{Document, New, Node, quoted};
+use crate::finding::{Finding, Scaffold, rules};
+use crate::rules::{Context, secret};
+use crate::schema::builtin::{Kind, Type};
+
+/// An example of an update, from what both sides start with and how each ends.
+macro_rules! changing {
+    ($kind:literal, $start:literal, $old:literal, $new:literal) => {
+        concat!(changing!($kind, $start), $new, "\n# file: state/old.yaml\n", changing!($kind, $start), $old)
+    };
+    ($kind:literal, $start:literal) => {
+        concat!("apiVersion: v1\nkind: ", $kind, "\nmetadata: {name: web}\n", $start)
+    };
+}
+
+rules! {
+    /// A field cannot change once its object exists. Put the old value back, give the object a new name, or delete
+    /// it before you apply it. Fields are compared after defaulting, so writing out a default or respelling a
+    /// quantity is no change.
+    IMMUTABLE = Error "update/immutable" in Scaffold::FILE,
+    bad: changing!("ConfigMap", "immutable: true\n", "data: {mode: fast}", "data: {mode: safe}"),
+    good: changing!("ConfigMap", "", "data: {mode: fast}", "data: {mode: safe}");
+
+    /// Whether a change is allowed depends on something that the old manifest does not show. A claim can grow only
+    /// once it is bound, and a Service can name only the cluster IP that it was given. With the output of
+    /// `kubectl get -o yaml` as the state, the verdict is certain.
+    UNCERTAIN = Warning "update/uncertain" in Scaffold::FILE,
+    bad: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  clusterIP: 10.96.0.20"),
+    good: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  type: NodePort");
+}
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Whether an old object came from a cluster, and not from a manifest that may never have been applied.
+pub(super) fn is_stored(old: &Document) -> bool {
+    ["uid", "resourceVersion"].iter().any(|key| !old.root().get("metadata").get(key).str().is_empty())
+}
+
+/// The manifest that a stored object was last applied from, if `kubectl apply` manages it.
+pub(super) fn last_applied(stored: &Document) -> Option<Document> {
+    let text = stored.root().dig("metadata.annotations").get(LAST_APPLIED).as_str()?;
+    Some(Document::from_json(&serde_json::from_str(text).ok()?))
+}
+
+/// Turns the decoded manifest `object` into what the server is asked to store over the defaulted `old`.
+pub(super) fn merge(cx: &Context, kind: &Kind, object: &mut Document, old: &mut Document, applied: Option<&Document>) {
+    let nothing = Document::new(New::MAP);
+    let written = cx.request.object.unwrap_or(&nothing).root();
+    let sides = apply::Sides { written, stored: old.root(), applied: applied.unwrap_or(&nothing).root() };
+    let mut moved = Vec::new();
+    apply::carry(object, object.root_id(), sides, Type::Struct(kind.shape), &mut moved);
+    apply::move_to_end(old, &moved);
+}
+
+/// Makes the changes that the server makes to a defaulted object because of the old one.
+pub(super) fn prepare(object: &mut defaults::Edit, kind: &str, old: Node) {
+    if kind == "Service" {
+        service::prepare(&mut object.enter("spec"), old.get("spec"));
+    }
+}
+
+/// The fields of a kind that never change, whatever the others hold.
+fn fixed_fields(kind: &str) -> &'static [&'static str] {
+    match kind {
+        "Deployment" | "DaemonSet" | "ReplicaSet" => &["spec.selector"],
+        "StatefulSet" => {
+            &["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"]
+        }
+        "Job" => &[
+            "spec.selector",
+            "spec.completionMode",
+            "spec.podFailurePolicy",
+            "spec.successPolicy",
+            "spec.backoffLimitPerIndex",
+            "spec.managedBy",
+        ],
+        "Secret" => &["type"],
+        "RoleBinding" | "ClusterRoleBinding" => &["roleRef"],
+        "EndpointSlice" => &["addressType"],
+        "IngressClass" => &["spec.controller"],
+        "StorageClass" => &["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"],
+        "VolumeAttributesClass" => &["driverName", "parameters"],
+        "CSIDriver" => &["spec.attachRequired", "spec.volumeLifecycleModes"],
+        "PriorityClass" => &["value", "preemptionPolicy"],
+        "RuntimeClass" => &["handler"],
+        _ => &[],
+    }
+}
+
+pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
+    let object = Pair { new, old, of: Type::Struct(kind.shape), name: "" };
+    let spec = object.get("spec");
+    for path in fixed_fields(kind.kind) {
+        immutable(cx, object.dig(path));
+    }
+    match kind.kind {
+        "Pod" => pod::check(cx, object),
+        "Job" => self::job(cx, spec),
+        "Service" => service::check(cx, spec),
+        "PersistentVolume" => storage::volume(cx, spec),
+        "PersistentVolumeClaim" => storage::claim(cx, object),
+        "ConfigMap" | "Secret" if old.get("immutable").bool() => frozen(cx, object),
+        "StatefulSet" if !cx.since(31) => immutable(cx, spec.get("revisionHistoryLimit")),
+        "Node" => {
+            let set_once = ["podCIDR", "providerID"].map(|key| spec.get(key));
+            set_once.into_iter().filter(|field| !field.old.str().is_empty()).for_each(|field| immutable(cx, field));
+        }
+        "ResourceQuota" => {
+            let scopes = spec.get("scopes");
+            let [new, old] = [scopes.new, scopes.old].map(|list| list.items().map(Node::str).collect::<BTreeSet<_>>());
+            if new != old {
+                refuse(cx, scopes, "cannot change");
+            }
+        }
+        _ => {}
+    }
+}
+
+fn immutable(cx: &mut Context, field: Pair) {
+    immutable_except(cx, field, &|_| false);
+}
+
+fn immutable_except(cx: &mut Context, field: Pair, may_change: &dyn Fn(Pair) -> bool) {
+    match field.change(may_change) {
+        Some(change) if change.name == field.name => _ = refuse(cx, change, "cannot change"),
+        Some(change) => {
+            let why = format!("cannot change in the `{}` of a {}", field.name, cx.request.kind);
+            refuse(cx, change, &why);
+        }
+        None => {}
+    }
+}
+
+/// Reports a change, with the old value and the new. `why` follows the field's name.
+fn refuse<'c>(cx: &'c mut Context, change: Pair, why: &str) -> &'c mut Finding {
+    let Pair { new, old, name, .. } = change;
+    let name = if new.exists() { subject(new) } else { quoted(name) };
+    let values = match (old.is_set(), new.is_set()) {
+        _ if new.is_hidden() || old.is_hidden() => String::new(),
+        (true, true) if new.len() != old.len() && new.items().any(Node::is_map) => {
+            format!(": its length was {}, and is now {}", old.len(), new.len())
+        }
+        (true, true) => format!(": it was {}, and is now {}", old.shown(), new.shown()),
+        (true, false) => format!(": it was {}, and is now left out", old.shown()),
+        (false, _) => format!(": it was not set, and is now {}", new.shown()),
+    };
+    let help = format!("undo the change, or replace the {}: rename it, or delete it first", cx.request.kind);
+    cx.report(&IMMUTABLE, new, format!("{name} {why}{values}")).help(help)
+}
+
+/// A ConfigMap or a Secret with `immutable: true`.
+fn frozen(cx: &mut Context, object: Pair) {
+    immutable(cx, object.get("immutable"));
+    let is_sealed = |side: Node| side.document().is_secret() && secret::is_sealed(side.document());
+    // The same value is encrypted to another text each time.
+    let is_opaque = is_sealed(object.new) || is_sealed(object.old);
+    let may_change = |entry: Pair| is_opaque && entry.new.as_str().is_some() && entry.old.as_str().is_some();
+    for key in ["data", "binaryData"] {
+        if let Some(mut change) = object.get(key).change(&may_change) {
+            let as_text = cx.request.object.and_then(|written| written.root().get("stringData").find(change.name));
+            change.new = as_text.unwrap_or(change.new);
+            let why = format!("cannot change in an immutable {}", cx.request.kind);
+            refuse(cx, change, &why).related(object.new.get("immutable"), "this freezes the content");
+        }
+    }
+}
+
+/// The `status` of the old object, which only one from a cluster has.
+fn old_status<'a>(cx: &Context<'a>) -> Option<Node<'a>> {
+    cx.request.old_object.filter(|old| is_stored(old))?.root().find("status")
+}
+
+fn job(cx: &mut Context, spec: Pair) {
+    let completions = spec.get("completions");
+    if spec.new.get("completionMode").str() != "Indexed" {
+        immutable(cx, completions);
+    } else if completions.is_changed() && !completions.new.same(spec.new.get("parallelism")) {
+        refuse(cx, completions, "can change only together with `parallelism`").help("set both to the same number");
+    }
+    // A suspended Job can be told where to run until it has started. Later releases allow that whenever no pod runs.
+    let is_lenient = Gate::ResizeSuspendedJobs.is_on(cx);
+    let sign_of_life = if is_lenient { "active" } else { "startTime" };
+    let is_waiting = spec.old.get("suspend").bool() && !old_status(cx).is_some_and(|it| it.get(sign_of_life).is_set());
+    let template = spec.get("template");
+    let (labels, annotations) = (template.dig("metadata.labels"), template.dig("metadata.annotations"));
+    immutable_except(cx, template, &|field| match field.name {
+        "nodeSelector" | "nodeAffinity" | "tolerations" | "schedulingGates" => is_waiting,
+        "labels" | "annotations" => is_waiting && (field.is(labels) || field.is(annotations)),
+        "resources" => is_waiting && is_lenient,
+        _ => false,
+    });
+    if is_waiting && !spec.new.get("manualSelector").bool() {
+        let generated = job::UID_LABELS.into_iter().chain(job::NAME_LABELS).map(|key| labels.get(key));
+        generated.filter(|label| label.is_changed()).take(1).for_each(|label| immutable(cx, label));
+    }
+}

@@ -1,0 +1,61 @@
+//! Updates of volumes and claims.
+
+use super::super::expect::Filled;
+use super::super::pod::resources::amount;
+use super::super::pod::scheduling::successor;
+use super::super::storage::{CLASS_ANNOTATION, is_source};
+use super::{Pair, UNCERTAIN, immutable, immutable_except, old_status, refuse};
+use crate::rules::Context;
+
+pub(super) fn volume(cx: &mut Context, spec: Pair) {
+    for source in spec.entries().filter(|field| is_source(field.new) || is_source(field.old)) {
+        let is_added = |field: Pair| source.old.is_set() && !field.old.is_set();
+        immutable_except(cx, source, &|field| field.name == "controllerExpandSecretRef" && is_added(field));
+    }
+    immutable(cx, spec.get("volumeMode"));
+    let (affinity, class) = (spec.get("nodeAffinity"), spec.get("volumeAttributesClassName"));
+    if affinity.old.is_set() {
+        immutable_except(cx, affinity, &|field| {
+            field.name == "key" && successor(field.old.str()) == Some(field.new.str())
+        });
+    }
+    if class.old.is_set() && !class.new.is_set() {
+        refuse(cx, class, "cannot be removed");
+    }
+}
+
+pub(super) fn claim(cx: &mut Context, object: Pair) {
+    let (spec, annotation) = (object.get("spec"), object.dig("metadata.annotations").get(CLASS_ANNOTATION));
+    let (class, size) = (spec.get("storageClassName"), spec.dig("resources.requests.storage"));
+    // A claim without a class can be given one. If it has the old annotation, it has to be that one.
+    let gains_class =
+        !class.old.is_set() && class.new.is_set() && (!annotation.old.is_set() || annotation.old.same(class.new));
+    if !gains_class || annotation.new.is_set() {
+        immutable(cx, annotation);
+    }
+    immutable_except(cx, spec, &|field| match field.name {
+        "storageClassName" => gains_class,
+        "volumeName" => !field.old.is_filled(),
+        "volumeAttributesClassName" => true,
+        _ => field.is(size),
+    });
+    let status = old_status(cx);
+    // A resize that failed can be taken back, as far as the size that the volume has.
+    let actual = status.and_then(|status| amount(status.dig("capacity.storage"))).filter(|_| cx.since(32));
+    if size.new.is_set() && amount(size.new) < amount(size.old) && actual.is_none_or(|it| amount(size.new) <= Some(it))
+    {
+        refuse(cx, size, "cannot shrink");
+        return;
+    }
+    for field in [size, spec.get("volumeAttributesClassName")].into_iter().filter(|field| field.is_changed()) {
+        match status.map(|status| status.get("phase").str()) {
+            Some("Bound") => {}
+            Some(_) => _ = refuse(cx, field, "cannot change until the claim is bound"),
+            None => {
+                let message =
+                    format!("`{}` can change only if the claim is bound, and its class allows that", field.name);
+                cx.report(&UNCERTAIN, field.new, message).help("check the claim with `kubectl get pvc`");
+            }
+        }
+    }
+}
