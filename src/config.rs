@@ -143,7 +143,8 @@ impl Config {
         Ok(config)
     }
 
-    fn matches(&self, patterns: &Patterns, path: &Path) -> bool {
+    /// Whether one of `patterns` names the absolute `path`.
+    pub fn matches(&self, patterns: &Patterns, path: &Path) -> bool {
         !patterns.written.is_empty()
             && path.strip_prefix(&self.root).is_ok_and(|relative| patterns.set.is_match(relative))
     }

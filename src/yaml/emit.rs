@@ -60,7 +60,7 @@ fn write_scalar(out: &mut String, node: Node, indent: usize) {
     }
 }
 
-fn suits_a_block(text: &str) -> bool {
+pub(super) fn suits_a_block(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
@@ -72,14 +72,16 @@ fn is_printable(c: char) -> bool {
 }
 
 /// A string on one line, bare only if no YAML reader could take it for anything else.
-fn inline(text: &str) -> String {
+pub(super) fn inline(text: &str) -> String {
     let is_bare = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./+=:@".contains(&byte))
         && !text.ends_with(':')
         && scalar::resolve(text).is_none();
-    if is_bare {
-        return text.to_owned();
-    }
+    if is_bare { text.to_owned() } else { double_quoted(text) }
+}
+
+/// A string in double quotes, with only the escapes that JSON has too.
+pub(super) fn double_quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {

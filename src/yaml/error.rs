@@ -39,7 +39,7 @@ impl SyntaxError {
         SyntaxError::limit(offset, message, "split it into several documents")
     }
 
-    pub(super) fn located(self, text: &str) -> SyntaxError {
+    pub(crate) fn located(self, text: &str) -> SyntaxError {
         let before = &text.as_bytes()[..self.offset.min(text.len())];
         SyntaxError { line: Some(1 + memchr::memchr_iter(b'\n', before).count()), ..self }
     }

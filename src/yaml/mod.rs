@@ -104,3 +104,16 @@ impl Document {
         Ok(read(text)?.documents.into_iter().map(|parsed| parsed.document).collect())
     }
 }
+
+/// The documents of a text that can be read, for where a broken one is someone else's to report.
+pub(crate) fn documents(text: &Arc<String>) -> impl Iterator<Item = Document> {
+    split(text).into_iter().filter_map(|piece| Some(piece.parse(text).ok()??.document))
+}
+
+/// Whether a text, which need not parse, has a `kind` of Secret anywhere.
+pub(crate) fn mentions_secret_kind(text: &str) -> bool {
+    text.match_indices("kind").any(|(at, word)| {
+        let value = text[at + word.len()..].trim_start_matches(|c: char| c.is_whitespace() || "\"':".contains(c));
+        value.get(..6).is_some_and(|value| value.eq_ignore_ascii_case("secret"))
+    })
+}

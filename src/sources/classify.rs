@@ -1,0 +1,167 @@
+//! Telling Kubernetes objects from the other YAML and JSON that a repository holds.
+
+use crate::document::{Document, Node, split_api_version};
+use crate::schema::builtin;
+
+/// The API groups, and their subgroups, of files that configure a tool and are never sent to a cluster.
+const TOOL_GROUPS: &[&str] = &[
+    "audit.k8s.io",
+    "backstage.io",
+    "builtin",
+    "client.authentication.k8s.io",
+    "config.k8s.io",
+    "config.kubernetes.io",
+    "config.x-k8s.io",
+    "chainsaw.kyverno.io",
+    "cli.kyverno.io",
+    "ctlptl.dev",
+    "eksctl.io",
+    "k0sctl.k0sproject.io",
+    "k3d.io",
+    "kapp.k14s.io",
+    "kbld.k14s.io",
+    "imgpkg.carvel.dev",
+    "vendir.k14s.io",
+    "kind.sigs.k8s.io",
+    "kind.x-k8s.io",
+    "krew.googlecontainertools.github.com",
+    "kubeadm.k8s.io",
+    "kuttl.dev",
+    "scorecard.operatorframework.io",
+    "skaffold",
+    "tanka.dev",
+    "viaduct.ai",
+    "deploy.cloud.google.com",
+    "blueprints.cloud.google.com",
+];
+/// The same, where only some kinds of a group are a tool's.
+const TOOL_KINDS: &[(&str, &[&str])] = &[
+    ("", &["Config", "EncryptionConfig", "EncryptionConfiguration", "Policy", "Status"]),
+    ("admission.k8s.io", &["AdmissionReview"]),
+    ("apiserver.k8s.io", &["AdmissionConfiguration", "EgressSelectorConfiguration"]),
+    ("kpt.dev", &["Kptfile"]),
+    ("clusterctl.cluster.x-k8s.io", &["Metadata"]),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Object,
+    /// A `List`, or a typed one such as `ConfigMapList`.
+    List,
+    ToolConfig,
+    /// Not an object, but surely meant as one. It makes its file a manifest.
+    Broken,
+    /// An error in a manifest, and nothing of ours elsewhere.
+    Other,
+}
+
+pub(crate) fn classify(root: Node) -> Class {
+    let (api_version, kind) = (root.get("apiVersion").str(), root.get("kind").str());
+    if root.is_list() {
+        return if root.items().any(|item| classify(item) == Class::Object) { Class::Broken } else { Class::Other };
+    }
+    if api_version.is_empty() || kind.is_empty() {
+        let is_ours = !builtin::versions_of(kind).is_empty()
+            || kind == "List"
+            || api_version == "v1"
+            || api_version.contains('/');
+        let has_body = root.get("metadata").is_map()
+            || root.get("items").is_list()
+            || root.get("spec").is_map() && !kind.is_empty();
+        // A custom resource without its `apiVersion` shows only by its form.
+        let has_form =
+            kind.starts_with(char::is_uppercase) && root.dig("metadata.name").is_set() && root.get("spec").is_map();
+        let is_meant = (is_ours && has_body || has_form) && !is_tool_group(api_version);
+        return if is_meant { Class::Broken } else { Class::Other };
+    }
+    let group = split_api_version(api_version).0;
+    // Talos and others version their files like the core group, with no group.
+    let is_foreign = group.is_empty() && api_version != "v1" && builtin::versions_of(kind).is_empty();
+    if is_tool_group(api_version)
+        || is_foreign
+        || TOOL_KINDS.iter().any(|(tool, kinds)| *tool == group && kinds.contains(&kind))
+        || root.get("metadata").get("annotations").get("config.kubernetes.io/local-config").str() == "true"
+    {
+        Class::ToolConfig
+    } else if kind == "List" && group.is_empty() || kind.ends_with("List") && root.get("items").exists() {
+        Class::List
+    } else {
+        Class::Object
+    }
+}
+
+fn is_tool_group(api_version: &str) -> bool {
+    let group = api_version.split('/').next().unwrap_or_default();
+    TOOL_GROUPS.iter().any(|tool| group.strip_suffix(tool).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+}
+
+/// The items of a list as objects of their own. Those of a typed list may leave out both `apiVersion` and `kind`.
+pub(crate) fn items(list: &Document) -> impl Iterator<Item = Document> {
+    let kind = list.kind().strip_suffix("List").unwrap_or_default();
+    let items = list.root().get("items").items();
+    // Through an alias, another item may share a Secret's value.
+    let shares_a_secret =
+        (kind == "Secret" || items.clone().any(|item| item.get("kind").str() == "Secret")) && has_alias(list.root());
+    items.map(move |item| {
+        let mut object = item.to_document();
+        if !kind.is_empty() && object.kind().is_empty() && object.api_version().is_empty() {
+            object.set(object.root_id(), "apiVersion", list.api_version());
+            object.set(object.root_id(), "kind", kind);
+        }
+        if shares_a_secret {
+            object.taint();
+        }
+        object
+    })
+}
+
+fn has_alias(node: Node) -> bool {
+    node.is_aliased() || node.children().any(has_alias)
+}
+
+/// The objects among `documents`, with lists unpacked.
+pub(crate) fn objects(documents: impl IntoIterator<Item = Document>) -> Vec<Document> {
+    let mut objects = Vec::new();
+    for document in documents {
+        match classify(document.root()) {
+            Class::Object => objects.push(document),
+            Class::List => objects.extend(items(&document).filter(|item| classify(item.root()) == Class::Object)),
+            _ => {}
+        }
+    }
+    objects
+}
+
+/// Whether a text that does not parse was meant as a manifest: it has both keys, as far left as anything in it.
+pub(crate) fn looks_like_manifest(text: &str) -> bool {
+    if text.trim_start().starts_with("{\"")
+        || text.trim_start().starts_with("{\n")
+        || text.trim_start().starts_with("{\r")
+    {
+        return text.contains("\"apiVersion\"") && text.contains("\"kind\"");
+    }
+    let lines = text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '{', '%']));
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let margin = lines.clone().next().map_or(0, indentation);
+    let value_of = |key: &str| {
+        let mut outermost = lines
+            .clone()
+            .filter(|line| indentation(line) <= margin)
+            .map(|line| line.trim_start().trim_start_matches(['"', '\'']));
+        outermost.find_map(|line| line.strip_prefix(key)?.trim_start_matches(['"', '\'', ' ']).strip_prefix(':'))
+    };
+    // One of the two may be the very line that is indented wrongly.
+    let count = ["apiVersion", "kind", "metadata"].into_iter().filter_map(value_of).count();
+    count >= 2 && !value_of("apiVersion").is_some_and(|value| is_tool_group(value.trim().trim_matches(['"', '\''])))
+}
+
+/// Whether a text is a template of ytt, which is valid YAML whose values are still in its comments.
+pub(crate) fn is_ytt_template(text: &str) -> bool {
+    ["#@ load(", "#@ data.values", "#@data/", "#@overlay/"].iter().any(|mark| text.contains(mark))
+}
+
+/// Whether sops has encrypted the document.
+pub(crate) fn is_sops(document: &Document) -> bool {
+    let sops = document.root().get("sops");
+    sops.get("mac").is_set() || sops.get("version").is_set()
+}

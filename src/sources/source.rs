@@ -1,0 +1,114 @@
+//! One file's text, and lines and columns in it.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::yaml::{self, Decoded, MAX_BYTES};
+
+pub(crate) struct Source {
+    /// The path as the user would type it, or `-` for standard input.
+    pub name: PathBuf,
+    /// The absolute path. Standard input counts as a file in the current folder.
+    pub origin: PathBuf,
+    pub text: Arc<String>,
+    /// Where the first byte stood that was not valid in the file's encoding.
+    pub damaged_at: Option<usize>,
+    lines: OnceLock<Lines>,
+}
+
+struct Lines {
+    starts: Vec<u32>,
+    /// The number of characters before each block of bytes, so that a column on a huge line is found at once.
+    characters: Vec<u32>,
+}
+
+const BLOCK: usize = 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Source {
+    pub fn new(name: PathBuf, origin: PathBuf, bytes: Vec<u8>) -> Source {
+        let Decoded { text, damaged_at, .. } = yaml::decode(bytes);
+        Source { name, origin, text: Arc::new(text), damaged_at, lines: OnceLock::new() }
+    }
+
+    pub fn read(name: &Path, origin: &Path) -> Result<Source, ReadError> {
+        let (mut bytes, most) = (Vec::new(), MAX_BYTES as u64);
+        if name == "-" {
+            io::stdin().lock().take(most + 1).read_to_end(&mut bytes)?;
+        } else {
+            let file = std::fs::File::open(name)?;
+            let size = file.metadata()?.len();
+            if size > most {
+                return Err(ReadError::TooLarge);
+            }
+            bytes.reserve_exact(size as usize);
+            // The one read that would only confirm the end of a regular file is saved. A pipe has size 0.
+            file.take(if size == 0 { most + 1 } else { size }).read_to_end(&mut bytes)?;
+        }
+        if bytes.len() > MAX_BYTES {
+            return Err(ReadError::TooLarge);
+        }
+        Ok(Source::new(name.to_owned(), origin.to_owned(), bytes))
+    }
+
+    /// Reads the regular file at the absolute `origin`, which the user did not name.
+    pub fn read_found(origin: &Path) -> Option<Source> {
+        origin.is_file().then(|| Source::read(&super::from_here(origin), origin).ok())?
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.name == Path::new("-")
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1)).collect();
+            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count_characters(block) as u32;
+                Some(*total)
+            });
+            Lines { starts, characters: std::iter::once(0).chain(totals).collect() }
+        })
+    }
+
+    /// The line that the byte at `offset` is in, counted from 1.
+    pub fn line(&self, offset: u32) -> usize {
+        self.lines().starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The column of the byte at `offset`, in characters and counted from 1.
+    pub fn column(&self, offset: u32) -> usize {
+        let before = |at: usize| {
+            self.lines().characters[at / BLOCK] as usize
+                + count_characters(&self.text.as_bytes()[at / BLOCK * BLOCK..at])
+        };
+        before((offset as usize).min(self.text.len())) - before(self.line_range(self.line(offset)).start) + 1
+    }
+
+    /// The bytes of a line, without its line break. Past the last line the range is empty.
+    pub fn line_range(&self, line: usize) -> std::ops::Range<usize> {
+        let start_of = |line: usize| self.lines().starts.get(line - 1).map_or(self.text.len(), |&start| start as usize);
+        let start = start_of(line);
+        start..start + self.text[start..start_of(line + 1)].trim_end_matches(['\n', '\r']).len()
+    }
+}
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+/// Shows the name and none of the text.
+impl std::fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.name.fmt(formatter)
+    }
+}

@@ -1,0 +1,327 @@
+//! From the paths on a command line to a sorted list of files, and a count of those left out.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::fs::FileType;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+
+use super::kustomize::FILE_NAMES as KUSTOMIZATIONS;
+use crate::config::Config;
+
+/// An ignored folder's files are counted only if it has no more entries than this. A larger one counts as one file.
+const COUNTED_ENTRIES: usize = 2000;
+const FISSION_MARKER: &str = "fission-deployment-config.yaml";
+
+/// Why a file is not checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Skip {
+    NotManifest,
+    Template,
+    Ignored,
+    Excluded,
+    NotRegular,
+    #[cfg(feature = "ksp")]
+    UnusedPatch,
+}
+
+impl Skip {
+    /// Follows a number of files in the summary.
+    pub fn words(self) -> &'static str {
+        match self {
+            Skip::NotManifest => "with no Kubernetes object",
+            Skip::Template => "templated",
+            Skip::Ignored => "ignored by git",
+            Skip::Excluded => "excluded",
+            Skip::NotRegular => "not regular",
+            #[cfg(feature = "ksp")]
+            Skip::UnusedPatch => "looking like an unused patch",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    /// The path as the user would type it, or `-`.
+    pub name: PathBuf,
+    /// The absolute path, with the links among its folders resolved.
+    pub origin: PathBuf,
+    /// The user named this file itself, and not a folder above it.
+    pub is_named: bool,
+    /// The file lies in a Helm chart, though not among its templates.
+    pub in_chart: bool,
+    /// The file lies in or below a folder with a kustomization.
+    pub near_kustomization: bool,
+    /// The `fission spec` folder that the file lies in.
+    pub fission_specs: Option<Arc<Path>>,
+}
+
+impl Entry {
+    /// The entry of a file that no walk has listed.
+    pub fn found(source: &super::Source) -> Entry {
+        Scope::default().entry(source.name.clone(), source.origin.clone(), false)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    /// In the order of the paths, and by name below each.
+    pub entries: Vec<Entry>,
+    pub skipped: BTreeMap<Skip, usize>,
+    /// A sentence for each path that could not be read.
+    pub failures: Vec<String>,
+    /// The absolute paths of the folders that were named.
+    pub folders: Vec<PathBuf>,
+    /// Links to folders, which are followed last: each with its name and its target.
+    links: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Listing {
+    fn skip(&mut self, why: Skip, files: usize) {
+        if files > 0 {
+            *self.skipped.entry(why).or_default() += files;
+        }
+    }
+
+    fn fail(&mut self, name: &Path, error: &io::Error) {
+        self.failures.push(format!("cannot read {}: {error}", or_dot(name).display()));
+    }
+
+    fn append(&mut self, mut other: Listing) {
+        self.entries.append(&mut other.entries);
+        self.failures.append(&mut other.failures);
+        self.links.append(&mut other.links);
+        other.skipped.into_iter().for_each(|(why, files)| self.skip(why, files));
+    }
+
+    /// Whether the absolute `path` lies in a folder that was walked.
+    pub fn covers(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+}
+
+/// Lists the `.yaml`, `.yml` and `.json` files below the folders among `paths`, and the other paths whatever their name.
+pub(crate) fn walk(paths: &[PathBuf], config: &Config) -> Listing {
+    list(paths, config, &Scope { heeds_git: true, ..Scope::default() })
+}
+
+/// The same, with the files of every name.
+#[cfg(feature = "ksp")]
+pub(crate) fn walk_every_file(paths: &[PathBuf], config: &Config) -> Listing {
+    list(paths, config, &Scope { heeds_git: true, takes_any_name: true, ..Scope::default() })
+}
+
+/// Like [`walk`], with what git ignores: a dump of a cluster is good state, and nothing to commit.
+pub(crate) fn walk_all(paths: &[PathBuf]) -> Listing {
+    list(paths, &Config::default(), &Scope::default())
+}
+
+fn list(paths: &[PathBuf], config: &Config, top: &Scope) -> Listing {
+    let (mut listing, mut scopes) = (Listing::default(), HashMap::new());
+    for path in paths {
+        if let Err(error) = add_path(path, config, top, &mut scopes, &mut listing) {
+            listing.fail(path, &error);
+        }
+    }
+    // A link into what is walked anyway adds nothing, and one to a folder above it would never end.
+    while let Some((name, target)) = listing.links.pop() {
+        if !listing.covers(&target) && !listing.folders.iter().any(|folder| folder.starts_with(&target)) {
+            listing.append(descend(&name, &target, top, config));
+            listing.folders.push(target);
+        }
+    }
+    if paths.len() > 1 {
+        let mut seen = HashSet::new();
+        listing.entries.retain(|entry| seen.insert(entry.origin.clone()));
+    }
+    listing
+}
+
+fn add_path(
+    path: &Path,
+    config: &Config,
+    top: &Scope,
+    scopes: &mut HashMap<PathBuf, Scope>,
+    listing: &mut Listing,
+) -> io::Result<()> {
+    if path == "-" {
+        listing.entries.push(Scope::default().entry(path.into(), std::env::current_dir()?.join("-"), true));
+        return Ok(());
+    }
+    let name: PathBuf = path.components().filter(|component| component.as_os_str() != ".").collect();
+    let kind = path.metadata()?.file_type();
+    if kind.is_dir() {
+        let origin = path.canonicalize()?;
+        let above = origin.parent().filter(|_| !origin.join(".git").exists()).map(|parent| top.down_to(parent));
+        listing.append(descend(&name, &origin, above.as_ref().unwrap_or(top), config));
+        listing.folders.push(origin);
+        return Ok(());
+    }
+    // Opening a pipe waits for a writer. Only those that the shell makes for `<(command)` are sure to have one.
+    if !kind.is_file() && !["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known)) {
+        return Err(io::Error::other("it is not a regular file; to check a stream, pipe it into `-`"));
+    }
+    let folder = or_dot(path.parent().unwrap_or(path)).canonicalize()?;
+    let origin = folder.join(path.file_name().unwrap_or_default());
+    // A file that is named is checked even if git ignores it.
+    let scope = scopes.entry(folder).or_insert_with_key(|folder| Scope::default().down_to(folder));
+    // A file that is called `-` is not standard input.
+    scope.add(if name == Path::new("-") { path.into() } else { name }, origin, true, config, listing);
+    Ok(())
+}
+
+fn or_dot(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {
+    Path::new(name)
+        .extension()
+        .is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// What the folders above a file say about it.
+#[derive(Clone, Default)]
+struct Scope {
+    heeds_git: bool,
+    takes_any_name: bool,
+    ignores: Vec<Arc<Gitignore>>,
+    is_chart: bool,
+    in_chart: bool,
+    in_templates: bool,
+    near_kustomization: bool,
+    fission_specs: Option<Arc<Path>>,
+}
+
+impl Scope {
+    /// The scope inside the absolute `folder`, from the repository's root down.
+    fn down_to(&self, folder: &Path) -> Scope {
+        let root = super::repository_root(folder);
+        let chain: Vec<&Path> =
+            folder.ancestors().take_while(|above| root.is_none_or(|root| above.starts_with(root))).collect();
+        let applies = |name: &str| root.is_some() || !name.starts_with('.');
+        chain
+            .into_iter()
+            .rev()
+            .fold(self.clone(), |scope, above| scope.enter(above, |name| applies(name) && above.join(name).exists()))
+    }
+
+    /// The scope inside `folder`, which lies in this one's. `has` tells whether it holds a name.
+    fn enter(&self, folder: &Path, has: impl Fn(&str) -> bool) -> Scope {
+        let mut scope = self.clone();
+        scope.in_templates |= self.is_chart && folder.ends_with("templates");
+        scope.is_chart = has("Chart.yaml");
+        scope.in_chart |= scope.is_chart;
+        scope.near_kustomization |= KUSTOMIZATIONS.iter().any(|name| has(name));
+        let has_specs = has(FISSION_MARKER);
+        if has_specs {
+            scope.fission_specs = Some(folder.into());
+        }
+        for (marker, file) in
+            [(".git", ".git/info/exclude"), (".gitignore", ".gitignore"), (".specignore", ".specignore")]
+        {
+            let applies = if marker == ".specignore" { has_specs } else { self.heeds_git };
+            if applies && has(marker) && folder.join(file).is_file() {
+                let mut builder = GitignoreBuilder::new(folder);
+                // As in git, a line that is no pattern is passed over.
+                let _ = builder.add(folder.join(file));
+                scope.ignores.extend(builder.build().ok().filter(|ignore| !ignore.is_empty()).map(Arc::new));
+            }
+        }
+        scope
+    }
+
+    fn ignores(&self, origin: &Path, is_folder: bool) -> bool {
+        let mut matches = self.ignores.iter().rev().map(|ignore| ignore.matched(origin, is_folder));
+        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+    }
+
+    fn entry(&self, name: PathBuf, origin: PathBuf, is_named: bool) -> Entry {
+        let Scope { in_chart, near_kustomization, .. } = *self;
+        Entry { name, origin, is_named, in_chart, near_kustomization, fission_specs: self.fission_specs.clone() }
+    }
+
+    fn add(&self, name: PathBuf, origin: PathBuf, is_named: bool, config: &Config, listing: &mut Listing) {
+        let is_values = || origin.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"));
+        match () {
+            _ if config.excludes(&origin) => listing.skip(Skip::Excluded, 1),
+            _ if self.ignores(&origin, false) => listing.skip(Skip::Ignored, 1),
+            _ if self.in_templates => listing.skip(Skip::Template, 1),
+            _ if self.is_chart && is_values() => listing.skip(Skip::NotManifest, 1),
+            _ => listing.entries.push(self.entry(name, origin, is_named)),
+        }
+    }
+}
+
+fn children(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let children = folder.read_dir()?.map(|child| child.and_then(|child| Ok((child.file_name(), child.file_type()?))));
+    let mut children = children.collect::<io::Result<Vec<_>>>()?;
+    children.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    Ok(children)
+}
+
+fn descend(name: &Path, origin: &Path, above: &Scope, config: &Config) -> Listing {
+    let mut listing = Listing::default();
+    let children = match children(or_dot(name)) {
+        Ok(children) => children,
+        Err(error) => {
+            listing.fail(name, &error);
+            return listing;
+        }
+    };
+    let scope = above.enter(origin, |wanted| children.iter().any(|(child, _)| child == wanted));
+    let visit = |listing: &mut Listing, (child, kind): &(OsString, FileType)| {
+        let is_wanted = scope.takes_any_name || has_manifest_extension(child) || child == "Kustomization";
+        // A mounted volume keeps each file twice: under its name, and in a folder that starts with two dots.
+        if kind.is_file() && !is_wanted || child == ".git" || child.as_encoded_bytes().starts_with(b"..") {
+            return;
+        }
+        let (name, origin) = (name.join(child), origin.join(child));
+        let target = if kind.is_symlink() { name.metadata().map(|target| target.file_type()) } else { Ok(*kind) };
+        match target {
+            Ok(target) if target.is_file() && is_wanted => scope.add(name, origin, false, config, listing),
+            Ok(target) if target.is_dir() => match () {
+                _ if config.excludes(&origin) => listing.skip(Skip::Excluded, count_files(&name, kind)),
+                _ if scope.ignores(&origin, true) => listing.skip(Skip::Ignored, count_files(&name, kind)),
+                _ if kind.is_symlink() => listing.links.extend(origin.canonicalize().map(|target| (name, target))),
+                _ => listing.append(descend(&name, &origin, &scope, config)),
+            },
+            _ if !is_wanted => {}
+            _ if config.excludes(&origin) || scope.ignores(&origin, false) => {
+                scope.add(name, origin, false, config, listing)
+            }
+            Ok(_) => listing.skip(Skip::NotRegular, 1),
+            Err(error) => listing.fail(&name, &error),
+        }
+    };
+    if children.iter().filter(|(_, kind)| kind.is_dir()).count() < 2 {
+        children.iter().for_each(|child| visit(&mut listing, child));
+        return listing;
+    }
+    let parts = children.par_iter().fold(Listing::default, |mut part, child| {
+        visit(&mut part, child);
+        part
+    });
+    parts.collect::<Vec<_>>().into_iter().for_each(|part| listing.append(part));
+    listing
+}
+
+/// How many files a folder that is left out would have given.
+fn count_files(folder: &Path, kind: &FileType) -> usize {
+    let (mut pending, mut entries, mut files) = (Vec::from_iter(kind.is_dir().then(|| folder.to_owned())), 0, 0);
+    while let Some(folder) = pending.pop() {
+        for (child, kind) in children(&folder).unwrap_or_default() {
+            entries += 1;
+            files += usize::from(!kind.is_dir() && has_manifest_extension(&child));
+            pending.extend(kind.is_dir().then(|| folder.join(child)));
+        }
+        if entries > COUNTED_ENTRIES {
+            return 1;
+        }
+    }
+    files
+}
