@@ -48,6 +48,19 @@ pub(crate) struct Rule {
     pub good: &'static str,
 }
 
+impl Rule {
+    /// The explanation without the space that a doc comment puts before each line.
+    pub fn text(&self) -> String {
+        self.explanation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The explanation's first sentence, on one line.
+    pub fn summary(&self) -> String {
+        let text = self.text().replace('\n', " ");
+        text.find(". ").map_or(text.as_str(), |end| &text[..=end]).to_owned()
+    }
+}
+
 /// The manifest around a rule's examples, so that those can be just the lines that matter.
 #[derive(Debug)]
 pub(crate) struct Scaffold {

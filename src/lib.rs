@@ -2,11 +2,13 @@
 
 mod admission;
 mod cel;
+mod check;
 pub mod cli;
 mod cluster;
 mod config;
 mod document;
 mod finding;
+mod report;
 mod request;
 mod rules;
 mod schema;
@@ -14,6 +16,7 @@ mod schema;
 pub mod secrets;
 #[cfg(feature = "ksp")]
 pub mod serve;
+mod sources;
 mod version;
 mod yaml;
 

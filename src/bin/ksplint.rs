@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The Kubernetes API server's verdict on your manifests, offline.
+
+fn main() -> std::process::ExitCode {
+    ksp::cli::ksplint()
+}

@@ -2,8 +2,9 @@
 
 use super::Context;
 use super::decode::closest;
+use crate::cluster::Cluster;
 use crate::document::{Node, quoted};
-use crate::finding::{Scaffold, rules};
+use crate::finding::{Finding, Scaffold, rules};
 use crate::schema::builtin::{self, Kind};
 use crate::version::Version;
 
@@ -82,9 +83,28 @@ fn replacement(kind: &str, group: &str, version: Version) -> Option<String> {
     Some(format!("{}/{}", best.group, best.version).trim_start_matches('/').to_owned())
 }
 
-/// Whether no CRD could be in this group, because it is Kubernetes's own or has no dot.
-pub(crate) fn is_reserved_group(group: &str) -> bool {
-    !group.contains('.') || group.ends_with(".k8s.io") && builtin::kinds().iter().any(|kind| kind.group == group)
+/// Whether a cluster could be taught this kind. A CRD's group has a dot and is not one of Kubernetes's own, but
+/// OpenShift's client takes a few kinds in the core group.
+fn may_be_custom(group: &str, kind: &str) -> bool {
+    let is_builtin = || {
+        builtin::versions_of(kind).iter().any(|known| known.group == group)
+            || group.ends_with(".k8s.io") && builtin::kinds().iter().any(|known| known.group == group)
+    };
+    group.contains('.') && !is_builtin()
+        || group.is_empty() && ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"].contains(&kind)
+}
+
+/// Whether objects of this kind go unjudged.
+pub(crate) fn lacks_schema(cluster: &Cluster, group: &str, kind: &str) -> bool {
+    may_be_custom(group, kind) && !super::custom::knows(cluster, group, kind)
+}
+
+pub(crate) fn no_schema(object: Node) -> Finding {
+    let (kind, api_version) = (object.get("kind"), object.get("apiVersion"));
+    let message = format!("no schema is known for {} of {}", kind.shown(), api_version.shown());
+    let mut finding = Finding::new(&NO_SCHEMA, kind.path(), message);
+    finding.help("put the CRD among the files, or name it with `--state`");
+    finding
 }
 
 /// Checks a kind that the cluster's release has.
@@ -117,13 +137,8 @@ pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
 pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
     let (group, kind, version) = (cx.request.group, cx.request.kind, cx.cluster.version());
     let (api_version, at_kind) = (object.get("apiVersion"), object.get("kind"));
-    // OpenShift's own client takes these in the core group.
-    let is_openshift =
-        group.is_empty() && ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"].contains(&kind);
-    if !is_reserved_group(group) || is_openshift || cx.request.from_server {
-        cx.report(&NO_SCHEMA, at_kind, format!("no schema is known for {} of {}", quoted(kind), api_version.shown()))
-            .help("put its CRD among the files, or name it with `--state`");
-        return;
+    if may_be_custom(group, kind) || cx.request.from_server {
+        return cx.findings.push(no_schema(object));
     }
     let other_release = builtin::kind(group, cx.request.version, kind).map(|kind| kind.releases);
     let has = |words: &str, word: &str| words.split(' ').any(|each| each == word);

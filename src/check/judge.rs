@@ -1,0 +1,321 @@
+//! Judging every object of a run, and putting the findings in order.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::overlays::{self, Overlay};
+use super::read::{Reader, Reading};
+use super::refs::{self, Facts};
+use super::{Input, Object, Session, fission, ignore};
+use crate::admission::admit;
+use crate::cluster::Cluster;
+use crate::config::UnknownKinds;
+use crate::document::{Document, FieldPath, Span};
+use crate::finding::{Finding, Scaffold, Severity, rules};
+use crate::report::{Diagnostic, Report};
+use crate::request::{Operation, Request};
+use crate::rules::api;
+use crate::sources::classify;
+use crate::sources::kustomize::Role;
+
+rules! {
+    /// sops has encrypted this document, so its values cannot be judged. It does not count as a plain Secret.
+    SOPS = Unchecked "unchecked/sops" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\ndata:\n  password: ENC[AES256_GCM,data:Tr7o,type:str]\nsops:\n  version: 3.9.0",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: login";
+}
+
+/// What is kept of an object once it is judged.
+enum Note {
+    /// For the checks across files.
+    Facts(Facts),
+    /// Its kind has no schema: the group and kind, and the notice to give if it is the first.
+    Unknown((String, String), Box<Diagnostic>),
+}
+
+impl Session {
+    /// Judges everything.
+    pub fn check(&mut self) -> Report {
+        let (mut report, mut facts, mut unknown) = self.pass();
+        if self.context.learn(&unknown.iter().map(|(kind, _)| kind.clone()).collect()) {
+            (report, facts, unknown) = self.pass();
+        }
+        report.append(std::mem::take(&mut self.opening));
+        report.diagnostics.extend(self.across_files(&facts));
+        report.diagnostics.extend(fission::check_folders(&self.inputs));
+        report.diagnostics.extend(self.notices(unknown));
+        if self.inputs.iter().any(|input| input.source.is_stdin() && input.source.text.trim().is_empty()) {
+            report.failures.push("standard input is empty: did the command before the pipe fail?".into());
+        }
+        self.finish(&mut report, true);
+        report
+    }
+
+    fn reader<'a>(&self, input: &'a Input) -> Reader<'a> {
+        Reader { input, allow_placeholders: self.context.allow_placeholders }
+    }
+
+    fn pass(&self) -> (Report, Vec<Facts>, Vec<((String, String), Diagnostic)>) {
+        let files = self.inputs.par_iter().enumerate().fold(Reading::default, |all, (index, input)| {
+            all.merge(guarded(&input.source.name, || self.judge_file(index, input)))
+        });
+        let builds = self
+            .overlays
+            .par_iter()
+            .map(|overlay| guarded(overlay.closure.top().folder(), || self.judge_build(overlay)));
+        let Reading { report, collected, .. } = files.chain(builds).reduce(Reading::default, Reading::merge);
+        let (mut facts, mut unknown) = (Vec::with_capacity(collected.len()), Vec::new());
+        for note in collected {
+            match note {
+                Note::Facts(each) => facts.push(each),
+                Note::Unknown(kind, notice) => unknown.push((kind, *notice)),
+            }
+        }
+        (report, facts, unknown)
+    }
+
+    /// Every shard reads every file for its notes, so that all agree on what holds across files.
+    fn judge_file(&self, index: usize, input: &Input) -> Reading<Note> {
+        let cluster = &self.context.cluster;
+        let mut reading = match input.role {
+            Some(Role::Resource | Role::Patch) | None => self.reader(input).read(|object, reading| {
+                let Some(object) = fission::as_sent(object, input, self.options.namespace.as_deref()) else { return };
+                reading
+                    .collected
+                    .extend(unknown_kind(&object, cluster).map(|(kind, notice)| Note::Unknown(kind, Box::new(notice))));
+                if input.is_listed
+                    && input.is_owned
+                    && object.document.is_secret()
+                    && !classify::is_sops(&object.document)
+                {
+                    reading
+                        .report
+                        .diagnostics
+                        .extend(object.diagnostics(self.secrets.check(object.origin(), &object.document)));
+                }
+                if input.is_unused_patch {
+                    reading.report.append(Report {
+                        diagnostics: vec![overlays::unused_patch(&object)],
+                        objects: 1,
+                        unchecked: 1,
+                        ..Report::default()
+                    });
+                } else if input.role.is_none() {
+                    reading.collected.push(Note::Facts(Facts::of(&object, index, self.options.namespace.as_deref())));
+                    if input.is_owned {
+                        self.judge_object(&object, cluster, self.previous.of(&object, None), &mut reading.report);
+                    }
+                }
+            }),
+            Some(_) => Reading::default(),
+        };
+        if input.role.is_some() {
+            // kustomize reads these, with a parser of its own, and its build says what is wrong with them.
+            reading.report.diagnostics.retain(|each| input.is_listed && !super::read::is_about_reading(&each.finding));
+            reading.report.skipped.clear();
+            reading.report.files = vec![input.source.clone()];
+        }
+        if !input.is_owned {
+            reading.report = Report::default();
+        }
+        reading
+    }
+
+    fn judge_build(&self, overlay: &Overlay) -> Reading<Note> {
+        let own = self.cluster_of(overlay);
+        let mut reading = Reading::default();
+        reading.report.append(overlay.report.clone());
+        for object in &overlay.objects {
+            let old = self.previous.of(object, overlay.old_build.as_ref());
+            self.judge_object(object, own.as_ref().unwrap_or(&self.context.cluster), old, &mut reading.report);
+        }
+        let facts: Vec<Facts> = overlay
+            .objects
+            .iter()
+            .enumerate()
+            .map(|(at, object)| Facts::of(object, at, self.options.namespace.as_deref()))
+            .collect();
+        let place = |facts: &Facts| overlay.objects[facts.owner].locate(&FieldPath::default(), false).0;
+        for fault in refs::faults(&facts, |_| &overlay.closure.top().source.origin) {
+            reading
+                .report
+                .diagnostics
+                .push(fault.diagnostic(&overlay.objects[fault.subject.owner], place(fault.other)));
+        }
+        reading
+    }
+
+    fn cluster_of(&self, overlay: &Overlay) -> Option<Cluster> {
+        self.context
+            .after_build(&overlay.closure.top().source.origin, overlay.objects.iter().map(|object| &object.document))
+    }
+
+    fn judge_object(&self, object: &Object, cluster: &Cluster, old: Option<&Document>, report: &mut Report) {
+        report.objects += 1;
+        let mut findings = if classify::is_sops(&object.document) {
+            vec![Finding::new(&SOPS, FieldPath::default().join("sops"), "what sops has encrypted is not judged")]
+        } else {
+            let create = Request::create(&object.document);
+            let request = Request {
+                operation: if old.is_some() { Operation::Update } else { Operation::Create },
+                old_object: old.filter(|old| !classify::is_sops(old)),
+                namespace: create.namespace.or(self.options.namespace.as_deref()),
+                origin: Some(object.origin()),
+                allow_placeholders: self.context.allow_placeholders && !self.options.needs_objects
+                    || self.options.allow_placeholders,
+                in_list: object.in_list && !self.options.needs_objects,
+                ..create
+            };
+            admit(&request, cluster).findings
+        };
+        report.unchecked += usize::from(findings.iter().any(Finding::is_unchecked));
+        findings.retain_mut(|finding| {
+            let is_unknown = finding.rule() == api::NO_SCHEMA.id;
+            if is_unknown {
+                finding.severity = Severity::Error;
+            }
+            !is_unknown || self.options.unknown_kinds == UnknownKinds::Deny
+        });
+        report.diagnostics.append(&mut object.diagnostics(findings));
+    }
+
+    /// The objects at fault were dropped long ago, so their files are read again.
+    fn across_files(&self, facts: &[Facts]) -> Vec<Diagnostic> {
+        let mut by_file: HashMap<usize, HashMap<Span, Vec<refs::Fault>>> = HashMap::new();
+        for fault in refs::faults(facts, |facts| &self.inputs[facts.owner].source.origin) {
+            by_file.entry(fault.subject.owner).or_default().entry(fault.subject.span).or_default().push(fault);
+        }
+        let place =
+            |facts: &Facts| crate::report::Place { source: self.inputs[facts.owner].source.clone(), span: facts.name };
+        let revisit = |(index, faults): (usize, HashMap<Span, Vec<refs::Fault>>)| {
+            let reading = self.reader(&self.inputs[index]).read(|object, reading| {
+                let faults = faults.get(&object.span).into_iter().flatten();
+                reading.collected.extend(faults.map(|fault| fault.diagnostic(&object, place(fault.other))));
+            });
+            reading.collected
+        };
+        by_file.into_par_iter().filter(|(index, _)| self.inputs[*index].is_owned).flat_map_iter(revisit).collect()
+    }
+
+    /// One notice for each unknown kind, at its first object.
+    fn notices(&self, unknown: Vec<((String, String), Diagnostic)>) -> Vec<Diagnostic> {
+        let foreign: HashSet<&Path> =
+            self.inputs.iter().filter(|input| !input.is_owned).map(|input| input.source.origin.as_path()).collect();
+        let mut seen = HashSet::new();
+        let first = unknown
+            .into_iter()
+            .filter(|(kind, _)| self.options.unknown_kinds == UnknownKinds::Warn && seen.insert(kind.clone()));
+        first
+            .map(|(_, notice)| notice)
+            .filter(|notice| !foreign.contains(notice.place.source.origin.as_path()))
+            .collect()
+    }
+
+    /// Applies comments and the configuration, sorts, and folds a fault that several overlays share into one.
+    fn finish(&self, report: &mut Report, report_unused_ignores: bool) {
+        let config = &self.options.config;
+        ignore::apply(&mut report.diagnostics, &self.inputs, report_unused_ignores);
+        report
+            .diagnostics
+            .retain_mut(|each| config.adjust(&mut each.finding) && !config.excludes(&each.place.source.origin));
+        fn order(each: &Diagnostic) -> (&std::ffi::OsStr, u32, &str) {
+            (each.place.source.name.as_os_str(), each.place.span.start, each.finding.rule())
+        }
+        report.diagnostics.par_sort_by(|a, b| order(a).cmp(&order(b)));
+        let mut folded: Vec<Diagnostic> = Vec::with_capacity(report.diagnostics.len());
+        for mut diagnostic in report.diagnostics.drain(..) {
+            // An overlay's prefix changes names in a message, and its patches change indexes in a path.
+            let is_same = |earlier: &&mut Diagnostic| {
+                earlier.finding.path.segments().last() == diagnostic.finding.path.segments().last()
+                    && !earlier.overlays.is_empty()
+                    && diagnostic.overlays.iter().all(|overlay| !earlier.overlays.contains(overlay))
+            };
+            let here = folded
+                .iter_mut()
+                .rev()
+                .take_while(|earlier| !diagnostic.overlays.is_empty() && order(earlier) == order(&diagnostic));
+            match here.filter(is_same).last() {
+                Some(earlier) => earlier.overlays.append(&mut diagnostic.overlays),
+                None => folded.push(diagnostic),
+            }
+        }
+        report.diagnostics = folded;
+    }
+}
+
+#[cfg(feature = "ksp")]
+impl Session {
+    /// The objects of the files and then of the builds, with what reading had to say. No setting can turn those
+    /// errors off, since each stands for objects that are missing.
+    pub fn objects(&mut self) -> (Vec<Object>, Report) {
+        let read = |input: &Input| match input.role {
+            None if !input.is_unused_patch => Reader { input, allow_placeholders: false }.read(|object, reading| {
+                reading.collected.extend(fission::as_sent(object, input, self.options.namespace.as_deref()));
+            }),
+            None => Reading::skipped(crate::sources::Skip::UnusedPatch),
+            Some(_) => Reading::default(),
+        };
+        let Reading { mut report, collected: mut objects, .. } =
+            self.inputs.par_iter().map(read).reduce(Reading::default, Reading::merge);
+        report.files.extend(self.inputs.iter().filter(|input| input.role.is_some()).map(|input| input.source.clone()));
+        report.append(std::mem::take(&mut self.opening));
+        for overlay in &self.overlays {
+            objects.extend(overlay.objects.iter().cloned());
+            report.append(overlay.report.clone());
+        }
+        (objects, report)
+    }
+
+    /// Judges `objects`, which came from [`objects`](Self::objects) and may have been changed since.
+    pub fn judge(&mut self, objects: &[Object], report: &mut Report) {
+        let unknown = |session: &Session| {
+            objects.iter().filter_map(|object| unknown_kind(object, &session.context.cluster)).collect::<Vec<_>>()
+        };
+        self.context.learn(&unknown(self).into_iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>());
+        let clusters: HashMap<&Path, Cluster> = self
+            .overlays
+            .iter()
+            .filter_map(|overlay| Some((overlay.closure.top().source.origin.as_path(), self.cluster_of(overlay)?)))
+            .collect();
+        let judge = |object: &Object| {
+            let mut reading = Reading::<()>::default();
+            let cluster = clusters.get(object.origin()).unwrap_or(&self.context.cluster);
+            self.judge_object(object, cluster, self.previous(object), &mut reading.report);
+            reading
+        };
+        let judged = objects.par_iter().map(|object| guarded(&object.source.name, || judge(object)));
+        let mut judged = judged.reduce(Reading::default, Reading::merge).report;
+        judged.diagnostics.extend(self.notices(unknown(self)));
+        self.finish(&mut judged, false);
+        report.append(judged);
+    }
+
+    /// What `object` was in `--state` or at `--since`.
+    pub fn previous<'a>(&'a self, object: &'a Object) -> Option<&'a Document> {
+        let overlay = self.overlays.iter().find(|overlay| overlay.closure.top().source.origin == object.origin());
+        self.previous.of(object, overlay.and_then(|overlay| overlay.old_build.as_ref()))
+    }
+}
+
+fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<((String, String), Diagnostic)> {
+    let document = &object.document;
+    let is_unknown = api::lacks_schema(cluster, document.group(), document.kind()) && !classify::is_sops(document);
+    is_unknown.then(|| {
+        ((document.group().into(), document.kind().into()), object.diagnostic(api::no_schema(document.root())))
+    })
+}
+
+/// A bug of ours in one file must not cost the verdict on the others, nor pass for a verdict.
+fn guarded<T>(name: &Path, work: impl FnOnce() -> Reading<T>) -> Reading<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let mut reading = Reading::default();
+        reading
+            .report
+            .failures
+            .push(format!("{} was not checked, because of a bug in ksp; please report it", name.display()));
+        reading
+    })
+}

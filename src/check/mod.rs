@@ -1,0 +1,179 @@
+//! One run over a tree of manifests: reading them, gathering what the cluster holds, and judging each object.
+//!
+//! A run goes over the files twice. The first pass reads them and parses only those that may hold a CRD, a Namespace
+//! or a policy. The second parses and judges each document and then drops it, so memory stays near the size of the text.
+
+mod context;
+mod fission;
+mod ignore;
+mod judge;
+mod object;
+mod overlays;
+mod previous;
+mod read;
+mod refs;
+mod secrets;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+#[cfg(feature = "ksp")]
+pub(crate) use context::load_cluster;
+pub(crate) use object::Object;
+
+use crate::config::{Config, ConfigError, UnknownKinds};
+use crate::finding::Rule;
+use crate::report::Report;
+use crate::rules::decode::closest;
+use crate::sources::git::GitError;
+use crate::sources::{self, Entry, ReadError, Source};
+use crate::version::Version;
+
+/// What a run is asked to do, with flags and `.ksp.yaml` already weighed against each other.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub paths: Vec<PathBuf>,
+    pub version: Version,
+    pub state: Vec<PathBuf>,
+    pub since: Option<String>,
+    pub namespace: Option<String>,
+    pub unknown_kinds: UnknownKinds,
+    pub allow_placeholders: bool,
+    pub shard: Option<Shard>,
+    pub config: Config,
+    /// The objects are wanted for themselves, as by `render` and `diff`. Only the kustomizations under `paths` are
+    /// built, and one that cannot be built is an error, since its objects would be missing.
+    pub needs_objects: bool,
+}
+
+/// One part of a run that is split over several machines.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    /// Counted from 0.
+    pub index: usize,
+    pub of: NonZeroUsize,
+}
+
+/// Why a run could not start.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("cannot use the state: {0}")]
+    State(String),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("cannot tell the current folder: {0}")]
+    Folder(#[from] std::io::Error),
+}
+
+/// One file of the run.
+struct Input {
+    entry: Entry,
+    source: Arc<Source>,
+    /// What the file is to the kustomizations that use it, if any does.
+    role: Option<sources::kustomize::Role>,
+    /// False for a file outside the paths, which takes part only through a build.
+    is_listed: bool,
+    /// It lies beside a kustomization that does not use it, and looks like a patch.
+    is_unused_patch: bool,
+    /// False if another shard reports on it.
+    is_owned: bool,
+}
+
+pub(crate) struct Session {
+    options: Options,
+    inputs: Vec<Input>,
+    overlays: Vec<overlays::Overlay>,
+    context: context::Context,
+    previous: previous::Previous,
+    secrets: secrets::SecretRules,
+    /// What listing and reading the files had to say.
+    opening: Report,
+}
+
+impl Session {
+    /// Reads the files, builds the kustomizations, and gathers what the cluster holds.
+    pub fn open(options: Options) -> Result<Session, Error> {
+        check_rule_ids(&options.config)?;
+        let mut listing = sources::walk(&options.paths, &options.config);
+        let mut opening = Report {
+            skipped: std::mem::take(&mut listing.skipped),
+            failures: std::mem::take(&mut listing.failures),
+            ..Report::default()
+        };
+        let texts: Vec<_> =
+            listing.entries.par_iter().map(|entry| Source::read(&entry.name, &entry.origin).map(Arc::new)).collect();
+        let mut inputs = Vec::with_capacity(texts.len());
+        for (index, (entry, text)) in std::mem::take(&mut listing.entries).into_iter().zip(texts).enumerate() {
+            match text {
+                Ok(source) => inputs.push(Input {
+                    entry,
+                    source,
+                    role: None,
+                    is_unused_patch: false,
+                    is_listed: true,
+                    is_owned: options.owns(index),
+                }),
+                Err(ReadError::TooLarge) => opening.diagnostics.push(read::too_large(&entry)),
+                Err(error) => opening.failures.push(format!("cannot read {}: {error}", entry.name.display())),
+            }
+        }
+        if !options.owns(0) {
+            opening = Report { failures: opening.failures, ..Report::default() };
+        }
+
+        let repository = context::Repository::around(&listing, &inputs, &options.config)?;
+        let mut overlays = overlays::plan(&mut inputs, &repository, &options);
+        let state = context::read_state(&options.state)?;
+        let previous = previous::Previous::load(&state, &inputs, &overlays, &options)?;
+        let context = context::Context::gather(&inputs, state, repository, &options);
+        overlays.par_iter_mut().for_each(|overlay| overlay.build(&previous, &options));
+        let secrets = secrets::SecretRules::new(&options.config);
+        Ok(Session { options, inputs, overlays, context, previous, secrets, opening })
+    }
+
+    /// Cleans up what lies on disk, and gives the rest to a caller that is about to exit and need not free it.
+    pub fn into_memory(self) -> impl Sized {
+        (self.inputs, self.overlays, self.context)
+    }
+}
+
+impl Options {
+    /// Whether the `index`-th file or group of builds is this shard's.
+    fn owns(&self, index: usize) -> bool {
+        self.shard.is_none_or(|shard| index % shard.of == shard.index)
+    }
+}
+
+/// Every rule there is, sorted by id.
+pub(crate) fn catalog() -> Vec<&'static Rule> {
+    let own = [ignore::RULES, judge::RULES, overlays::RULES, read::RULES, refs::RULES, secrets::RULES];
+    let mut rules = [crate::rules::catalog(), own.concat()].concat();
+    rules.sort_unstable_by_key(|rule| rule.id);
+    rules
+}
+
+/// The rule called `id`, or else what to tell the user.
+pub(crate) fn find_rule(id: &str) -> Result<&'static Rule, String> {
+    let rules = catalog();
+    rules.iter().copied().find(|rule| rule.id == id).ok_or_else(|| {
+        match closest(id, rules.iter().map(|rule| rule.id)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`ksplint explain` lists the rules".into(),
+        }
+    })
+}
+
+/// A misspelled id would leave its rule as it was, in silence.
+pub(crate) fn check_rule_ids(config: &Config) -> Result<(), ConfigError> {
+    config.rules.keys().try_for_each(|id| {
+        let path = config.root.join(crate::config::FILE_NAME);
+        find_rule(id)
+            .map(drop)
+            .map_err(|help| ConfigError { path, problem: format!("rules: there is no rule `{id}`; {help}") })
+    })
+}

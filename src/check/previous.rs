@@ -1,0 +1,204 @@
+//! Finding what an object was before, which makes its check an update.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::context::Held;
+use super::overlays::Overlay;
+use super::{Error, Input, Object, Options};
+use crate::cluster::distance;
+use crate::document::Document;
+use crate::sources::git::Revision;
+use crate::sources::kustomize::{self, Closure, Graph};
+use crate::sources::{Source, classify};
+use crate::yaml;
+
+/// Words in a path that name an environment. Spellings of one stand together.
+const ENVIRONMENTS: [&[&str]; 6] = [
+    &["prod", "production", "prd", "live"],
+    &["staging", "stage", "stg", "preprod"],
+    &["dev", "development"],
+    &["test", "testing"],
+    &["qa", "uat"],
+    &["preview", "sandbox"],
+];
+
+/// Group, kind, namespace and name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Key([String; 4]);
+
+impl Key {
+    /// Nothing for an object without a name, which is created anew each time.
+    pub fn of(object: &Document, default_namespace: Option<&str>) -> Option<Key> {
+        let is_cluster_scoped = crate::schema::builtin::versions_of(object.kind())
+            .iter()
+            .any(|kind| kind.group == object.group() && !kind.namespaced);
+        let namespace =
+            if is_cluster_scoped { "" } else { object.namespace().or(default_namespace).unwrap_or("default") };
+        (!object.name().is_empty())
+            .then(|| Key([object.group(), object.kind(), namespace, object.name()].map(str::to_owned)))
+    }
+}
+
+pub(super) struct Previous {
+    namespace: Option<String>,
+    state: HashMap<Key, Vec<Held>>,
+    since: Option<Since>,
+}
+
+struct Since {
+    revision: Revision,
+    /// The revision's files that the working tree has left alone.
+    unchanged: HashSet<PathBuf>,
+    /// For each object of a new or changed file, what it was.
+    old: HashMap<(PathBuf, Key), Document>,
+    /// The revision as files, once a kustomization has to be built from it.
+    export: OnceLock<Result<tempfile::TempDir, String>>,
+}
+
+impl Previous {
+    pub fn load(state: &[Held], inputs: &[Input], overlays: &[Overlay], options: &Options) -> Result<Previous, Error> {
+        let mut previous = Previous { namespace: options.namespace.clone(), state: HashMap::new(), since: None };
+        for held in state {
+            if let Some(key) = previous.key(&held.1) {
+                previous.state.entry(key).or_default().push(held.clone());
+            }
+        }
+        if let Some(name) = &options.since {
+            let here = std::env::current_dir()?;
+            let revision = Revision::resolve(inputs.first().map_or(&here, |input| &input.entry.origin), name)?;
+            previous.since = Some(previous.compare(revision, inputs, overlays)?);
+        }
+        Ok(previous)
+    }
+
+    pub fn key(&self, object: &Document) -> Option<Key> {
+        Key::of(object, self.namespace.as_deref())
+    }
+
+    /// The stored object that `object` would replace. `old_build` is what its kustomization gave at the revision.
+    pub fn of<'a>(&'a self, object: &'a Object, old_build: Option<&'a HashMap<Key, Document>>) -> Option<&'a Document> {
+        if self.state.is_empty() && self.since.is_none() {
+            return None;
+        }
+        let key = self.key(&object.document)?;
+        // A file that is both checked and state is not its own past.
+        let stored = self.state.get(&key).into_iter().flatten().filter(|(origin, _)| origin != object.origin());
+        if let Some((_, document)) = stored.min_by_key(|(origin, _)| distance(origin, object.origin())) {
+            return Some(document);
+        }
+        match (&self.since, old_build) {
+            (None, _) => None,
+            (_, Some(old_build)) => old_build.get(&key),
+            (Some(since), None) if since.unchanged.contains(object.origin()) => Some(&object.document),
+            (Some(since), None) => since.old.get(&(object.origin().to_owned(), key)),
+        }
+    }
+
+    fn compare(&self, revision: Revision, inputs: &[Input], overlays: &[Overlay]) -> Result<Since, Error> {
+        let (mut unchanged, changed) = (revision.files()?, revision.changed_files()?);
+        // A part of a build is not what the cluster got.
+        let parts: HashSet<&Path> =
+            overlays.iter().flat_map(|overlay| overlay.closure.files()).map(|(path, _)| path).collect();
+        let named: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
+        let is_manifest = |path: &Path| {
+            (named.contains(path) || crate::sources::has_manifest_extension(path.as_os_str())) && !parts.contains(path)
+        };
+        let mut touched: Vec<&Path> =
+            changed.iter().map(PathBuf::as_path).filter(|path| unchanged.remove(*path) && is_manifest(path)).collect();
+        touched.sort_unstable();
+
+        let keyed = |source: &Source| -> Vec<(Key, Document)> {
+            classify::objects(yaml::documents(&source.text))
+                .into_iter()
+                .filter_map(|object| Some((self.key(&object)?, object)))
+                .collect()
+        };
+        let mut before: HashMap<Key, Vec<Held>> = HashMap::new();
+        for (path, content) in touched.iter().zip(revision.contents(&touched)?) {
+            for (key, object) in keyed(&Source::new(PathBuf::new(), PathBuf::new(), content)) {
+                before.entry(key).or_default().push((path.to_path_buf(), object));
+            }
+        }
+        let fresh = named.iter().copied().filter(|path| !unchanged.contains(*path));
+        let fresh: std::collections::BTreeSet<&Path> =
+            fresh.chain(changed.iter().map(PathBuf::as_path)).filter(|path| is_manifest(path)).collect();
+        let mut after: HashMap<Key, Vec<&Path>> = HashMap::new();
+        for path in fresh {
+            for (key, _) in Source::read_found(path).iter().flat_map(keyed) {
+                after.entry(key).or_default().push(path);
+            }
+        }
+
+        let mut old = HashMap::new();
+        for (key, was) in before {
+            let is = after.remove(&key).unwrap_or_default();
+            let sources: Vec<&Path> = was.iter().map(|(path, _)| path.as_path()).collect();
+            for (from, object) in &was {
+                old.extend(successor(from, &sources, &is).map(|to| ((to.to_owned(), key.clone()), object.clone())));
+            }
+        }
+        Ok(Since { revision, unchanged, old, export: OnceLock::new() })
+    }
+
+    /// What a kustomization gave at the revision, by identity. Nothing if it gave what it gives now.
+    pub fn old_build(&self, closure: &Closure) -> Result<Option<HashMap<Key, Document>>, String> {
+        let Some(since) =
+            self.since.as_ref().filter(|since| !closure.files().all(|(path, _)| since.unchanged.contains(path)))
+        else {
+            return Ok(None);
+        };
+        let export = since
+            .export
+            .get_or_init(|| since.revision.export().map_err(|error| error.to_string()))
+            .as_ref()
+            .map_err(Clone::clone)?;
+        let folder = closure.top().folder().strip_prefix(&since.revision.root).unwrap_or(Path::new(""));
+        let old = export
+            .path()
+            .join("tree")
+            .join(folder)
+            .canonicalize()
+            .ok()
+            .and_then(|folder| Graph::default().closure(&folder));
+        let objects = old
+            .map_or(Ok(Vec::new()), |old| kustomize::build(&old, false))
+            .map_err(|_| "it does not build there".to_owned())?;
+        Ok(Some(objects.into_iter().filter_map(|object| Some((self.key(&object)?, object))).collect()))
+    }
+}
+
+/// Where the object that was in `from` is now. `were` and `are` are the changed files that had and have its identity.
+///
+/// It stayed if its file still has it. Otherwise it moved, to the file that gained it and whose path is most like its
+/// own, unless another file that lost it is as good a match: a wrong guess would compare two environments.
+fn successor<'a>(from: &'a Path, were: &[&'a Path], are: &[&'a Path]) -> Option<&'a Path> {
+    if are.contains(&from) {
+        return Some(from);
+    }
+    let to = best_match(from, are.iter().copied().filter(|path| !were.contains(path)))?;
+    (best_match(to, were.iter().copied().filter(|path| !are.contains(path))) == Some(from)).then_some(to)
+}
+
+fn best_match<'a>(path: &Path, candidates: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
+    let mut scored: Vec<_> = candidates.filter_map(|candidate| Some((likeness(path, candidate)?, candidate))).collect();
+    scored.sort_unstable();
+    let (best, found) = scored.pop()?;
+    scored.last().is_none_or(|(second, _)| *second < best).then_some(found)
+}
+
+/// How many words two paths share, or nothing if they name different environments.
+fn likeness(a: &Path, b: &Path) -> Option<usize> {
+    let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
+    let words = |path: &Path| -> HashSet<String> {
+        let own: PathBuf = path.components().skip(shared).collect();
+        own.to_string_lossy().to_lowercase().split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
+    };
+    let (a, b) = (words(a), words(b));
+    let environments =
+        |words: &HashSet<String>| ENVIRONMENTS.map(|names| names.iter().any(|name| words.contains(*name)));
+    let (ours, theirs) = (environments(&a), environments(&b));
+    let differ = ours.contains(&true) && theirs.contains(&true) && ours != theirs;
+    (!differ).then(|| shared + a.intersection(&b).count())
+}
