@@ -3,6 +3,7 @@
 pub(crate) mod key_file;
 pub(crate) mod message;
 pub(crate) mod packets;
+pub(crate) mod recipients;
 
 use message::{Flaw, Message};
 
@@ -34,6 +35,7 @@ macro_rules! example {
         )
     };
 }
+pub(crate) use example;
 pub(crate) const ENCRYPTED_EXAMPLE: &str = example!("  annotations: {ksp/inject: gpg}\n");
 
 rules! {
@@ -123,6 +125,15 @@ fn check_open(cx: &mut Context, secret: &Document) {
 /// Whether a stored value is an encrypted message, whole or not.
 pub(crate) fn is_ciphertext(stored: &[u8]) -> bool {
     !matches!(Message::read(stored), Err(Flaw::Plain))
+}
+
+/// Whether an encrypted value stands anywhere in a text, whatever its format.
+#[cfg(feature = "ksp")]
+pub(crate) fn holds_ciphertext(text: &str) -> bool {
+    const SHORTEST: usize = 100;
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
+    let armor = text.match_indices("-----BEGIN PGP MESSAGE").map(|(at, _)| &text[at..]).take(1);
+    words.filter(|word| word.len() >= SHORTEST).chain(armor).any(|word| is_ciphertext(word.as_bytes()))
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {
