@@ -5,10 +5,8 @@ use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::Gpg;
-use crate::document::{Document, New, quoted};
+use crate::document::{Document, New, encode_base64, quoted};
 use crate::rules::secret::{DONE, GPG, INJECT, is_sealed, marker};
 
 /// A source of a Secret's real values.
@@ -81,6 +79,10 @@ impl InjectError {
     pub fn cause(&self) -> &(dyn Error + Send + Sync + 'static) {
         &*self.cause
     }
+
+    pub(crate) fn cause_mut(&mut self) -> &mut (dyn Error + Send + Sync + 'static) {
+        &mut *self.cause
+    }
 }
 
 impl fmt::Display for InjectError {
@@ -152,7 +154,7 @@ pub(super) fn move_string_data(secret: &mut Document) -> Result<(), InjectError>
         if value.is_set() && value.as_str().is_none() {
             return Err(InjectError::new(format!("must be a string, not {}", value.type_name())).at_key(key));
         }
-        moved.push((key.to_owned(), BASE64_STANDARD.encode(value.str())));
+        moved.push((key.to_owned(), encode_base64(value.str().as_bytes())));
     }
     let root = secret.root_id();
     for (key, value) in moved {

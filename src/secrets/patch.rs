@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
-use crate::document::{Document, Node};
+use crate::document::{Document, Node, encode_base64};
 use crate::rules::secret::packets::leading_base64;
 use crate::rules::secret::{INJECT, LAST_APPLIED, marker};
 
@@ -49,7 +48,7 @@ impl Part {
             Part::Data => {
                 let data = map.entries().map(|(key, value)| (key, leading_base64(value.str().as_bytes()).bytes));
                 let text = secret.get("stringData").entries().map(|(key, value)| (key, value.str().into()));
-                data.chain(text).map(|(key, bytes)| (key, json!(BASE64_STANDARD.encode(bytes)))).collect()
+                data.chain(text).map(|(key, bytes)| (key, json!(encode_base64(&bytes)))).collect()
             }
         }
     }

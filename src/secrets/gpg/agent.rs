@@ -9,7 +9,7 @@ use pgp::composed::PlainSessionKey;
 use zeroize::Zeroizing;
 
 use super::decrypt::{DecryptError, Readers};
-use super::{PLAINTEXT_LIMIT, Plaintext, context, user_of};
+use super::{PLAINTEXT_LIMIT, Plaintext, context};
 use crate::rules::secret::message::Message;
 
 const PASSPHRASE_FILE: &str = "KSP_GPG_PASSPHRASE_FILE";
@@ -90,9 +90,7 @@ impl Agent {
     }
 
     fn readers(&self, message: &Message) -> Readers {
-        let mut context = context(self.home.as_deref()).ok();
-        let mut owner = |id: String| context.as_mut()?.get_key(id).ok().map(|key| user_of(&key));
-        Readers(message.recipients.iter().map(|&id| (id, owner(format!("0x{:016X}", id.0)))).collect())
+        Readers::look_up(self.home.as_deref(), message.recipients.iter().copied())
     }
 }
 

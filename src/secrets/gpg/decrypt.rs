@@ -3,19 +3,20 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use pgp::composed::PlainSessionKey;
 use pgp::packet::DataMode;
 use zeroize::Zeroizing;
 
 use super::agent::Agent;
-use super::{PLAINTEXT_LIMIT, Plaintext};
-use crate::document::{Document, New};
+use super::{PLAINTEXT_LIMIT, Plaintext, context, user_of};
+use crate::document::{Document, New, encode_base64};
+use crate::rules::secret::key_file::KeyFile;
 use crate::rules::secret::message::{Flaw, Message};
 use crate::rules::secret::packets::{self, KeyId, tag};
+use crate::rules::secret::recipients::Source;
 use crate::rules::secret::values;
 use crate::secrets::{InjectError, Injector};
 
@@ -49,9 +50,33 @@ pub(crate) enum DecryptError {
     Refused { reason: String, readers: Readers },
 }
 
+impl DecryptError {
+    /// Takes the owners that the keyring did not know from key files.
+    pub fn name_readers(&mut self, recipients: impl IntoIterator<Item = Source>) {
+        let (DecryptError::NoKey(readers) | DecryptError::Refused { readers, .. }) = self else { return };
+        let read = |source: Source| match source {
+            Source::File(path) if path.is_file() => KeyFile::read(&std::fs::read(path).ok()?).ok(),
+            _ => None,
+        };
+        let keys: Vec<_> = recipients.into_iter().filter_map(read).flat_map(|file| file.keys).collect();
+        for (id, owner) in readers.0.iter_mut().filter(|(_, owner)| owner.is_none()) {
+            *owner = keys.iter().find(|key| key.ids.contains(id)).map(|key| key.user.clone());
+        }
+    }
+}
+
 /// The keys that a message is encrypted to, each with its owner if that is known.
 #[derive(Debug)]
-pub(crate) struct Readers(pub Vec<(KeyId, Option<String>)>);
+pub(crate) struct Readers(Vec<(KeyId, Option<String>)>);
+
+impl Readers {
+    /// Finds the owners in the keyring of the GnuPG home `home`, or else in the user's.
+    pub fn look_up(home: Option<&Path>, ids: impl Iterator<Item = KeyId>) -> Readers {
+        let mut context = context(home).ok();
+        let mut owner = |id: KeyId| context.as_mut()?.get_key(format!("0x{:016X}", id.0)).ok().map(|key| user_of(&key));
+        Readers(ids.map(|id| (id, owner(id))).collect())
+    }
+}
 
 impl fmt::Display for Readers {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -129,7 +154,7 @@ impl Injector for Gpg {
             }
             // A value may be binary, which `stringData` cannot hold.
             let data = injected.set_default(root, "data", New::MAP);
-            injected.set(data, key, Zeroizing::new(BASE64_STANDARD.encode(&plaintext)).as_str());
+            injected.set(data, key, Zeroizing::new(encode_base64(&plaintext)).as_str());
         }
         if let Some(section) = secret.root().get("stringData").id() {
             injected.retain(section, |value| !value.is_set());

@@ -2,9 +2,13 @@
 
 mod agent;
 mod decrypt;
+mod encrypt;
+mod recipient;
 
-pub(crate) use decrypt::DecryptError;
 pub use decrypt::Gpg;
+pub(crate) use decrypt::{DecryptError, Readers};
+pub(crate) use encrypt::Encryptor;
+pub(crate) use recipient::{Recipient, resolve};
 
 /// The bytes of a value, which are wiped when they are dropped.
 pub(crate) type Plaintext = zeroize::Zeroizing<Vec<u8>>;
