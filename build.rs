@@ -9,6 +9,7 @@ const TABLE: &str = "src/schema/builtin.tsv";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={TABLE}");
+    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
     let table = std::fs::read_to_string(TABLE)?;
     let mut kinds = BTreeMap::new();
     let mut structs: BTreeMap<&str, BTreeMap<(usize, &str), String>> = BTreeMap::new();

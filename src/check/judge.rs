@@ -96,9 +96,9 @@ impl Session {
                         .diagnostics
                         .extend(object.diagnostics(self.secrets.check(object.origin(), &object.document)));
                 }
-                if input.is_unused_patch {
+                if input.is_unused_part {
                     reading.report.append(Report {
-                        diagnostics: vec![overlays::unused_patch(&object)],
+                        diagnostics: vec![overlays::unused_part(&object)],
                         objects: 1,
                         unchecked: 1,
                         ..Report::default()
@@ -130,6 +130,16 @@ impl Session {
         reading.report.append(overlay.report.clone());
         for object in &overlay.objects {
             let old = self.previous.of(object, overlay.old_build.as_ref());
+            // Any other Secret was checked in its own file.
+            if object.document.is_secret()
+                && object.layers.as_ref().is_some_and(|layers| layers.base_of(&object.document).is_none())
+            {
+                let generator = object.locate(&FieldPath::default(), false).0;
+                reading
+                    .report
+                    .diagnostics
+                    .extend(object.diagnostics(self.secrets.check(&generator.source.origin, &object.document)));
+            }
             self.judge_object(object, own.as_ref().unwrap_or(&self.context.cluster), old, &mut reading.report);
         }
         let facts: Vec<Facts> = overlay
@@ -252,10 +262,10 @@ impl Session {
     /// errors off, since each stands for objects that are missing.
     pub fn objects(&mut self) -> (Vec<Object>, Report) {
         let read = |input: &Input| match input.role {
-            None if !input.is_unused_patch => Reader { input, allow_placeholders: false }.read(|object, reading| {
+            None if !input.is_unused_part => Reader { input, allow_placeholders: false }.read(|object, reading| {
                 reading.collected.extend(fission::as_sent(object, input, self.options.namespace.as_deref()));
             }),
-            None => Reading::skipped(crate::sources::Skip::UnusedPatch),
+            None => Reading::skipped(crate::sources::Skip::UnusedPart),
             Some(_) => Reading::default(),
         };
         let Reading { mut report, collected: mut objects, .. } =

@@ -4,6 +4,8 @@
 //! or a policy. The second parses and judges each document and then drops it, so memory stays near the size of the text.
 
 mod context;
+#[cfg(test)]
+mod examples;
 mod fission;
 mod ignore;
 mod judge;
@@ -78,8 +80,8 @@ struct Input {
     role: Option<sources::kustomize::Role>,
     /// False for a file outside the paths, which takes part only through a build.
     is_listed: bool,
-    /// It lies beside a kustomization that does not use it, and looks like a patch.
-    is_unused_patch: bool,
+    /// It lies beside a kustomization that does not use it, and looks like a patch or is commented out there.
+    is_unused_part: bool,
     /// False if another shard reports on it.
     is_owned: bool,
 }
@@ -114,7 +116,7 @@ impl Session {
                     entry,
                     source,
                     role: None,
-                    is_unused_patch: false,
+                    is_unused_part: false,
                     is_listed: true,
                     is_owned: options.owns(index),
                 }),

@@ -89,7 +89,7 @@ pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &O
         })
         .collect();
     assign(inputs, &mut overlays, &wanted, options);
-    mark_unused_patches(inputs, &mut graph);
+    mark_unused_parts(inputs, &mut graph);
     overlays
 }
 
@@ -130,7 +130,7 @@ fn assign(inputs: &mut Vec<Input>, overlays: &mut [Overlay], wanted: &HashSet<Pa
                     entry: Entry::found(&source),
                     source: Arc::new(source),
                     role: None,
-                    is_unused_patch: false,
+                    is_unused_part: false,
                     is_listed: false,
                     is_owned: true,
                 });
@@ -144,25 +144,23 @@ fn assign(inputs: &mut Vec<Input>, overlays: &mut [Overlay], wanted: &HashSet<Pa
     }
 }
 
-/// Beside a kustomization, a file that nothing uses may be a patch that is switched off. It must not be blamed for
+/// Beside a kustomization, a file that nothing uses may be a patch or a resource that is switched off. It must not be blamed for
 /// what it leaves out.
-fn mark_unused_patches(inputs: &mut [Input], graph: &mut Graph) {
+fn mark_unused_parts(inputs: &mut [Input], graph: &mut Graph) {
     for input in inputs.iter_mut().filter(|input| input.role.is_none() && input.entry.near_kustomization) {
         let origin = &input.entry.origin;
         let Some(closure) = origin.ancestors().skip(1).find_map(|folder| graph.closure(folder)) else { continue };
         let name = origin.strip_prefix(closure.top().folder()).unwrap_or(origin).to_string_lossy();
-        let text = &closure.top().source.text;
-        let is_commented_patch =
-            text.find(&*name).is_some_and(|at| text[..at].rfind("patches") > text[..at].rfind("resources"));
-        input.is_unused_patch = name.to_lowercase().contains("patch") && !name.to_lowercase().contains("dispatch")
-            || is_commented_patch
-            || input.source.text.contains("$patch:");
+        let is_commented_out =
+            closure.top().source.text.split_whitespace().any(|word| word.trim_start_matches("./") == name);
+        let is_called_patch = name.to_lowercase().replace("dispatch", "").contains("patch");
+        input.is_unused_part = is_commented_out || is_called_patch || input.source.text.contains("$patch:");
     }
 }
 
-pub(super) fn unused_patch(object: &Object) -> Diagnostic {
+pub(super) fn unused_part(object: &Object) -> Diagnostic {
     let mut finding =
-        Finding::new(&NOT_BUILT, FieldPath::default(), "this looks like a patch, and no kustomization uses it");
+        Finding::new(&NOT_BUILT, FieldPath::default(), "this looks like a part of a kustomization, and none uses it");
     finding.help("name it in a kustomization, or delete it");
     object.diagnostic(finding)
 }

@@ -162,11 +162,14 @@ impl Facts {
     }
 
     fn want_port(&mut self, port: Node, namespace: &str, service: Node) {
-        self.want(
-            port,
-            port_hash(port),
-            Provider::Service(hash(("", "Service", namespace, service.get("name").str()))),
-        );
+        // The AWS load balancer controller takes this name to mean that an annotation describes the backend.
+        if port.str() != "use-annotation" {
+            self.want(
+                port,
+                port_hash(port),
+                Provider::Service(hash(("", "Service", namespace, service.get("name").str()))),
+            );
+        }
     }
 
     fn service(&mut self, spec: Node, namespace: &str) {

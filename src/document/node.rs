@@ -277,6 +277,10 @@ impl<'a> Node<'a> {
         if !self.document.is_sensitive() {
             return false;
         }
+        // Through an anchor, any field may share its value with the data.
+        if std::iter::successors(Some(self), |node| node.parent()).any(|node| node.is_anchored() || node.is_aliased()) {
+            return true;
+        }
         let path = self.path();
         let key = |index: usize| path.segments().get(index).and_then(Segment::key);
         let is_scalar = !self.is_map() && !self.is_list();

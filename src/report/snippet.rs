@@ -15,6 +15,8 @@ use crate::rules::names::Format;
 
 /// How many bytes of a line are shown.
 const WIDEST: usize = 140;
+/// Up to this many lines between two marks are shown.
+const NEAR: usize = 6;
 const MASK: &str = "•••";
 
 /// What may be shown of a finding's file.
@@ -23,7 +25,7 @@ pub(crate) enum Visible {
     Nothing,
     /// All of one object's text. Its neighbours may be Secrets.
     All(Span),
-    /// Of a Secret's text, only these sorted spans and the punctuation before them. Listing what is safe, not what is
+    /// Of a Secret's text, only these sorted spans. Listing what is safe, not what is
     /// secret, also hides comments, repeated keys, and values in the wrong place.
     Only(Span, Arc<[Span]>),
 }
@@ -68,6 +70,10 @@ impl Visible {
 }
 
 fn collect_safe(node: Node, spans: &mut Vec<Span>) {
+    if let Some((span, written)) = node.span().zip(node.as_written()).filter(|_| node.style() == Style::Flow) {
+        spans.extend(written.starts_with(['{', '[']).then_some(Span { end: span.start + 1, ..span }));
+        spans.extend(written.ends_with(['}', ']']).then(|| Span { start: span.end - 1, ..span }));
+    }
     for child in node.children().filter(|child| !child.is_aliased()) {
         let is_plain_key = Format::Qualified.accepts(child.key()) || Format::ConfigKey.accepts(child.key());
         if let Some(key) = child.key_span().filter(|_| is_plain_key && !Visible::is_suspect_key(child)) {
@@ -77,8 +83,8 @@ fn collect_safe(node: Node, spans: &mut Vec<Span>) {
         // An anchor's value may be a secret's too. Below a key of `data`, even the keys are part of the value.
         let is_data = ["data", "stringData"].contains(&node.key());
         match child.is_empty() {
-            _ if child.is_anchored() => {}
-            true => spans.extend(child.span().filter(|_| !child.is_hidden())),
+            _ if child.is_anchored() || child.is_empty() && child.is_hidden() => {}
+            true => spans.extend(child.span()),
             false if is_data => {}
             false => collect_safe(child, spans),
         }
@@ -99,8 +105,8 @@ pub(super) struct Snippet {
     text: String,
     /// For each, its number and its start in `text`.
     lines: Vec<(usize, usize)>,
-    /// The finding's true column, which masking and cutting may have moved.
-    column: usize,
+    /// Each label's true column, which masking and cutting may have moved.
+    columns: Vec<usize>,
     pub labels: Vec<LabeledSpan>,
 }
 
@@ -119,20 +125,19 @@ impl Snippet {
         let (first, last) = (source.line(bounds.start), source.line(bounds.end.saturating_sub(1)));
         for (place, _) in marks.iter().rev() {
             let line = place.line();
-            for context in [line - 1, line + 1].into_iter().filter(|context| (first..=last).contains(context)) {
+            // Marks that are near each other share one frame.
+            let near = marks.iter().map(|(other, _)| other.line()).filter(|other| (line..=line + NEAR).contains(other));
+            for context in
+                (line - 1..=near.max().unwrap_or(line) + 1).filter(|context| (first..=last).contains(context))
+            {
                 wanted.entry(context).or_default();
             }
             wanted.insert(line, Some(place.span.start as usize));
         }
 
         let name = printable(&diagnostic.file()).into_owned();
-        let mut snippet = Snippet {
-            name,
-            text: String::new(),
-            lines: Vec::new(),
-            column: diagnostic.place.column(),
-            labels: Vec::new(),
-        };
+        let mut snippet =
+            Snippet { name, text: String::new(), lines: Vec::new(), columns: Vec::new(), labels: Vec::new() };
         for (line, focus) in wanted {
             snippet.lines.push((diagnostic.numbered(line), snippet.text.len()));
             let offsets = snippet.push_line(&source.text, source.line_range(line), bounds, focus, &diagnostic.visible);
@@ -141,6 +146,7 @@ impl Snippet {
             for (index, (place, label)) in marks.iter().enumerate().filter(|(_, (place, _))| place.line() == line) {
                 let (start, end) = (shown_at(place.span.start), shown_at(place.span.end));
                 let new = if index == 0 { LabeledSpan::new_primary_with_span } else { LabeledSpan::new_with_span };
+                snippet.columns.push(place.column());
                 snippet.labels.push(new(label.map(|label| printable(label).into_owned()), start..end));
             }
         }
@@ -202,8 +208,8 @@ impl SourceCode for Snippet {
         last += usize::from(after > 0 && is_next(last));
         let range = self.lines[first].1..self.lines.get(last + 1).map_or(self.text.len(), |&(_, start)| start);
         // miette asks without context only for the position in a frame's head.
-        let is_primary = self.labels.iter().any(|label| label.primary() && label.inner() == span);
-        let column = if before == 0 && is_primary { self.column - 1 } else { 0 };
+        let label = self.labels.iter().position(|label| before == 0 && label.inner() == span);
+        let column = label.map_or(0, |label| self.columns[label] - 1);
         let (data, line) = (self.text[range.clone()].as_bytes(), self.lines[first].0 - 1);
         Ok(Box::new(MietteSpanContents::new_named(
             self.name.clone(),

@@ -14,10 +14,10 @@ rules! {
     bad: "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata:\n  name: web",
     good: "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata:\n  name: web";
 
-    /// The API still works, but is deprecated or gone in a later release.
+    /// The `apiVersion` still works in the release that is checked against, and is gone in a later one.
     DEPRECATED = Warning "api/deprecated" in Scaffold::FILE,
-    bad: "apiVersion: v1\nkind: Endpoints\nmetadata:\n  name: web",
-    good: "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata:\n  name: web\naddressType: IPv4";
+    bad: "# file: .ksp.yaml\nkubernetes-version: \"1.31\"\n# file: level.yaml\napiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: PriorityLevelConfiguration\nmetadata:\n  name: batch\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}",
+    good: "apiVersion: flowcontrol.apiserver.k8s.io/v1\nkind: PriorityLevelConfiguration\nmetadata:\n  name: batch\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}";
 
     /// An alpha or beta API is off unless the cluster's administrator has switched it on. If yours has, turn this rule
     /// off: the object's fields are checked either way.
@@ -127,9 +127,6 @@ pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
             kind.releases.last + 1
         );
         cx.report(&DEPRECATED, at, message).help(instead(Version::NEWEST).unwrap_or("plan to do without it".into()));
-    } else if kind.kind == "Endpoints" && cx.since(33) {
-        cx.report(&DEPRECATED, object.get("kind"), "Endpoints is deprecated since Kubernetes 1.33")
-            .help("use an EndpointSlice of `discovery.k8s.io/v1`");
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) enum Skip {
     Excluded,
     NotRegular,
     #[cfg(feature = "ksp")]
-    UnusedPatch,
+    UnusedPart,
 }
 
 impl Skip {
@@ -39,7 +39,7 @@ impl Skip {
             Skip::Excluded => "excluded",
             Skip::NotRegular => "not regular",
             #[cfg(feature = "ksp")]
-            Skip::UnusedPatch => "looking like an unused patch",
+            Skip::UnusedPart => "left out of a kustomization",
         }
     }
 }

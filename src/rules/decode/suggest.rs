@@ -33,7 +33,8 @@ fn ranked<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(u
 
 /// Reports the field `node`, whose map knows only the names in `known`.
 pub(crate) fn unknown_field<'a>(cx: &mut Context, node: Node, known: impl IntoIterator<Item = &'a str>) {
-    let known: Vec<&str> = known.into_iter().collect();
+    let mut known: Vec<&str> = known.into_iter().collect();
+    known.sort_unstable();
     match closest(node.key(), known.iter().copied()) {
         Some(meant) => misspelled(cx, node, meant),
         None if (1..=8).contains(&known.len()) => {
@@ -112,10 +113,11 @@ fn home(node: Node, ancestors: &[(Node, &'static Struct)], version: Version) -> 
     for (up, &(start, shape)) in ancestors.iter().rev().enumerate() {
         let mut queue = VecDeque::from([(start, shape, start.path().to_string(), start.path(), 0, up)]);
         while let Some((map, shape, words, path, down, cost)) = queue.pop_front() {
-            if shape.field(node.key()).is_some_and(takes_it) && !map.get(node.key()).exists() {
+            if shape.field(node.key()).is_some_and(takes_it) {
                 let place =
                     if words.is_empty() { "at the top of the object".into() } else { format!("under `{words}`") };
-                found.push((cost, place, path.join(node.key())));
+                // A map that has the field already is the less likely home.
+                found.push((cost + usize::from(map.get(node.key()).exists()), place, path.join(node.key())));
                 continue;
             }
             // Beside an ancestor, only its own children are likely.

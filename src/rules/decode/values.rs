@@ -106,9 +106,11 @@ pub(crate) fn wrong_type(cx: &mut Context, node: Node, expected: &str) {
     cx.unreadable.push(node.path());
 }
 
-/// A number or boolean as it was typed, since `yes` and `0644` would otherwise show as `true` and `420`.
+/// A scalar as it was typed, since `yes`, `0644` and `"3"` would otherwise show as `true`, `420` and `3`.
 fn written(node: Node) -> String {
-    node.as_written().filter(|_| node.as_str().is_none() && !node.is_hidden()).map_or_else(|| node.shown(), quoted)
+    node.as_written()
+        .filter(|_| !node.is_hidden() && !matches!(node.style(), Style::Literal | Style::Folded))
+        .map_or_else(|| node.shown(), quoted)
 }
 
 fn subject(node: Node) -> String {

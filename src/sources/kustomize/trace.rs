@@ -115,7 +115,7 @@ impl Layers {
     }
 
     /// The resource that `built` was made from. A generated object has none.
-    fn base_of(&self, built: &Document) -> Option<&Layer> {
+    pub fn base_of(&self, built: &Document) -> Option<&Layer> {
         let of_kind = self.resources_by_kind.get(built.kind())?.iter().map(|&index| &self.layers[index]);
         // Prefixes and suffixes leave the name inside the new one. A patch may also replace it outright.
         let is_generated = || matches!(built.kind(), "ConfigMap" | "Secret");

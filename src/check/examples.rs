@@ -1,0 +1,100 @@
+//! Runs every rule's examples through a whole check.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::{Options, Session, catalog};
+use crate::config::{Config, Setting};
+use crate::finding::{Level, Rule, Severity};
+use crate::report::{Format, Report};
+
+/// The example's files. Each that is a manifest goes into the rule's scaffold.
+fn files(rule: &Rule, example: &str) -> BTreeMap<String, String> {
+    let (mut files, mut name) = (BTreeMap::<String, String>::new(), "example.yaml");
+    for line in example.lines() {
+        match line.strip_prefix("# file: ") {
+            Some(next) => name = next,
+            None => files.entry(name.into()).or_default().extend([line, "\n"]),
+        }
+    }
+    let (before, after) = rule.scaffold.template.split_once("$\n").unwrap();
+    let (head, margin) = before.split_at(before.trim_end_matches(' ').len());
+    for (_, text) in files
+        .iter_mut()
+        .filter(|(name, text)| name.ends_with(".yaml") && *name != ".ksp.yaml" && !text.starts_with("apiVersion:"))
+    {
+        *text = format!("{head}{}{after}", text.lines().map(|line| format!("{margin}{line}\n")).collect::<String>());
+    }
+    files
+}
+
+fn check(rule: &Rule, example: &str) -> Report {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    let mut paths: Vec<PathBuf> = Vec::new();
+    for (name, text) in files(rule, example) {
+        std::fs::create_dir_all(root.join(&name).parent().unwrap()).unwrap();
+        std::fs::write(root.join(&name), text).unwrap();
+        paths.extend((!name.starts_with("state/")).then(|| root.join(name)));
+    }
+    let mut config = Config::find(&root).unwrap();
+    if rule.level == Level::Off {
+        config.rules.insert(rule.id.into(), Setting::Warning);
+    }
+    let state = Vec::from_iter(Some(root.join("state")).filter(|state| state.exists()));
+    let (version, namespace) = (config.kubernetes_version.unwrap_or_default(), config.namespace.clone());
+    let options = Options {
+        paths,
+        state,
+        version,
+        namespace,
+        allow_placeholders: config.allow_placeholders,
+        config,
+        ..Options::default()
+    };
+    Session::open(options).unwrap().check()
+}
+
+fn fault(rule: &Rule) -> Option<String> {
+    let (bad, good) = (check(rule, rule.bad), check(rule, rule.good));
+    let fires = |report: &Report| report.diagnostics.iter().any(|each| each.finding.rule() == rule.id);
+    let report = match () {
+        _ if !fires(&bad) => bad,
+        _ if fires(&good) || good.count(Severity::Error) > 0 || good.objects == 0 => good,
+        _ => return None,
+    };
+    let mut text = Vec::new();
+    report.write(Format::Short, false, &mut text).unwrap();
+    Some(format!("{}:\n{}", rule.id, String::from_utf8_lossy(&text)))
+}
+
+#[test]
+fn each_bad_example_breaks_its_rule_and_each_good_one_passes() {
+    let has_kustomize =
+        ["kustomize", "kubectl"].iter().any(|program| std::process::Command::new(program).output().is_ok());
+    if !has_kustomize {
+        assert!(std::env::var_os("CI").is_none(), "the kustomize examples need kustomize or kubectl on PATH");
+        std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"NOT RUN: the kustomize examples need kustomize or kubectl on PATH\n",
+        )
+        .unwrap();
+    }
+    // No text can show these two. The integration tests make files for them.
+    let rules = catalog().into_iter().filter(|rule| !["yaml/encoding", "yaml/limit"].contains(&rule.id));
+    let rules: Vec<&Rule> = rules.filter(|rule| has_kustomize || !rule.id.contains("kustomize")).collect();
+    let faults: Vec<String> = rules.par_iter().filter_map(|rule| fault(rule)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn ids_are_unique_and_well_formed() {
+    let rules = catalog();
+    assert_eq!(rules.windows(2).find(|pair| pair[0].id == pair[1].id).map(|pair| pair[0].id), None);
+    for rule in rules {
+        let is_word = |word: &str| crate::rules::names::Format::Label.accepts(word);
+        assert!(rule.id.split_once('/').is_some_and(|(family, name)| is_word(family) && is_word(name)), "{}", rule.id);
+    }
+}
