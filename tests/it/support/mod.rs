@@ -135,3 +135,32 @@ impl Output {
         self.json()["findings"].as_array().unwrap().iter().map(line).collect()
     }
 }
+
+/// A ConfigMap. With an upper-case letter in its name, it has one error, on line 4.
+pub fn config_map(name: &str) -> String {
+    format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n")
+}
+
+/// A valid Deployment of 16 lines, whose pods have the label `app: LABEL` and a port named `http`.
+pub fn deployment(name: &str, label: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  selector:\n    matchLabels: {{app: {label}}}\n  \
+         template:\n    metadata:\n      labels: {{app: {label}}}\n    spec:\n      containers:\n      - name: web\n        \
+         image: nginx:1.27\n        ports:\n        - {{name: http, containerPort: 8080}}\n"
+    )
+}
+
+impl Folder {
+    /// Runs `ksplint check` with a JSON report.
+    pub fn check(&self, arguments: &str) -> Output {
+        self.run(&format!("ksplint check --format json {arguments}"))
+    }
+}
+
+impl Output {
+    /// A count of a JSON report's summary.
+    #[track_caller]
+    pub fn count(&self, name: &str) -> u64 {
+        self.json()["summary"][name].as_u64().unwrap()
+    }
+}
