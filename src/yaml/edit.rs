@@ -9,6 +9,9 @@ use std::ops::Range;
 use super::emit;
 use crate::document::{Node, Style};
 
+/// A key and its string. Several keys stand for maps inside each other.
+pub(crate) type NewEntry<'a> = (Vec<&'a str>, &'a str);
+
 /// The changes to one text. Each method takes nodes that were read from that text.
 pub(crate) struct Editor<'a> {
     text: &'a str,
@@ -50,12 +53,13 @@ impl<'a> Editor<'a> {
         self.add(entry.key_span().map(|span| (span.range(), inline(key, self.is_json(entry)))));
     }
 
-    /// Adds an entry at the end of a map, or of a null that stands for one. Several keys make nested maps.
-    pub fn insert(&mut self, map: Node<'_>, keys: &[&str], value: &str) {
+    /// Adds entries at the end of a map, or of a null that stands for one.
+    pub fn insert(&mut self, map: Node<'_>, entries: &[NewEntry]) {
         self.add(match map.style() {
-            Style::Flow if map.is_map() => self.flow_insertion(map, keys, value),
-            Style::Block if map.is_map() => self.block_insertion(map, keys, value),
-            _ if !map.is_set() => self.null_replacement(map, keys, value),
+            _ if entries.is_empty() => return,
+            Style::Flow if map.is_map() => self.flow_insertion(map, entries),
+            Style::Block if map.is_map() => self.block_insertion(map, entries),
+            _ if !map.is_set() => self.null_replacement(map, entries),
             _ => None,
         });
     }
@@ -95,43 +99,46 @@ impl<'a> Editor<'a> {
         Some((start..end, text))
     }
 
-    fn flow_insertion(&self, map: Node<'_>, keys: &[&str], value: &str) -> Option<(Range<usize>, String)> {
+    fn flow_insertion(&self, map: Node<'_>, entries: &[NewEntry]) -> Option<(Range<usize>, String)> {
         let Some(last) = last_written(map) else {
             let closing = (map.span()?.end as usize).checked_sub(1)?;
-            return Some((closing..closing, flow_entry(keys, value, self.is_json(map))));
+            return Some((closing..closing, flow_entries(entries, " ", self.is_json(map))));
         };
-        let (entry, end) = (flow_entry(keys, value, self.is_json(last)), self.value_range(last)?.end);
-        let key = last.key_span()?.start as usize;
-        let rest = self.rest_of_line(end)?;
-        Some(match rest.trim_start().strip_prefix(',').unwrap_or(rest) {
-            _ if !self.starts_its_line(key)? => (end..end, format!(", {entry}")),
-            // The comment stays with the entry that it follows.
-            comment if comment.trim_start().starts_with('#') => {
-                (end..end + rest.len(), format!(",{comment}{}{}{entry}", self.newline, self.before(key)?))
-            }
-            _ => (end..end, format!(",{}{}{entry}", self.newline, self.before(key)?)),
+        let (key, end) = (last.key_span()?.start as usize, self.value_range(last)?.end);
+        let is_on_own_line = self.starts_its_line(key)?;
+        let gap = if is_on_own_line { format!("{}{}", self.newline, self.before(key)?) } else { " ".into() };
+        let (new, rest) = (flow_entries(entries, &gap, self.is_json(last)), self.rest_of_line(end)?);
+        let comment = rest.trim_start().strip_prefix(',').unwrap_or(rest);
+        // A comment stays with the entry that it follows.
+        Some(match is_on_own_line && comment.trim_start().starts_with('#') {
+            true => (end..end + rest.len(), format!(",{comment}{gap}{new}")),
+            false => (end..end, format!(",{gap}{new}")),
         })
     }
 
-    fn block_insertion(&self, map: Node<'_>, keys: &[&str], value: &str) -> Option<(Range<usize>, String)> {
+    fn block_insertion(&self, map: Node<'_>, entries: &[NewEntry]) -> Option<(Range<usize>, String)> {
         let last = last_written(map)?;
         let (column, end) = (self.key_column(last)?, self.entry_end(last)?);
-        Some((end..end, self.block_entry(keys, value, column, self.step_near(map))))
+        Some((end..end, self.block_entries(entries, column, self.step_near(map))))
     }
 
-    fn null_replacement(&self, null: Node<'_>, keys: &[&str], value: &str) -> Option<(Range<usize>, String)> {
+    fn null_replacement(&self, null: Node<'_>, entries: &[NewEntry]) -> Option<(Range<usize>, String)> {
         let (start, end) = (self.after_colon(null)?, self.value_range(null)?.end);
         if is_in_flow(null) {
-            return Some((start..end, format!(" {{{}}}", flow_entry(keys, value, self.is_json(null)))));
+            return Some((start..end, format!(" {{{}}}", flow_entries(entries, " ", self.is_json(null)))));
         }
         let (comment, step) = (self.rest_of_line(end)?, self.step_near(null));
-        let entry = self.block_entry(keys, value, self.key_column(null)? + step, step);
-        Some((start..end + comment.len(), format!("{comment}{entry}")))
+        let new = self.block_entries(entries, self.key_column(null)? + step, step);
+        Some((start..end + comment.len(), format!("{comment}{new}")))
     }
 
-    fn block_entry(&self, keys: &[&str], value: &str, column: usize, step: usize) -> String {
-        let line = |(depth, key)| format!("{}{}:", self.new_line(column + depth * step), inline(key, false));
-        format!("{} {}", keys.iter().copied().enumerate().map(line).collect::<String>(), inline(value, false))
+    fn block_entries(&self, entries: &[NewEntry], column: usize, step: usize) -> String {
+        let line =
+            |(depth, key): (usize, &str)| format!("{}{}:", self.new_line(column + depth * step), inline(key, false));
+        let entry = |(keys, value): &NewEntry| {
+            keys.iter().copied().enumerate().map(line).collect::<String>() + " " + &inline(value, false)
+        };
+        entries.iter().map(entry).collect()
     }
 
     fn flow_removal(&self, entry: Node<'_>) -> Option<(Range<usize>, String)> {
@@ -299,9 +306,12 @@ fn last_written(collection: Node<'_>) -> Option<Node<'_>> {
     collection.children().max_by_key(|child| child.key_span().or(child.span()))
 }
 
-fn flow_entry(keys: &[&str], value: &str, json: bool) -> String {
-    let keys: Vec<String> = keys.iter().map(|key| inline(key, json)).collect();
-    format!("{}: {}{}", keys.join(": {"), inline(value, json), "}".repeat(keys.len().saturating_sub(1)))
+fn flow_entries(entries: &[NewEntry], gap: &str, json: bool) -> String {
+    let entry = |(keys, value): &NewEntry| {
+        let keys: Vec<String> = keys.iter().map(|key| inline(key, json)).collect();
+        format!("{}: {}{}", keys.join(": {"), inline(value, json), "}".repeat(keys.len().saturating_sub(1)))
+    };
+    entries.iter().map(entry).collect::<Vec<_>>().join(&format!(",{gap}"))
 }
 
 /// A string on one line.

@@ -150,6 +150,10 @@ impl Diff {
         let wanted = opened.as_ref().unwrap_or(&object.document);
         refuse_malformed(object, wanted)?;
         let patch = Patch::between(stored.as_ref(), wanted, owner);
+        if !patch.foreign.is_empty() && !stored.iter().any(names_owners) {
+            let advice = "so none is shown as removed; dump it with `kubectl get --show-managed-fields`";
+            note(format!("warning: the stored {} does not say whose its keys are, {advice}", title(wanted)));
+        }
         let is_new = stored.is_none();
         Ok((is_new || !patch.changes.is_empty()).then_some(Difference { object, is_new, patch }))
     }
@@ -185,8 +189,13 @@ impl Diff {
 /// Whether this is an object as a cluster holds it, and not a manifest.
 fn is_from_a_server(secret: &Document) -> bool {
     let metadata = secret.root().get("metadata");
-    ["uid", "resourceVersion", "managedFields", "creationTimestamp"].iter().any(|field| metadata.get(field).is_set())
-        || metadata.get("annotations").get(LAST_APPLIED).is_set()
+    ["uid", "resourceVersion", "creationTimestamp"].iter().any(|field| metadata.get(field).is_set())
+        || names_owners(secret)
+}
+
+fn names_owners(secret: &Document) -> bool {
+    let metadata = secret.root().get("metadata");
+    metadata.get("managedFields").is_set() || metadata.get("annotations").get(LAST_APPLIED).is_set()
 }
 
 /// The server would refuse such a value, and a patch must not guess at it.

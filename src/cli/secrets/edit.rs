@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
@@ -119,7 +119,7 @@ struct PrivateCopy {
 
 impl PrivateCopy {
     fn new(original: &Path, text: &str) -> Result<PrivateCopy, Failure> {
-        let signals = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP])?;
+        let signals = files::hold_signals()?;
         // The user's choice, and then places that are in memory, so that the plaintext never reaches a disk.
         let named = ["TMPDIR", "XDG_RUNTIME_DIR"].into_iter().filter_map(setting).map(PathBuf::from);
         let mut builder = tempfile::Builder::new();

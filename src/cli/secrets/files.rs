@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use super::Failure;
@@ -237,6 +237,11 @@ fn declares_a_secret(text: &str) -> bool {
         .any(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
+/// Keeps signals from ending the process before it has cleaned up. A write past `ulimit -f` then fails like any other.
+pub(super) fn hold_signals() -> std::io::Result<Signals> {
+    Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXFSZ])
+}
+
 /// Gives the files their new content, all or none, and prints what came from standard input. Returns how many changed.
 pub(super) fn save<'a>(results: impl IntoIterator<Item = (&'a Target, &'a Stored)>) -> Result<usize, Failure> {
     let (piped, files): (Vec<_>, Vec<_>) = results.into_iter().partition(|(target, _)| is_stdin(&target.path));
@@ -249,9 +254,12 @@ pub(super) fn save<'a>(results: impl IntoIterator<Item = (&'a Target, &'a Stored
     let replacements: Vec<Replacement> = files.iter().filter(is_changed).map(replacement).collect();
     piped.iter().try_for_each(|(_, new)| print(new.text.as_bytes()))?;
     // A Ctrl-C waits until no file is half done and no temporary one is left.
-    let mut signals = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP])?;
+    let mut signals = hold_signals()?;
     let result = replace_all(&replacements);
-    signals.pending().try_for_each(signal_hook::low_level::emulate_default_handler)?;
+    signals
+        .pending()
+        .filter(|&signal| signal != SIGXFSZ)
+        .try_for_each(signal_hook::low_level::emulate_default_handler)?;
     result?;
     Ok(replacements.len() + piped.iter().filter(is_changed).count())
 }

@@ -59,6 +59,9 @@ Examples:
     Set {
         #[command(flatten)]
         place: Place,
+        /// Taken only to be refused, since clap would repeat the secret in its message.
+        #[arg(hide = true)]
+        value: Vec<std::ffi::OsString>,
         #[command(flatten)]
         keys: KeyOptions,
     },
@@ -113,7 +116,11 @@ impl Command {
             Command::Decrypt { paths, in_place, .. } => {
                 decrypt(&paths.find(Reach::Configured)?, in_place || !paths.file.is_empty())
             }
-            Command::Set { place, keys } => set(&place, Keys::new(&keys)),
+            Command::Set { value, .. } if !value.is_empty() => {
+                Err("the value comes from standard input or a prompt, so that it stays out of your shell's history"
+                    .into())
+            }
+            Command::Set { place, keys, .. } => set(&place, Keys::new(&keys)),
             Command::Get(place) => get(&place),
             Command::Edit { file, keys } => edit::run(&files::open(&file)?, Keys::new(&keys)),
             Command::Rekey { paths, keys } => rekey(&paths.find(Reach::Encrypted)?, Keys::new(&keys)),

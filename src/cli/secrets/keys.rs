@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Failure;
 use super::files::Target;
-use super::terminal::Progress;
+use super::terminal::{Progress, note};
 use crate::rules::secret::message::Message;
 use crate::rules::secret::packets::KeyId;
 use crate::rules::secret::recipients::Source;
@@ -45,7 +45,7 @@ impl Keys {
             encryptors: BTreeMap::new(),
             used: BTreeMap::new(),
             dropped: BTreeSet::new(),
-            gpg: Gpg::new(),
+            gpg: Gpg::for_one_run(),
             progress: Progress::default(),
         }
     }
@@ -63,6 +63,12 @@ impl Keys {
     pub fn recipients(&mut self, target: &Target, secret: &Secret) -> Result<Vec<Recipient>, Failure> {
         let configured = target.configured.clone();
         let is_inherited = self.given.is_empty() && configured.is_empty();
+        if !self.given.is_empty() && !configured.is_empty() && self.given != configured && self.found.is_empty() {
+            note(format!(
+                "warning: --keys or KSP_GPG_KEYS overrides the recipients that .ksp.yaml gives for {}",
+                target.path.display()
+            ));
+        }
         let sources = match () {
             _ if is_inherited => inherited(target, secret)?,
             _ if self.given.is_empty() => configured,

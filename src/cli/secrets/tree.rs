@@ -10,9 +10,9 @@ use crate::config::Config;
 use crate::document::{Document, FieldPath, quoted};
 use crate::finding::Finding;
 use crate::report::{Format, Place, Report};
-use crate::rules::secret::{UNMARKED, is_ciphertext, marker, values};
-use crate::secrets::Injectors;
+use crate::rules::secret::{GPG, UNMARKED, is_ciphertext, marker, values};
 use crate::secrets::gpg::DecryptError;
+use crate::secrets::{Gpg, Injectors};
 use crate::sources::classify;
 
 pub(super) struct Tree {
@@ -88,14 +88,14 @@ pub(super) struct Opener {
     injectors: Injectors,
     config: Config,
     problems: Vec<String>,
-    /// GnuPG was refused the key. Going on would ask for it again with every Secret.
+    /// Every further Secret would fail in the same way, and perhaps ask for the passphrase again.
     is_stopped: bool,
     pub progress: Progress,
 }
 
 impl Opener {
     pub fn new(config: &Config) -> Opener {
-        let (injectors, progress) = (Injectors::standard(), Progress::default());
+        let (injectors, progress) = (Injectors::default().with(GPG, Gpg::for_one_run()), Progress::default());
         Opener { injectors, config: config.clone(), problems: Vec::new(), is_stopped: false, progress }
     }
 
@@ -111,7 +111,7 @@ impl Opener {
             Err(error) => error,
         };
         if let Some(cause) = error.cause_mut().downcast_mut::<DecryptError>() {
-            self.is_stopped = matches!(cause, DecryptError::Refused { .. });
+            self.is_stopped = matches!(cause, DecryptError::Refused { .. } | DecryptError::NoRoom);
             cause.name_readers(self.config.secrets.iter().flat_map(|rule| self.config.recipients(rule)));
         }
         self.problems.push(format!("{}: {}{version}: {error}", place(object, error.key()), title(secret)));

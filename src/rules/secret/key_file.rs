@@ -15,6 +15,7 @@ pub(crate) struct PublicKey {
 #[derive(Debug)]
 pub(crate) struct KeyFile {
     /// The packets, without armor.
+    #[cfg(feature = "ksp")]
     pub bytes: Vec<u8>,
     pub keys: Vec<PublicKey>,
 }
@@ -48,7 +49,15 @@ impl KeyFile {
                 _ => {}
             }
         }
-        if keys.is_empty() { Err(BadKeyFile::Unreadable) } else { Ok(KeyFile { bytes, keys }) }
+        if keys.is_empty() {
+            Err(BadKeyFile::Unreadable)
+        } else {
+            Ok(KeyFile {
+                #[cfg(feature = "ksp")]
+                bytes,
+                keys,
+            })
+        }
     }
 }
 

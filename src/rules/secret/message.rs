@@ -8,8 +8,10 @@ use super::packets::{self, KeyId, Packet, tag};
 #[derive(Debug)]
 pub(crate) struct Message {
     /// The packets, without armor or base64.
+    #[cfg(feature = "ksp")]
     pub bytes: Vec<u8>,
     /// Where the encrypted data begins. What comes before it holds the session key, once for each recipient.
+    #[cfg(feature = "ksp")]
     pub data_start: usize,
     /// The keys that can open it, sorted.
     pub recipients: Vec<KeyId>,
@@ -70,7 +72,13 @@ impl Message {
                 (tag::PASSPHRASE | tag::MARKER, _) => {}
                 (tag::PROTECTED_DATA | tag::OCB_DATA, _) if rest.is_empty() && !recipients.is_empty() => {
                     recipients.sort_unstable();
-                    return Ok(Message { bytes: bytes.to_vec(), data_start: bytes.len() - unread.len(), recipients });
+                    return Ok(Message {
+                        #[cfg(feature = "ksp")]
+                        bytes: bytes.to_vec(),
+                        #[cfg(feature = "ksp")]
+                        data_start: bytes.len() - unread.len(),
+                        recipients,
+                    });
                 }
                 (tag::UNPROTECTED_DATA, _) => break Flaw::Unprotected,
                 _ => break Flaw::Garbled,
@@ -121,6 +129,7 @@ mod tests {
     fn every_stored_form_is_the_same_message() {
         for form in forms() {
             let read = Message::read(&form).unwrap();
+            #[cfg(feature = "ksp")]
             assert_eq!((read.bytes, read.data_start), (message(), 96));
             assert_eq!(read.recipients, [KeyId(0x0102_0304_0506_0708)]);
         }

@@ -9,7 +9,7 @@ use pgp::composed::PlainSessionKey;
 use zeroize::Zeroizing;
 
 use super::decrypt::{DecryptError, Readers};
-use super::{PLAINTEXT_LIMIT, Plaintext, context};
+use super::{PLAINTEXT_LIMIT, Plaintext, context, explain};
 use crate::rules::secret::message::Message;
 
 const PASSPHRASE_FILE: &str = "KSP_GPG_PASSPHRASE_FILE";
@@ -50,8 +50,10 @@ impl Agent {
             "the passphrase is wrong".to_owned()
         } else if is(&[Error::CANCELED, Error::FULLY_CANCELED]) {
             "no passphrase was given".to_owned()
-        } else if is(&[Error::INV_ENGINE]) {
-            "GnuPG is not installed".to_owned()
+        } else if is(&[Error::INV_ENGINE, Error::UNSUPPORTED_PROTOCOL]) {
+            explain(error)
+        } else if let Some(home) = self.missing_home() {
+            format!("the GnuPG home {} does not exist", home.display())
         } else if let Passphrase::File(path) = &self.passphrase {
             format!("{} (with {PASSPHRASE_FILE}={})", error.description(), path.display())
         } else if self.passphrase == Passphrase::Pinentry && io::stderr().is_terminal() {
@@ -60,7 +62,7 @@ impl Agent {
             return self.decrypt(message);
         } else {
             let advice = format!("to unlock a key without a terminal, set {PASSPHRASE_FILE}");
-            format!("GnuPG says \"{}\" ({advice})", error.description())
+            format!("{} ({advice})", explain(error))
         };
         Err(DecryptError::Refused { reason, readers: self.readers(message) })
     }
@@ -87,6 +89,11 @@ impl Agent {
         };
         context.set_pinentry_mode(PinentryMode::Loopback)?;
         context.with_passphrase_provider(provide, decrypt)
+    }
+
+    fn missing_home(&self) -> Option<PathBuf> {
+        let named = std::env::var_os("GNUPGHOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        self.home.clone().or(named).filter(|home| !home.is_dir())
     }
 
     fn readers(&self, message: &Message) -> Readers {

@@ -11,7 +11,7 @@ use pgp::packet::DataMode;
 use zeroize::Zeroizing;
 
 use super::agent::Agent;
-use super::{PLAINTEXT_LIMIT, Plaintext, context, user_of};
+use super::{GROWTH_LIMIT, PLAINTEXT_LIMIT, Plaintext, context, user_of};
 use crate::document::{Document, New, encode_base64};
 use crate::rules::secret::key_file::KeyFile;
 use crate::rules::secret::message::{Flaw, Message};
@@ -32,6 +32,8 @@ pub struct Gpg {
     agent: Mutex<Agent>,
     /// By the bytes of the recipient packets, which hold the session key and so determine it.
     session_keys: Mutex<HashMap<Vec<u8>, PlainSessionKey>>,
+    /// How much more the values may grow by decompression, where all of them are kept at once.
+    room: Option<Mutex<usize>>,
 }
 
 /// Why a value could not be decrypted. The text completes "this value ...".
@@ -43,6 +45,8 @@ pub(crate) enum DecryptError {
     Damaged,
     #[error("takes the plaintext past the limit of {} MiB", PLAINTEXT_LIMIT >> 20)]
     TooLarge,
+    #[error("takes what decompression adds to this run past the limit of {} MiB", GROWTH_LIMIT >> 20)]
+    NoRoom,
     #[error("needs a private key that is not in your keyring; it is encrypted to {0}")]
     NoKey(Readers),
     /// The key is there, or may be, and GnuPG did not give its use. Other values would fail in the same way.
@@ -91,29 +95,41 @@ impl fmt::Display for Readers {
 impl Gpg {
     /// Uses the keyring in `GNUPGHOME`, or the user's default one. GnuPG is not started until a value needs it.
     pub fn new() -> Gpg {
-        Gpg { agent: Mutex::new(Agent::new(None)), session_keys: Mutex::default() }
+        Gpg { agent: Mutex::new(Agent::new(None)), session_keys: Mutex::default(), room: None }
     }
 
     /// Uses the keyring in the GnuPG home `home`.
     pub fn with_home(home: impl Into<PathBuf>) -> Gpg {
-        Gpg { agent: Mutex::new(Agent::new(Some(home.into()))), session_keys: Mutex::default() }
+        Gpg { agent: Mutex::new(Agent::new(Some(home.into()))), session_keys: Mutex::default(), room: None }
+    }
+
+    /// For a command that holds every plaintext in memory until its end.
+    pub(crate) fn for_one_run() -> Gpg {
+        Gpg { room: Some(Mutex::new(GROWTH_LIMIT)), ..Gpg::new() }
     }
 
     /// Decrypts one value as it is stored, in `data`, `stringData` or a flat file. It blocks.
     pub(crate) fn decrypt(&self, stored: &str) -> Result<Plaintext, DecryptError> {
-        let message = Message::read(stored.as_bytes())?;
-        if let Some(plaintext) = self.with_known_key(&message)? {
+        let plaintext = self.decrypt_message(&Message::read(stored.as_bytes())?)?;
+        if let Some(mut room) = self.room.as_ref().map(lock) {
+            *room = room.checked_sub(plaintext.len().saturating_sub(stored.len())).ok_or(DecryptError::NoRoom)?;
+        }
+        Ok(plaintext)
+    }
+
+    fn decrypt_message(&self, message: &Message) -> Result<Plaintext, DecryptError> {
+        if let Some(plaintext) = self.with_known_key(message)? {
             return Ok(plaintext);
         }
         let mut agent = lock(&self.agent);
         // Whoever held the lock may have fetched this very key.
-        if let Some(plaintext) = self.with_known_key(&message)? {
+        if let Some(plaintext) = self.with_known_key(message)? {
             return Ok(plaintext);
         }
-        let (plaintext, session_key) = agent.decrypt(&message)?;
+        let (plaintext, session_key) = agent.decrypt(message)?;
         if let Some(key) = session_key {
             // GnuPG can be configured to overlook damage, so its word alone is not taken.
-            open(&message, key.clone())?;
+            open(message, key.clone())?;
             let mut keys = lock(&self.session_keys);
             if keys.len() >= REMEMBERED {
                 keys.clear();

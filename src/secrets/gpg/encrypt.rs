@@ -33,7 +33,7 @@ pub(crate) enum EncryptError {
     TooLarge,
     #[error("could not be encrypted: {0}")]
     Library(#[from] pgp::errors::Error),
-    #[error("could not be encrypted: GnuPG says \"{}\"", .0.description())]
+    #[error("could not be encrypted: {}", super::explain(*.0))]
     Gpg(#[from] gpgme::Error),
 }
 

@@ -17,6 +17,9 @@ pub(crate) type Plaintext = zeroize::Zeroizing<Vec<u8>>;
 /// there because a compressed message can grow by a factor of millions.
 pub(crate) const PLAINTEXT_LIMIT: usize = 4 << 20;
 
+/// How many bytes decompression may add to all the values of one command's run.
+const GROWTH_LIMIT: usize = 32 << 20;
+
 /// A connection to GnuPG, in the given home or else the user's. It never reaches for the network.
 fn context(home: Option<&std::path::Path>) -> gpgme::Result<gpgme::Context> {
     let mut context = gpgme::Context::from_protocol(gpgme::Protocol::OpenPgp)?;
@@ -25,6 +28,14 @@ fn context(home: Option<&std::path::Path>) -> gpgme::Result<gpgme::Context> {
         context.set_engine_home_dir(home.as_os_str().as_encoded_bytes())?;
     }
     Ok(context)
+}
+
+/// An error of GnuPG's, in words that tell a user what is wrong.
+fn explain(error: gpgme::Error) -> String {
+    if [gpgme::Error::INV_ENGINE, gpgme::Error::UNSUPPORTED_PROTOCOL].iter().any(|known| known.code() == error.code()) {
+        return "GnuPG is not installed, or `gpg` is not on PATH".into();
+    }
+    format!("GnuPG says \"{}\"", error.description())
 }
 
 /// The first user id of a key, such as `Ops <ops@example.com>`.

@@ -64,7 +64,7 @@ enum Reason {
     Rejected,
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error("GnuPG says \"{}\"", .0.description())]
+    #[error("{}", super::explain(*.0))]
     Gpg(#[from] gpgme::Error),
 }
 

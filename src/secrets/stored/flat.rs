@@ -25,15 +25,16 @@ pub(super) fn read_json(text: &str, lines: &Lines) -> Result<Secret, Problem> {
 pub(super) fn rewrite_json(text: &str, plan: &Plan) -> Option<String> {
     let read = |text: &str| yaml::json(Arc::new(text.to_owned())).ok();
     let (document, mut editor) = (read(text)?, Editor::new(text));
-    let mut expected = document.root().to_json();
+    let (mut expected, mut added) = (document.root().to_json(), Vec::new());
     for (key, new) in &plan.texts {
         match document.root().find(key) {
             Some(old) if old.as_str() == Some(new) => {}
             Some(old) => editor.replace(old, new),
-            None => editor.insert(document.root(), &[key], new),
+            None => added.push((vec![key.as_str()], new.as_str())),
         }
         expected[key] = new.as_str().into();
     }
+    editor.insert(document.root(), &added);
     editor.finish().filter(|text| read(text).is_some_and(|result| result.root().to_json() == expected))
 }
 

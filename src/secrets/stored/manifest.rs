@@ -171,7 +171,13 @@ fn edit_once(editor: &mut Editor, secret: Node<'_>, plan: &Plan) {
     } else if let Some(copy) = annotations.find(LAST_APPLIED) {
         editor.remove(copy);
     } else if let Some((_, twin)) = from.entries().find(|(key, _)| into.find(key).is_some()) {
-        editor.remove(if from.len() == 1 && plan.section.is_none() { from } else { twin });
+        // A block goes line by line, so that its comments stay.
+        let is_all_twins = from.entries().all(|(key, _)| into.find(key).is_some());
+        editor.remove(if is_all_twins && (from.len() == 1 && plan.section.is_none() || from.style() == Style::Flow) {
+            from
+        } else {
+            twin
+        });
     } else if plan.section.is_some() && from.exists() {
         gather(editor, from, into, into_name);
     } else if let Some((key, text)) = plan.texts.iter().find(|(key, _)| is_missing(key)) {
@@ -183,12 +189,15 @@ fn edit_once(editor: &mut Editor, secret: Node<'_>, plan: &Plan) {
 
 /// One step towards having the values of the section `from` in the section `into`.
 fn gather(editor: &mut Editor, from: Node<'_>, into: Node<'_>, name: &str) {
-    match from.entries().next() {
-        _ if !into.exists() => editor.rename(from, name),
-        None => editor.remove(from),
-        Some(_) if into.is_empty() => editor.remove(into),
-        Some(_) if from.style() == Style::Block && into.style() == Style::Block => editor.merge(from, into),
-        Some((key, value)) => editor.insert(into, &[key], value.str()),
+    if !into.exists() {
+        editor.rename(from, name);
+    } else if from.is_empty() || into.is_empty() {
+        editor.remove(if from.is_empty() { from } else { into });
+    } else if from.style() == Style::Block && into.style() == Style::Block {
+        editor.merge(from, into);
+    } else {
+        // The next round finds each key twice, and removes it from `from`.
+        editor.insert(into, &from.entries().map(|(key, value)| (vec![key], value.str())).collect::<Vec<_>>());
     }
 }
 
@@ -197,7 +206,7 @@ fn put(editor: &mut Editor, node: Node<'_>, keys: &[&str], value: &str) {
     match keys.split_first().map(|(key, rest)| (node.find(key), rest)) {
         None => editor.replace(node, value),
         Some((Some(child), rest)) => put(editor, child, rest, value),
-        Some((None, _)) => editor.insert(node, keys, value),
+        Some((None, _)) => editor.insert(node, &[(keys.to_vec(), value)]),
     }
 }
 

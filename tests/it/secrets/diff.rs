@@ -50,6 +50,8 @@ fn a_dump_of_the_cluster_says_whose_keys_are_whose() {
     let expected =
         "Secret db (app/db.yaml)\n  + label tier\n  ~ a\n  - mine\n    theirs stays: apply did not put it there\n";
     assert_eq!(ann.run("ksp diff app --state live.json").exits(1).stdout, expected);
+    ann.write("live.json", ann.read("live.json").replace("last-applied-configuration", "other"));
+    assert_says(&ann.run("ksp diff app --state live.json").exits(1).stderr, &["--show-managed-fields"]);
 }
 
 #[test]

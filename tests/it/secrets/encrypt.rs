@@ -144,7 +144,7 @@ fn a_write_that_fails_leaves_every_file_as_it_was() {
     ];
     files.iter().for_each(|(name, text)| ann.write(name, text));
     // A limit on the size of files makes a write fail as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 200; exec '{}' gpg encrypt out", env!("CARGO_BIN_EXE_ksp"));
+    let script = format!("ulimit -f 200; exec '{}' gpg encrypt out", env!("CARGO_BIN_EXE_ksp"));
     let failure = run(ann.command("sh -c").arg(script), "").exits(2);
     assert_says(&failure.stderr, &["out/b.yaml", "no file was changed"]);
     files.iter().for_each(|(name, text)| assert_eq!(&ann.read(name), text));

@@ -68,6 +68,7 @@ impl Writer {
 
     fn section(&mut self, section: &str, pad: &str) -> String {
         let (is_flow, deeper) = (self.random.u8(..4) == 0, format!("{pad}  "));
+        let count = [1, 2, 3, 14][self.random.usize(..4)];
         let entry = |_| {
             let key = format!("{}{}", self.pick(&["key", ".Key-", "0"]), self.values.len());
             let (value, written) = self.scalar(section, (!is_flow).then_some(&deeper));
@@ -78,7 +79,7 @@ impl Writer {
             }
             format!("{}{}{pad}{key}: {written}\n", self.pick(&["", "", "\n"]), self.comment(pad, "\n"))
         };
-        let entries: Vec<String> = (0..3).map(entry).collect();
+        let entries: Vec<String> = (0..count).map(entry).collect();
         let comment = self.comment(" ", "");
         match is_flow {
             true => format!("{section}: {{{}}}{comment}\n", entries.join(self.pick(&[", ", ",\n    "]))),
@@ -130,7 +131,7 @@ fn random_secrets_survive_encrypting_and_decrypting() {
         ann.write(&file, &text);
         (file, text, writer)
     };
-    let cases: Vec<_> = (0..400).map(write).collect();
+    let cases: Vec<_> = (0..250).map(write).collect();
     for step in ["encrypt", "decrypt -i", "encrypt"] {
         ann.run(&format!("ksp gpg {step} secrets")).success();
         let rendered = (step == "encrypt").then(|| ann.rendered("secrets"));

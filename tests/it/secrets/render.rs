@@ -98,6 +98,14 @@ fn any_failure_leaves_standard_output_empty() {
 }
 
 #[test]
+fn many_compressed_values_cannot_fill_the_memory() {
+    let ann = Teammate::with_key();
+    let stored = ann.gpg_encrypt("--compress-algo zlib", vec![0; 4 << 20]);
+    (0..12).for_each(|index| ann.write(format!("{index}.yaml"), marked(&format!("s{index}"), "a", &stored)));
+    assert_eq!(ann.run("ksp render").exits(2).stderr.matches("limit of 32 MiB").count(), 1);
+}
+
+#[test]
 fn the_decrypted_secret_is_judged() {
     let ann = Teammate::with_key();
     ann.write_encrypted(
