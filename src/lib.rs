@@ -8,6 +8,8 @@ mod cluster;
 mod config;
 mod document;
 mod finding;
+#[cfg(all(fuzzing, feature = "ksp"))]
+pub mod fuzz;
 mod report;
 mod request;
 mod rules;

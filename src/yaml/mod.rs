@@ -4,7 +4,7 @@
 //! in which case it first tries a stream of JSON values. Here each piece goes to [`fast`], which knows the common
 //! subset of YAML, and to [`full`] when that is unsure. Both give the same tree and spans.
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;
 mod dialect;
 #[cfg(feature = "ksp")]
