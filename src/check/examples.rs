@@ -10,22 +10,27 @@ use crate::config::{Config, Setting};
 use crate::finding::{Level, Rule, Severity};
 use crate::report::{Format, Report};
 
-/// The example's files. Each that is a manifest goes into the rule's scaffold.
+fn in_scaffold(rule: &Rule, snippet: &str) -> String {
+    let (before, after) = rule.scaffold.template.split_once("$\n").unwrap();
+    let (head, margin) = before.split_at(before.trim_end_matches(' ').len());
+    format!("{head}{}{after}", snippet.lines().map(|line| format!("{margin}{line}\n")).collect::<String>())
+}
+
+/// The example's files. Either the scaffold names the files, or each manifest among them goes into the scaffold.
 fn files(rule: &Rule, example: &str) -> BTreeMap<String, String> {
+    let names_files = rule.scaffold.template.contains("# file: ");
+    let whole = if names_files { in_scaffold(rule, example) } else { example.to_owned() };
     let (mut files, mut name) = (BTreeMap::<String, String>::new(), "example.yaml");
-    for line in example.lines() {
+    for line in whole.lines() {
         match line.strip_prefix("# file: ") {
             Some(next) => name = next,
             None => files.entry(name.into()).or_default().extend([line, "\n"]),
         }
     }
-    let (before, after) = rule.scaffold.template.split_once("$\n").unwrap();
-    let (head, margin) = before.split_at(before.trim_end_matches(' ').len());
-    for (_, text) in files
-        .iter_mut()
-        .filter(|(name, text)| name.ends_with(".yaml") && *name != ".ksp.yaml" && !text.starts_with("apiVersion:"))
-    {
-        *text = format!("{head}{}{after}", text.lines().map(|line| format!("{margin}{line}\n")).collect::<String>());
+    for (name, text) in files.iter_mut().filter(|_| !names_files) {
+        if name.ends_with(".yaml") && name != ".ksp.yaml" && !text.starts_with("apiVersion:") {
+            *text = in_scaffold(rule, text);
+        }
     }
     files
 }

@@ -115,8 +115,8 @@ impl Session {
         if input.role.is_some() {
             // kustomize reads these, with a parser of its own, and its build says what is wrong with them.
             reading.report.diagnostics.retain(|each| input.is_listed && !super::read::is_about_reading(&each.finding));
-            reading.report.skipped.clear();
-            reading.report.files = vec![input.source.clone()];
+            let diagnostics = reading.report.diagnostics;
+            reading.report = Report { diagnostics, files: vec![input.source.clone()], ..Report::default() };
         }
         if !input.is_owned {
             reading.report = Report::default();

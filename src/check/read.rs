@@ -47,6 +47,12 @@ rules! {
     bad: "kind: ConfigMap\nmetadata:\n  name: settings",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
 
+    /// A manifest holds a document that is for a tool and not for the cluster, such as a kubeconfig or an object marked
+    /// `config.kubernetes.io/local-config`. A file with nothing else in it is skipped without a word.
+    TOOL_CONFIG = Unchecked "unchecked/tool-config" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n---\napiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
+
     /// A file is past a limit on size, nesting or aliases, and is not read. The limits are far above what a cluster
     /// takes. `exclude` in `.ksp.yaml` leaves out a large file that is no manifest.
     LIMIT = Error "yaml/limit" in Scaffold::FILE,
@@ -91,7 +97,7 @@ fn finding(rule: &'static Rule, message: impl Into<String>, help: impl Into<Stri
 
 /// Whether the finding says that kubectl could not read something.
 pub(super) fn is_about_reading(finding: &Finding) -> bool {
-    [SYNTAX.id, NOT_AN_OBJECT.id, IGNORED_TEXT.id].contains(&finding.rule())
+    [SYNTAX.id, NOT_AN_OBJECT.id, IGNORED_TEXT.id, TOOL_CONFIG.id].contains(&finding.rule())
 }
 
 pub(super) fn too_large(entry: &Entry) -> Diagnostic {
@@ -115,7 +121,7 @@ impl Reader<'_> {
     pub fn read<T: Send>(&self, visit: impl Fn(Object, &mut Reading<T>) + Sync) -> Reading<T> {
         let source = &self.input.source;
         let mentions = |word: &str| memchr::memmem::find(source.text.as_bytes(), word.as_bytes()).is_some();
-        if !source.is_stdin() && !mentions("apiVersion") && !mentions("kind") {
+        if !source.is_stdin() && !mentions("kind") && !mentions("piVersion") {
             return self.wide_text().unwrap_or_else(|| Reading::skipped(Skip::NotManifest));
         }
         if mentions("#@") && classify::is_ytt_template(&source.text) {
@@ -142,6 +148,9 @@ impl Reader<'_> {
         if !reading.is_manifest && !source.is_stdin() {
             return Reading::skipped(Skip::NotManifest);
         }
+        let unchecked = reading.strays.iter().filter(|stray| stray.finding.is_unchecked()).count();
+        reading.report.objects += unchecked;
+        reading.report.unchecked += unchecked;
         reading.report.diagnostics.append(&mut reading.strays);
         reading.report.files.push(source.clone());
         reading.is_manifest = false;
@@ -192,7 +201,7 @@ impl Reader<'_> {
             reading.strays.extend(source.damaged_at.and_then(|at| damaged(&whole, at)));
         }
         match class {
-            Class::ToolConfig => {}
+            Class::ToolConfig => reading.strays.push(tool_config(&whole)),
             Class::Object => visit(whole, reading),
             Class::List => unpack(&whole, reading, visit),
             Class::Broken | Class::Other if !whole.document.root().is_set() => {}
@@ -210,15 +219,11 @@ impl Reader<'_> {
         let line = &source.text[source.line_range(source.line(at.start))];
         let finding = match (placeholder::is_in(line), line.contains("{{")) {
             _ if error.is_limit => finding(&LIMIT, error.message, error.help),
-            (true, _) if self.allow_placeholders => {
-                reading.report.objects += 1;
-                reading.report.unchecked += 1;
-                finding(
-                    &placeholder::PLACEHOLDER,
-                    "this document is YAML only once its `${...}` is filled in",
-                    "put the placeholder in quotes",
-                )
-            }
+            (true, _) if self.allow_placeholders => finding(
+                &placeholder::PLACEHOLDER,
+                "this document is YAML only once its `${...}` is filled in",
+                "put the placeholder in quotes",
+            ),
             (true, _) => finding(&SYNTAX, error.message, format!("{}; {}", error.help, placeholder::ADVICE)),
             (_, true) => finding(
                 &SYNTAX,
@@ -253,7 +258,7 @@ fn unpack<T>(list: &Object, reading: &mut Reading<T>, visit: &impl Fn(Object, &m
         let item = Object { document, source: list.source.clone(), span, in_list: true, layers: None };
         match classify::classify(item.document.root()) {
             Class::Object => visit(item, reading),
-            Class::ToolConfig => {}
+            Class::ToolConfig => reading.strays.push(tool_config(&item)),
             Class::List => reading.strays.push(item.diagnostic(finding(
                 &NOT_AN_OBJECT,
                 "kubectl takes no list inside a list",
@@ -264,6 +269,11 @@ fn unpack<T>(list: &Object, reading: &mut Reading<T>, visit: &impl Fn(Object, &m
             }
         }
     }
+}
+
+fn tool_config(object: &Object) -> Diagnostic {
+    let help = "move it to a file of its own";
+    object.diagnostic(finding(&TOOL_CONFIG, "this document configures a tool, and is not judged", help))
 }
 
 fn not_an_object(root: Node) -> Vec<Finding> {

@@ -61,24 +61,11 @@ pub(crate) fn classify(root: Node) -> Class {
         return if root.items().any(|item| classify(item) == Class::Object) { Class::Broken } else { Class::Other };
     }
     if api_version.is_empty() || kind.is_empty() {
-        let is_ours = !builtin::versions_of(kind).is_empty()
-            || kind == "List"
-            || api_version == "v1"
-            || api_version.contains('/');
-        let has_body = root.get("metadata").is_map()
-            || root.get("items").is_list()
-            || root.get("spec").is_map() && !kind.is_empty();
-        // A custom resource without its `apiVersion` shows only by its form.
-        let has_form =
-            kind.starts_with(char::is_uppercase) && root.dig("metadata.name").is_set() && root.get("spec").is_map();
-        let is_meant = (is_ours && has_body || has_form) && !is_tool_group(api_version);
-        return if is_meant { Class::Broken } else { Class::Other };
+        return if is_meant_as_object(root) { Class::Broken } else { Class::Other };
     }
     let group = split_api_version(api_version).0;
-    // Talos and others version their files like the core group, with no group.
-    let is_foreign = group.is_empty() && api_version != "v1" && builtin::versions_of(kind).is_empty();
     if is_tool_group(api_version)
-        || is_foreign
+        || is_foreign(root)
         || TOOL_KINDS.iter().any(|(tool, kinds)| *tool == group && kinds.contains(&kind))
         || root.get("metadata").get("annotations").get("config.kubernetes.io/local-config").str() == "true"
     {
@@ -88,6 +75,35 @@ pub(crate) fn classify(root: Node) -> Class {
     } else {
         Class::Object
     }
+}
+
+/// Whether a document that lacks `apiVersion` or `kind` has enough of the rest.
+fn is_meant_as_object(root: Node) -> bool {
+    let text = |name: &str| {
+        root.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or("", |(_, value)| value.str())
+    };
+    let (api_version, kind) = (text("apiVersion"), text("kind"));
+    let is_ours = is_builtin(kind) || api_version == "v1" || api_version.contains('/');
+    let has_spec = root.get("spec").is_map();
+    let has_body = root.get("metadata").is_map() || root.get("items").is_list() || has_spec && !kind.is_empty();
+    // A custom resource without its `apiVersion` shows only by its form.
+    let has_form = kind.starts_with(char::is_uppercase) && root.dig("metadata.name").is_set() && has_spec;
+    (is_ours && has_body || has_form) && !is_tool_group(api_version)
+}
+
+fn is_builtin(kind: &str) -> bool {
+    !builtin::versions_of(kind).is_empty() || kind.ends_with("List")
+}
+
+/// Whether a tool that we do not know has borrowed the two keys. Neither a CRD nor Kubernetes has such a group, the
+/// kind is none of ours, and if there is no group at all then there is no `metadata` either.
+fn is_foreign(root: Node) -> bool {
+    let group = split_api_version(root.get("apiVersion").str()).0;
+    !is_builtin(root.get("kind").str())
+        && match group {
+            "" => !root.get("metadata").is_map(),
+            _ => !group.contains('.') && !["apps", "autoscaling", "batch", "extensions", "policy"].contains(&group),
+        }
 }
 
 fn is_tool_group(api_version: &str) -> bool {
@@ -134,11 +150,8 @@ pub(crate) fn objects(documents: impl IntoIterator<Item = Document>) -> Vec<Docu
 
 /// Whether a text that does not parse was meant as a manifest: it has both keys, as far left as anything in it.
 pub(crate) fn looks_like_manifest(text: &str) -> bool {
-    if text.trim_start().starts_with("{\"")
-        || text.trim_start().starts_with("{\n")
-        || text.trim_start().starts_with("{\r")
-    {
-        return text.contains("\"apiVersion\"") && text.contains("\"kind\"");
+    if text.trim_start().strip_prefix('{').is_some_and(|rest| !rest.starts_with(['{', '%', '#'])) {
+        return ["apiVersion", "kind"].iter().all(|key| is_in_outer_braces(text, key));
     }
     let lines = text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '{', '%']));
     let indentation = |line: &str| line.len() - line.trim_start().len();
@@ -153,6 +166,16 @@ pub(crate) fn looks_like_manifest(text: &str) -> bool {
     // One of the two may be the very line that is indented wrongly.
     let count = ["apiVersion", "kind", "metadata"].into_iter().filter_map(value_of).count();
     count >= 2 && !value_of("apiVersion").is_some_and(|value| is_tool_group(value.trim().trim_matches(['"', '\''])))
+}
+
+/// Other formats, such as Azure's templates, have the same keys deeper down.
+fn is_in_outer_braces(text: &str, key: &str) -> bool {
+    let (mut depth, mut from) = (0, 0);
+    text.match_indices(key).any(|(at, _)| {
+        let between = &text[std::mem::replace(&mut from, at)..at];
+        depth += between.matches('{').count() as isize - between.matches('}').count() as isize;
+        depth <= 1
+    })
 }
 
 /// Whether a text is a template of ytt, which is valid YAML whose values are still in its comments.

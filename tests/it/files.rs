@@ -2,7 +2,9 @@
 
 use crate::support::{Folder, config_map, run};
 
-const NO_MANIFESTS: [(&str, &str); 10] = [
+const NO_MANIFESTS: [(&str, &str); 12] = [
+    ("azure.json", "{ // note\n\"resources\": [{\"apiVersion\": \"2019-04-01\", \"kind\": \"StorageV2\"}]}"),
+    ("talos.yaml", "apiVersion: v1alpha1\nkind: HostnameConfig\nhostname: a\n"),
     (".github/workflows/ci.yml", "on: push\njobs: {}\n"),
     ("package.json", "{\"name\": \"shop\", \"kind\": \"app\"}"),
     ("kind.yaml", "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n"),
@@ -21,7 +23,7 @@ fn what_is_no_manifest_is_skipped_and_counted() {
     let by_name = NO_MANIFESTS.map(|(name, _)| name).join(" ");
     for paths in [".", &by_name] {
         let output = folder.check(paths).success();
-        assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 10, 0));
+        assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 12, 0));
         assert!(output.stderr.contains("Nothing was checked"));
     }
     folder.write("chart/crds/settings.yaml", config_map("Bad"));
