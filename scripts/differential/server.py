@@ -70,7 +70,8 @@ class Server:
         done = self.kubectl("label", "--local", "-R", "-f", str(path), "-o", "json", "unused-")
         if done.returncode and not done.stdout:
             raise SystemExit(f"kubectl cannot read {path}: {done.stderr[:600]}")
-        objects, text, position = [], done.stdout, 0
+        objects: list[Json] = []
+        text, position = done.stdout, 0
         while (position := text.find("{", position)) >= 0:
             value, position = json.JSONDecoder().raw_decode(text, position)
             objects += value["items"] if value["kind"] == "List" else [value]
@@ -120,7 +121,9 @@ class Server:
         with tempfile.TemporaryDirectory() as folder:
             for number, manifest in enumerate(manifests):
                 Path(folder, f"{number}.json").write_text(json.dumps(manifest))
-            done = self.kubectl("apply", "--dry-run=server", "-f", folder)
+            # With these two flags kubectl does not read the OpenAPI document again for each object. Mutants have no
+            # unknown fields, and kubectl's own types say how to merge.
+            done = self.kubectl("apply", "--dry-run=server", "--validate=false", "--openapi-patch=false", "-f", folder)
         admitted = set(re.findall(r"^\S+?/(.+) \w+ \(server dry run\)$", done.stdout, re.MULTILINE))
         errors = re.split(r"\n(?=Error from|error|The |Warning)", done.stderr)
 

@@ -21,9 +21,9 @@ rules! {
     bad: "addressType: IPv4\nports: [{port: 80}, {port: 443}]",
     good: "addressType: IPv4\nports: [{name: http, port: 80}, {name: https, port: 443}]";
 
-    /// Endpoints objects are deprecated since Kubernetes 1.33, and slices of type `FQDN` are too. Use an
-    /// EndpointSlice of IP addresses, or a Service of type `ExternalName`.
-    DEPRECATED = Warning "endpoints/deprecated" in ENDPOINT_SLICE,
+    /// Slices of type `FQDN` are deprecated, and no traffic is sent to them. Use a slice of IP addresses, or a Service
+    /// of type `ExternalName`.
+    DEPRECATED = Warning "endpoints/fqdn" in ENDPOINT_SLICE,
     bad: "addressType: FQDN\nendpoints:\n- addresses: [db.example.com]",
     good: "addressType: IPv4\nendpoints:\n- addresses: [192.0.2.10]";
 }
@@ -38,10 +38,6 @@ const FULL_NAME: Pattern = Pattern {
 };
 
 pub(super) fn endpoints(cx: &mut Context, object: Node) {
-    if cx.since(33) {
-        cx.report(&DEPRECATED, object.get("kind"), "Endpoints objects are deprecated since Kubernetes 1.33")
-            .help("use an EndpointSlice of `discovery.k8s.io/v1`");
-    }
     for subset in object.get("subsets").items() {
         let (ready, not_ready, ports) = (subset.get("addresses"), subset.get("notReadyAddresses"), subset.get("ports"));
         if !not_ready.is_filled() {
