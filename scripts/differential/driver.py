@@ -22,10 +22,11 @@ DEPENDS_ON_CLUSTER = re.compile(
     r"|not configured (on this cluster|for dual-stack)|failed to allocate IP|provided port is|is already allocated"
     r"|when serviceAccountName is not set"
 )
+# kubectl could not work out a patch, so the server was never asked.
+NOT_ASKED = re.compile(r"creating patch with|applying patch locally")
 # Stored, these would make the server call out or change its other verdicts.
 NEVER_STORED = re.compile("WebhookConfiguration|APIService|CustomResourceDefinition|AdmissionPolicy|FlowSchema")
 FENCED = ("LimitRange", "ResourceQuota")
-NAME = frozenset({("metadata", "name"), ("metadata", "generateName"), ("metadata", "uid")})
 
 
 @dataclass
@@ -76,7 +77,7 @@ def load_seeds(server: Server, paths: Sequence[Path], kinds: str) -> list[Json]:
 
 
 def creates(server: Server, seeds: list[Json], chance: random.Random, count: int) -> list[Case]:
-    mutator = Mutator(server, seeds, chance, frozenset())
+    mutator = Mutator(server, seeds, chance, for_update=False)
     return [Case(mutant, server.create(mutant.manifest)) for mutant in (mutator.mutant() for _ in range(count))]
 
 
@@ -94,7 +95,7 @@ def updates(server: Server, originals: list[Json], chance: random.Random, count:
         if stored := server.store(base):
             bases.append(base)
             previous.append(chance.choice([base, stored]))
-    mutator = Mutator(server, bases, chance, NAME)
+    mutator = Mutator(server, bases, chance, for_update=True)
     cases: list[Case] = []
     waiting: list[Mutant] = []
     while bases and len(cases) < count:
@@ -148,6 +149,8 @@ def report(cases: list[Case], errors: list[list[Json]], show: int) -> int:
     for number, (case, found) in enumerate(zip(cases, errors)):
         if case.verdict.refused and not found and DEPENDS_ON_CLUSTER.search(case.verdict.message):
             outcome = "cluster"
+        elif case.verdict.refused and not found and NOT_ASKED.search(case.verdict.message):
+            outcome = "unasked"
         elif case.verdict.refused:
             outcome = "caught" if found else "missed"
         else:
@@ -162,7 +165,7 @@ def report(cases: list[Case], errors: list[list[Json]], show: int) -> int:
     print(
         f"{len(cases)} mutants: caught {counts['caught']}/{refused} ({share:.2f}%), "
         f"false {counts['false']}/{counts['false'] + counts['admitted']}, "
-        f"left out {counts['cluster']} refusals that depend on the cluster"
+        f"left out {counts['cluster']} refusals that depend on the cluster and {counts['unasked']} by kubectl alone"
     )
     return int(counts["false"] > 0 or share < 99)
 

@@ -15,6 +15,8 @@ ABSENT = object()
 
 # What identifies the request, and what the server sets for itself.
 LEFT_ALONE = {"apiVersion", "kind", "status", "namespace", "managedFields", "resourceVersion"}
+IDENTITY = {("metadata", field) for field in ("name", "generateName", "uid")}
+TYPED_METADATA = {("metadata", field) for field in ("name", "finalizers", "generation")}
 NUMBERS = [-1, 0, 0, 1, 1, 2, 10, 30, 31, 100, 101, 255, 256, 511, 512, 599, 600, 1800, 1801, 3600, 3601, 30080]
 NUMBERS += [65535, 65536, 86400, 86401, 100001, 10**9, 10**9 + 1, 2**31 - 1, 2**31, 2**32 + 1]
 TEXTS = ["", "", "", " ", "a", "A", "1", "0", "-a", "a-", "a.b", "a..b", "a_b", "a b", "a/b", "a/b/c", "a=b", "a:b"]
@@ -45,9 +47,8 @@ class Mutant:
 
 
 class Mutator:
-    def __init__(self, server: Server, seeds: list[Json], chance: random.Random, fixed: frozenset[Route]) -> None:
-        """`fixed` holds routes that no mutation touches."""
-        self.server, self.seeds, self.chance, self.fixed = server, seeds, chance, fixed
+    def __init__(self, server: Server, seeds: list[Json], chance: random.Random, for_update: bool) -> None:
+        self.server, self.seeds, self.chance, self.for_update = server, seeds, chance, for_update
         self.donors: dict[str, list[Json]] = defaultdict(list)
         self.keys: dict[str, list[str]] = defaultdict(list)
         self.sites_of = [list(self.sites(n, seed, server.schema(seed), (), "")) for n, seed in enumerate(seeds)]
@@ -64,7 +65,7 @@ class Mutator:
         return (reference, self.server.schemas[reference] | schema) if reference else ("", schema)
 
     def sites(self, seed: int, value: Json, schema: Json, route: Route, name: str) -> Iterator[Site]:
-        if route in self.fixed or (len(route) <= 2 and route[-1:] and is_left_alone(route)):
+        if route and is_left_alone(route) or self.for_update and route in IDENTITY:
             return
         if route and route != ("metadata",):
             yield Site(seed, route, schema, name)
@@ -125,7 +126,10 @@ class Mutator:
             return self.chance.random() < 0.5
         if kind in ("integer", "number"):
             near = [schema.get("minimum"), schema.get("maximum"), old]
-            return pick(NUMBERS + [n + step for n in near if isinstance(n, int) for step in (-1, 0, 1)] * 3)
+            numbers = NUMBERS + [n + step for n in near if isinstance(n, int) for step in (-1, 0, 1)] * 3
+            # A patch silently wraps a number that overflows, which ksplint refuses on purpose.
+            is_narrow = self.for_update and schema.get("format") == "int32"
+            return pick([n for n in numbers if n < 2**31 or not is_narrow])
         if kind == "array":
             return self.items(schema, name, old if isinstance(old, list) else [], depth)
         if kind == "object":
@@ -164,9 +168,6 @@ class Mutator:
         known = self.keys[name] if self.chance.random() < 0.5 else [key for keys in self.keys.values() for key in keys]
         key = self.chance.choice(known) if known and self.chance.random() < 0.6 else self.chance.choice(TEXTS)
         return old | {key: self.value(value_schema(schema), name + "{}", ABSENT, depth + 1)}
-
-
-TYPED_METADATA = {("metadata", field) for field in ("name", "finalizers", "generation")}
 
 
 def is_left_alone(route: Route) -> bool:

@@ -71,7 +71,7 @@ fn reference(cx: &mut Context, rule: &'static Rule, reference: Node, needs_group
     let version = reference.get("apiVersion");
     let (group, rest) = version.str().split_once('/').unwrap_or_default();
     if cx.since(34) && (rest.contains('/') || needs_group && group.is_empty()) {
-        cx.report(rule, version, format!("`apiVersion` must be a group and a version, not {}", version.shown()))
+        cx.report(rule, version, "`apiVersion` must name a group and a version")
             .help("write the object's `apiVersion`, such as `apps/v1`");
     }
 }

@@ -44,7 +44,10 @@ pub(super) fn priority(cx: &mut Context, object: Node) {
     let (name, value) = (object.dig("metadata.name"), object.get("value"));
     cx.choice(&PRIORITY, object.get("preemptionPolicy"), PREEMPTION_POLICIES);
     if !name.str().starts_with("system-") {
-        cx.number(&PRIORITY, value, i32::MIN.into()..=1_000_000_000);
+        if value.int() > 1_000_000_000 {
+            cx.report(&PRIORITY, value, "priorities above one billion are kept for the cluster's own classes")
+                .help("write at most 1000000000");
+        }
     } else if system_priority(name.str()) != Some(value.int()) || object.get("globalDefault").bool() {
         cx.report(&PRIORITY, name, "names that start with `system-` are kept for the cluster's own classes")
             .help("choose another name");

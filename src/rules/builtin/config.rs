@@ -146,9 +146,11 @@ fn account_token(cx: &mut Context, object: Node, kind: Node) {
     const ACCOUNT: &str = "kubernetes.io/service-account.name";
     let account = object.dig("metadata.annotations").get(ACCOUNT);
     if !account.is_filled() {
-        cx.report(&TYPE, account, "this token does not say which service account it is for")
-            .related(kind, "the type")
-            .help(format!("add the annotation `{ACCOUNT}`"));
+        let finding = cx.report(&TYPE, account, "this token does not say which service account it is for");
+        if account.key() == "annotations" {
+            finding.path = account.path().join(ACCOUNT);
+        }
+        finding.related(kind, "the type").help(format!("add the annotation `{ACCOUNT}`"));
     }
 }
 

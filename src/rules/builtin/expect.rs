@@ -110,7 +110,7 @@ pub(in crate::rules) trait Expect {
             let message = format!("{} is {}, which {fault}", subject(node), node.shown());
             self.found(rule, node, message).help(syntax.advice());
         } else {
-            self.missing(rule, node, syntax.advice().into());
+            self.missing(rule, node, format!("give {} a value: {}", subject(node), syntax.advice()));
         }
         false
     }

@@ -2,8 +2,11 @@
 //!
 //! The server drops a field whose gate is off without a word, and never validates it.
 
+use std::collections::HashSet;
+
 use super::defaults::Edit;
-use crate::document::quoted;
+use super::pod::CONTAINER_LISTS;
+use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
 
@@ -85,7 +88,6 @@ pub(super) const HANDLER: &[Gated] =
     &[(&["httpGet", "protocol"], "H2CContainerProbe", NEVER), (&["grpc", "mode"], "GRPCContainerProbeTLS", NEVER)];
 
 pub(super) const VOLUME: &[Gated] = &[
-    (&["image"], "ImageVolume", 35),
     (&["emptyDir", "mode"], "EmptyDirVolumeMode", NEVER),
     (&["projected", "sources", "*", "clusterTrustBundle"], "ClusterTrustBundleProjection", 37),
     (&["projected", "sources", "*", "podCertificate"], "PodCertificateRequest", 37),
@@ -127,6 +129,22 @@ impl Edit<'_, '_> {
             if !self.cx.since(since) {
                 self.drop_field(route, gate);
             }
+        }
+    }
+
+    /// Drops the volumes of a pod that have an `image`, with their mounts. Nothing else about them is checked.
+    pub fn drop_image_volumes(&mut self) {
+        let has_image = |volume: &Node| volume.get("image").is_set();
+        if self.cx.since(35) || !self.get("volumes").items().any(|volume| has_image(&volume)) {
+            return;
+        }
+        let dropped = self.get("volumes").items().filter(has_image);
+        let names: HashSet<String> = dropped.map(|volume| volume.get("name").str().to_owned()).collect();
+        let with_image: HashSet<_> = self.get("volumes").items().filter(has_image).map(Node::id).collect();
+        self.each("volumes", |volume| volume.drop_field(&["image"], "ImageVolume"));
+        self.retain("volumes", |volume| !with_image.contains(&volume.id()));
+        for list in CONTAINER_LISTS {
+            self.each(list, |container| container.retain("volumeMounts", |it| !names.contains(it.get("name").str())));
         }
     }
 

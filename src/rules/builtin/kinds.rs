@@ -93,8 +93,13 @@ pub(super) fn validate(cx: &mut Context, kind: &Kind, object: Node) {
 }
 
 fn check_metadata(cx: &mut Context, kind: &Kind, metadata: Node, format: Format) {
+    let start = cx.findings.len();
     metadata::check(cx, metadata, format, kind.namespaced);
     let name = metadata.get("name");
+    // The server makes up a name for this one kind, although `kubectl apply` still wants one.
+    if kind.kind == "LimitRange" && name.str().is_empty() && metadata.get("generateName").str().is_empty() {
+        cx.findings[start].warning();
+    }
     if matches!(kind.kind, "Pod" | "Deployment" | "ReplicaSet" | "ReplicationController" | "Job" | "CronJob")
         && !Format::Label.accepts(name.str())
         && format.accepts(name.str())
@@ -115,6 +120,7 @@ fn check_metadata(cx: &mut Context, kind: &Kind, metadata: Node, format: Format)
     let keeps_generation = match kind.group {
         "" => !matches!(kind.kind, "Pod" | "PodTemplate" | "ReplicationController"),
         "rbac.authorization.k8s.io" | "storage.k8s.io" | "coordination.k8s.io" | "node.k8s.io" => true,
+"apiregistration.k8s.io" => true,
         _ => false,
     };
     if keeps_generation && cx.request.old_object.is_none() {

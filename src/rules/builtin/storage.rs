@@ -196,6 +196,7 @@ pub(super) fn class(cx: &mut Context, object: Node) {
     cx.choice(&CLASS, object.get("volumeBindingMode"), &["Immediate", "WaitForFirstConsumer"]);
     let terms = object.get("allowedTopologies");
     for expressions in each(terms, "matchLabelExpressions") {
+        cx.required(&CLASS, expressions);
         for expression in expressions.items() {
             let (key, values) = (expression.get("key"), expression.get("values"));
             cx.text(&CLASS, key, Format::Qualified);

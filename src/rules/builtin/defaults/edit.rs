@@ -72,6 +72,12 @@ impl<'c> Edit<'_, 'c> {
         self.document.remove(self.id, key);
     }
 
+    pub fn retain(&mut self, key: &'static str, keep: impl FnMut(Node) -> bool) {
+        if let Some(list) = self.get(key).id() {
+            self.document.retain(list, keep);
+        }
+    }
+
     /// Adds an item to the list under `key`, and goes into it.
     pub fn push<'v>(&mut self, key: &str, value: impl Into<New<'v>>) -> Edit<'_, 'c> {
         let list = self.document.set_default(self.id, key, New::LIST);

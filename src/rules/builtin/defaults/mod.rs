@@ -222,7 +222,8 @@ fn network_policy(spec: &mut Edit) {
 
 fn claim(spec: &mut Edit) {
     spec.if_absent("volumeMode", "Filesystem");
-    if spec.node().dig("dataSourceRef.namespace").is_filled() {
+    let was_used = spec.cx.request.old_object.is_some_and(|old| old.root().dig("spec.dataSourceRef").is_set());
+    if spec.node().dig("dataSourceRef.namespace").is_filled() && !was_used {
         spec.drop_field(&["dataSourceRef"], "CrossNamespaceVolumeDataSource");
     }
     // The older field knows two kinds of source, and forgets any other.

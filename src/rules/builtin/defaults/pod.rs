@@ -12,6 +12,7 @@ pub(super) fn template(template: &mut Edit) {
 
 fn spec(spec: &mut Edit) {
     spec.drop_gated(gates::POD_SPEC);
+    spec.drop_image_volumes();
     spec.if_empty("dnsPolicy", "ClusterFirst").if_empty("restartPolicy", "Always");
     spec.if_empty("schedulerName", "default-scheduler").if_absent("terminationGracePeriodSeconds", 30);
     spec.if_absent("securityContext", New::MAP);
@@ -89,7 +90,6 @@ fn field_reference(source: &mut Edit) {
 }
 
 fn volume(volume: &mut Edit) {
-    // A volume whose source is dropped gets this default too, when the server reads it back.
     volume.drop_gated(gates::VOLUME);
     if volume.node().entries().all(|(key, _)| key == "name") {
         volume.set("emptyDir", New::MAP);
@@ -148,11 +148,38 @@ pub(super) fn pod(pod: &mut Edit) {
 /// What the server adds to a Pod after it has read it, in the admission plugins that every cluster has and in its
 /// own preparation.
 pub(super) fn admitted_pod(pod: &mut Edit) {
+    if pod.cx.request.old_object.is_none() {
+        merge_label_keys(pod);
+    }
     let spec = &mut pod.enter("spec");
     if !spec.get("priorityClassName").is_filled() {
         spec.if_absent("priority", 0).if_absent("preemptionPolicy", "PreemptLowerPriority");
     }
     default_tolerations(spec);
+}
+
+/// A new Pod's `matchLabelKeys` become expressions of the selector beside them, with the Pod's own values.
+fn merge_label_keys(pod: &mut Edit) {
+    let Some(labels) = pod.node().dig("metadata.labels").id() else { return };
+    let mut merge = |term: &mut Edit| {
+        for (list, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
+            let with_value = |key: Node| key.id().zip(term.document.node(labels).find(key.str())?.id());
+            for (key, value) in term.get(list).items().filter_map(with_value).collect::<Vec<_>>() {
+                term.within("labelSelector", |selector| {
+                    let mut expression = selector.push("matchExpressions", New::MAP);
+                    expression
+                        .set("key", New::CopyOwn(key))
+                        .set("operator", operator)
+                        .push("values", New::CopyOwn(value));
+                });
+            }
+        }
+    };
+    let spec = &mut pod.enter("spec");
+    affinity_terms(spec, &mut merge);
+    if Gate::SpreadSelectorMerge.is_on(spec.cx) {
+        spec.each("topologySpreadConstraints", merge);
+    }
 }
 
 /// A Pod stays on a node that is lost for five minutes, unless it says otherwise.

@@ -188,7 +188,7 @@ fn new_pod(cx: &mut Context, spec: Node) {
         }
     }
     let overhead = spec.get("overhead");
-    if !overhead.is_empty() && !spec.get("runtimeClassName").is_set() {
+    if overhead.is_set() && !spec.get("runtimeClassName").is_set() {
         cx.forbid(&FROM_CLASS, overhead, "on a Pod without a RuntimeClass");
     }
 }

@@ -113,7 +113,13 @@ pub(in crate::rules::builtin) fn check_amount(cx: &mut Context, node: Node, is_c
 }
 
 /// Checks what a container or a pod asks for, or a pod's overhead, which is limits alone.
-fn requirements(cx: &mut Context, limits: Node, requests: Node, names: Pattern) {
+fn requirements(
+    cx: &mut Context,
+    limits: Node,
+    requests: Node,
+    names: Pattern,
+    has_default_limit: impl Fn(&str) -> bool,
+) {
     // A Pod's requests default to its limits, and one mistake should be one finding.
     let is_new = |request: &Node| !limits.find(request.key()).is_some_and(|limit| limit.same(*request));
     for entry in limits.children().chain(requests.children().filter(is_new)) {
@@ -126,6 +132,17 @@ fn requirements(cx: &mut Context, limits: Node, requests: Node, names: Pattern) 
         let (name, limit) = (request.key(), limits.get(request.key()));
         let message = match (amount(request), amount(limit)) {
             (asked, most) if asked == most => continue,
+            (Some(_), None) if has_default_limit(name) => continue,
+            (Some(_), None) if !can_overcommit(name) => {
+                cx.report(
+                    &ABOVE_LIMIT,
+                    limit,
+                    format!("{} cannot be overcommitted, so it needs a limit", quoted(name)),
+                )
+                .related(request, "the request")
+                .help("give it a limit that equals the request");
+                continue;
+            }
             (Some(_), _) if !can_overcommit(name) => format!("the request for {} must equal its limit", quoted(name)),
             (Some(asked), Some(most)) if asked > most => {
                 format!("the request for {} is {}, above its limit of {}", quoted(name), request.shown(), limit.shown())
@@ -158,11 +175,11 @@ fn huge_pages(cx: &mut Context, entry: Node, limits: Node, requests: Node) {
 }
 
 pub(in crate::rules::builtin) fn overhead(cx: &mut Context, overhead: Node) {
-    requirements(cx, overhead, overhead, CONTAINER_RESOURCE);
+    requirements(cx, overhead, overhead, CONTAINER_RESOURCE, |_| false);
 }
 
 pub(super) fn check_container(cx: &mut Context, pod: &Pod, resources: Node) {
-    requirements(cx, resources.get("limits"), resources.get("requests"), CONTAINER_RESOURCE);
+    requirements(cx, resources.get("limits"), resources.get("requests"), CONTAINER_RESOURCE, |_| false);
     let Some(claims) = resources.find("claims") else { return };
     let declared = Lookup::of(each(pod.spec.get("resourceClaims"), "name"));
     let (mut first_use, mut uses) = (Lookup::default(), Lookup::default());
@@ -210,19 +227,8 @@ fn whole_pod(cx: &mut Context, pod: &Pod, resources: Node) {
     if resources.get("claims").is_set() {
         cx.forbid(&CLAIM, resources.get("claims"), "for a whole pod").help("move the claims to a container");
     }
-    let before = cx.findings.len();
-    requirements(cx, limits, requests, POD_RESOURCE);
-    if pod.is_real {
-        // The limit of huge pages defaults to that of the containers.
-        let is_defaulted = |finding: &crate::finding::Finding| {
-            let name = finding.path.segments().last().and_then(|segment| segment.key()).unwrap_or_default();
-            std::ptr::eq(finding.rule, &ABOVE_LIMIT)
-                && limits.find(name).is_none()
-                && total(pod.spec, "limits", name).0 > 0
-        };
-        let own = cx.findings.split_off(before);
-        cx.findings.extend(own.into_iter().filter(|finding| !is_defaulted(finding)));
-    }
+    // A Pod's limit of huge pages defaults to that of its containers.
+    requirements(cx, limits, requests, POD_RESOURCE, |name| pod.is_real && total(pod.spec, "limits", name).0 > 0);
     // A Pod's request defaults to what its containers ask for, which then has to be within its limit.
     let implied = limits.children().filter(|limit| pod.is_real && requests.find(limit.key()).is_none());
     let pages = limits.children().filter(|limit| limit.key().starts_with(HUGE_PAGES));

@@ -212,7 +212,11 @@ pub(in crate::rules::builtin) fn tolerations(cx: &mut Context, tolerations: Node
             ["key", "operator", "value", "effect", "tolerationSeconds"].map(|key| toleration.get(key));
         cx.text_if_filled(&TOLERATION, key, Format::Qualified);
         match operator.str() {
-            "Exists" if value.is_filled() => _ = cx.conflict(&TOLERATION, value, operator),
+            "Exists" if value.is_filled() => {
+                cx.report(&TOLERATION, operator, "a toleration with `operator: Exists` cannot have a `value`")
+                    .related(value, "the value")
+                    .help("write `Equal`, or remove `value`");
+            }
             "Exists" => {}
             "Equal" | "" if !key.is_filled() => {
                 cx.report(&TOLERATION, operator, "a toleration without a `key` needs `operator: Exists`")
@@ -224,7 +228,9 @@ pub(in crate::rules::builtin) fn tolerations(cx: &mut Context, tolerations: Node
         }
         let is_known = !effect.is_filled() || cx.choice(&TOLERATION, effect, TAINT_EFFECTS);
         if is_known && seconds.is_set() && effect.str() != "NoExecute" {
-            cx.conflict(&TOLERATION, seconds, effect).help("remove `tolerationSeconds`, or write `effect: NoExecute`");
+            cx.report(&TOLERATION, effect, "a toleration with `tolerationSeconds` needs the effect `NoExecute`")
+                .related(seconds, "only an eviction can be put off")
+                .help("write `effect: NoExecute`, or remove `tolerationSeconds`");
         }
     }
 }

@@ -3,10 +3,12 @@
 //! It removes the fields that the last manifest had and this one lacks, and leaves alone those that neither names.
 //! So what the server defaulted or allocated survives, even where a new object would now get something else.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::super::expect::Lookup;
 use crate::document::{Document, New, Node, NodeId};
+use super::MERGED;
+use crate::rules::Context;
 use crate::schema::builtin::{Struct, Type};
 
 /// One map or list, in each of the objects that take part.
@@ -19,23 +21,86 @@ pub(super) struct Sides<'a> {
     pub applied: Node<'a>,
 }
 
-/// Carries into `map` what survives of the stored one. Notes in `moved` each item of a stored list that is now at the
-/// end of its list.
-pub(super) fn carry(object: &mut Document, map: NodeId, sides: Sides, of: Type, moved: &mut Vec<NodeId>) {
-    let shape = if let Type::Struct(shape) = of { Some(shape) } else { None };
-    for (key, stored) in sides.stored.entries() {
-        let inner = Sides { written: sides.written.get(key), stored, applied: sides.applied.get(key) };
-        let field = shape.and_then(|shape| shape.field(key));
-        match (object.node(map).find(key).and_then(Node::id), field) {
-            (None, _) if inner.written.exists() || inner.applied.exists() || key == "managedFields" => {}
-            (None, _) if shape.is_some_and(is_union) => {}
-            (None, _) => _ = object.set(map, key, stored),
-            (Some(id), Some(field)) => match (field.of, field.list_keys.first()) {
-                (Type::List(item), Some(merge_key)) => carry_items(object, id, inner, *item, merge_key, moved),
-                (Type::Struct(_) | Type::Map(_), _) => carry(object, id, inner, field.of, moved),
-                _ => {}
-            },
-            (Some(_), None) => {}
+/// One manifest on its way to becoming the stored object.
+pub(super) struct Merge<'m, 'c> {
+    pub cx: &'m mut Context<'c>,
+    pub object: &'m mut Document,
+    /// Whether `kubectl apply` is known to do the merging, with its quirks.
+    pub is_client_side: bool,
+    /// The items of stored lists that were carried over, and are now at the end of their lists.
+    pub moved: Vec<NodeId>,
+}
+
+impl Merge<'_, '_> {
+    /// Carries into `map` what survives of the stored one.
+    pub fn carry(&mut self, map: NodeId, sides: Sides, of: Type) {
+        let shape = if let Type::Struct(shape) = of { Some(shape) } else { None };
+        for (key, stored) in sides.stored.entries() {
+            let inner = Sides { written: sides.written.get(key), stored, applied: sides.applied.get(key) };
+            let field = shape.and_then(|shape| shape.field(key));
+            match (self.object.node(map).find(key).and_then(Node::id), field) {
+                (None, _) if inner.written.exists() || inner.applied.exists() || key == "managedFields" => {}
+                (None, _) if shape.is_some_and(is_union) => {}
+                (None, _) => _ = self.object.set(map, key, stored),
+                (Some(id), Some(field)) => match (field.of, field.list_keys.first()) {
+                    (Type::List(item), Some(merge_key)) => self.carry_items(id, inner, *item, merge_key),
+                    // The one list of scalars that is merged, and in which the server would refuse a repeat.
+                    (Type::List(_), None) if key == "podCIDRs" => {
+                        let mut seen = HashSet::new();
+                        self.object.retain(id, |range| seen.insert(range.str().to_owned()));
+                    }
+                    (Type::Struct(_) | Type::Map(_), _) => self.carry(id, inner, field.of),
+                    _ => {}
+                },
+                (Some(_), None) => {}
+            }
+        }
+    }
+
+    fn carry_items(&mut self, list: NodeId, sides: Sides, of: Type, key: &'static str) {
+        let [written, stored, applied] = [sides.written, sides.stored, sides.applied].map(|list| Keyed::new(list, key));
+        for (position, own) in sides.written.items().enumerate() {
+            let id = self.object.node(list).item(position).and_then(Node::id);
+            if let Some((id, stored)) = id.zip(stored.partner(position, own)) {
+                let applied = applied.partner(position, own).unwrap_or(own.get(""));
+                self.carry(id, Sides { written: own, stored, applied }, of);
+            }
+        }
+        if self.is_client_side && !sides.stored.is_empty() {
+            self.collapse_repeats(list, &written, &stored);
+        }
+        for (position, item) in sides.stored.items().enumerate() {
+            if written.partner(position, item).or(applied.partner(position, item)).is_none() {
+                self.object.push(list, item);
+                self.moved.extend(item.id());
+            }
+        }
+    }
+
+    /// The patch names an item by its key, so one that newly repeats a key is laid over the item that has it.
+    fn collapse_repeats<'a>(&mut self, list: NodeId, written: &Keyed<'a>, stored: &Keyed<'a>) {
+        let (mut firsts, mut gone) = (HashMap::new(), HashSet::new());
+        for (position, own) in written.list.items().enumerate() {
+            let identity = written.identity(own);
+            let Some(id) = self.object.node(list).item(position).and_then(Node::id) else { continue };
+            let (first, first_id) = *firsts.entry(identity).or_insert((own, id));
+            if first_id == id || stored.repeated.contains(&identity) {
+                continue;
+            }
+            let field = own.get(written.key);
+            let message = format!("`kubectl apply` merges this item into the other whose `{}` is {}", written.key, field.shown());
+            self.cx
+                .report(&MERGED, field, message)
+                .related(first.get(written.key), "the other item")
+                .help("if both are meant, use `kubectl apply --server-side`");
+            let fields = self.object.node(id).entries().filter(|(key, _)| own.get(key).is_set());
+            for (key, value) in fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect::<Vec<_>>() {
+                self.object.set(first_id, &key, New::CopyOwn(value));
+            }
+            gone.insert(Some(id));
+        }
+        if !gone.is_empty() {
+            self.object.retain(list, |item| !gone.contains(&item.id()));
         }
     }
 }
@@ -50,12 +115,17 @@ struct Keyed<'a> {
     list: Node<'a>,
     key: &'static str,
     index: Lookup<'a, (&'a str, i64)>,
+repeated: HashSet<(&'a str, i64)>,
 }
 
 impl<'a> Keyed<'a> {
     fn new(list: Node<'a>, key: &'static str) -> Keyed<'a> {
-        let mut keyed = Keyed { list, key, index: Lookup::default() };
-        list.items().for_each(|item| _ = keyed.index.insert(keyed.identity(item), item));
+        let mut keyed = Keyed { list, key, index: Lookup::default(), repeated: HashSet::new() };
+        for item in list.items() {
+            if keyed.index.insert(keyed.identity(item), item).is_some() {
+                keyed.repeated.insert(keyed.identity(item));
+            }
+        }
         keyed
     }
 
@@ -70,31 +140,7 @@ impl<'a> Keyed<'a> {
     }
 }
 
-fn carry_items(
-    object: &mut Document,
-    list: NodeId,
-    sides: Sides,
-    of: Type,
-    key: &'static str,
-    moved: &mut Vec<NodeId>,
-) {
-    let [written, stored, applied] = [sides.written, sides.stored, sides.applied].map(|list| Keyed::new(list, key));
-    for (position, own) in sides.written.items().enumerate() {
-        let id = object.node(list).item(position).and_then(Node::id);
-        if let Some((id, stored)) = id.zip(stored.partner(position, own)) {
-            let applied = applied.partner(position, own).unwrap_or(own.get(""));
-            carry(object, id, Sides { written: own, stored, applied }, of, moved);
-        }
-    }
-    for (position, item) in sides.stored.items().enumerate() {
-        if written.partner(position, item).or(applied.partner(position, item)).is_none() {
-            object.push(list, item);
-            moved.extend(item.id());
-        }
-    }
-}
-
-/// Moves items to the end of their lists, as [`carry`] has done on the other side.
+/// Moves items to the end of their lists, as a [`Merge`] has done on the other side.
 pub(super) fn move_to_end(stored: &mut Document, items: &[NodeId]) {
     let moved: HashSet<_> = items.iter().copied().collect();
     let mut lists = Vec::new();

@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 
 use compare::Pair;
 
-use super::expect::subject;
+use super::expect::{Expect, Filled};
 use super::gates::Gate;
 use super::{defaults, job};
-use crate::document::{Document, New, Node, quoted};
+use crate::document::{Document, New, Node};
 use crate::finding::{Finding, Scaffold, rules};
 use crate::rules::{Context, secret};
 use crate::schema::builtin::{Kind, Type};
@@ -35,6 +35,13 @@ rules! {
     IMMUTABLE = Error "update/immutable" in Scaffold::FILE,
     bad: changing!("ConfigMap", "immutable: true\n", "data: {mode: fast}", "data: {mode: safe}"),
     good: changing!("ConfigMap", "", "data: {mode: fast}", "data: {mode: safe}");
+
+    /// `kubectl apply` tells the items of a list apart by one field, such as a port's number. When an update adds an
+    /// item that shares this field with another, it silently makes one item of the two. Server-side apply and
+    /// `kubectl replace` keep both.
+    MERGED = Warning "update/merged-items" in Scaffold::FILE,
+    bad: changing!("Service", "spec:\n  ports:\n  - {name: tcp, port: 53}\n", "", "  - {name: udp, port: 53, protocol: UDP}"),
+    good: changing!("Service", "spec:\n  ports:\n  - {name: tcp, port: 53}\n", "", "  - {name: http, port: 80}");
 
     /// Whether a change is allowed depends on something that the old manifest does not show. A claim can grow only
     /// once it is bound, and a Service can name only the cluster IP that it was given. With the output of
@@ -58,13 +65,14 @@ pub(super) fn last_applied(stored: &Document) -> Option<Document> {
 }
 
 /// Turns the decoded manifest `object` into what the server is asked to store over the defaulted `old`.
-pub(super) fn merge(cx: &Context, kind: &Kind, object: &mut Document, old: &mut Document, applied: Option<&Document>) {
+pub(super) fn merge(cx: &mut Context, kind: &Kind, object: &mut Document, old: &mut Document, applied: Option<&Document>) {
     let nothing = Document::new(New::MAP);
     let written = cx.request.object.unwrap_or(&nothing).root();
     let sides = apply::Sides { written, stored: old.root(), applied: applied.unwrap_or(&nothing).root() };
-    let mut moved = Vec::new();
-    apply::carry(object, object.root_id(), sides, Type::Struct(kind.shape), &mut moved);
-    apply::move_to_end(old, &moved);
+    let root = object.root_id();
+    let mut merge = apply::Merge { cx, object, is_client_side: applied.is_some(), moved: Vec::new() };
+    merge.carry(root, sides, Type::Struct(kind.shape));
+    apply::move_to_end(old, &merge.moved);
 }
 
 /// Makes the changes that the server makes to a defaulted object because of the old one.
@@ -105,6 +113,12 @@ fn fixed_fields(kind: &str) -> &'static [&'static str] {
 pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
     let object = Pair { new, old, of: Type::Struct(kind.shape), name: "" };
     let spec = object.get("spec");
+    // Only a delete sets these, and the server has wiped them from the old manifest.
+    for field in ["deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| object.get("metadata").get(key)) {
+        if field.new.is_set() && !(field.old.is_set() && is_stored(old.document())) {
+            cx.forbid(&IMMUTABLE, field.new, "by an update");
+        }
+    }
     for path in fixed_fields(kind.kind) {
         immutable(cx, object.dig(path));
     }
@@ -116,10 +130,7 @@ pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
         "PersistentVolumeClaim" => storage::claim(cx, object),
         "ConfigMap" | "Secret" if old.get("immutable").bool() => frozen(cx, object),
         "StatefulSet" if !cx.since(31) => immutable(cx, spec.get("revisionHistoryLimit")),
-        "Node" => {
-            let set_once = ["podCIDR", "providerID"].map(|key| spec.get(key));
-            set_once.into_iter().filter(|field| !field.old.str().is_empty()).for_each(|field| immutable(cx, field));
-        }
+        "Node" => node(cx, spec),
         "ResourceQuota" => {
             let scopes = spec.get("scopes");
             let [new, old] = [scopes.new, scopes.old].map(|list| list.items().map(Node::str).collect::<BTreeSet<_>>());
@@ -136,20 +147,16 @@ fn immutable(cx: &mut Context, field: Pair) {
 }
 
 fn immutable_except(cx: &mut Context, field: Pair, may_change: &dyn Fn(Pair) -> bool) {
-    match field.change(may_change) {
-        Some(change) if change.name == field.name => _ = refuse(cx, change, "cannot change"),
-        Some(change) => {
-            let why = format!("cannot change in the `{}` of a {}", field.name, cx.request.kind);
-            refuse(cx, change, &why);
-        }
-        None => {}
+    if let Some(change) = field.change(may_change) {
+        let why = format!("cannot change once the {} exists", cx.request.kind);
+        refuse(cx, change, &why);
     }
 }
 
 /// Reports a change, with the old value and the new. `why` follows the field's name.
 fn refuse<'c>(cx: &'c mut Context, change: Pair, why: &str) -> &'c mut Finding {
-    let Pair { new, old, name, .. } = change;
-    let name = if new.exists() { subject(new) } else { quoted(name) };
+    let Pair { new, old, .. } = change;
+    let name = format!("`{}`", if new.exists() || !old.exists() { new.path() } else { old.path() });
     let values = match (old.is_set(), new.is_set()) {
         _ if new.is_hidden() || old.is_hidden() => String::new(),
         (true, true) if new.len() != old.len() && new.items().any(Node::is_map) => {
@@ -183,6 +190,16 @@ fn frozen(cx: &mut Context, object: Pair) {
 /// The `status` of the old object, which only one from a cluster has.
 fn old_status<'a>(cx: &Context<'a>) -> Option<Node<'a>> {
     cx.request.old_object.filter(|old| is_stored(old))?.root().find("status")
+}
+
+fn node(cx: &mut Context, spec: Pair) {
+    immutable(cx, spec.get("externalID"));
+    // The server reads the list unless the single range differs from its start.
+    let [single, list] = [spec.get("podCIDR"), spec.get("podCIDRs")];
+    let ranges = if single.new.is_filled() && (single.is_changed() || list.new.is_empty()) || list.old.is_empty() { single } else { list };
+    for set_once in [ranges, spec.get("providerID")].into_iter().filter(|field| field.old.is_filled()) {
+        immutable(cx, set_once);
+    }
 }
 
 fn job(cx: &mut Context, spec: Pair) {

@@ -72,6 +72,11 @@ pub(super) fn check(cx: &mut Context, spec: Pair) {
     let both = |holds: Needs| holds(spec.new) && holds(spec.old);
     if both(has_cluster_ip) {
         allocated(cx, spec.get("clusterIP"));
+        for list in [spec.get("ipFamilies"), spec.get("clusterIPs")] {
+            if (list.old.len(), list.new.len()) == (2, 1) && spec.new.get("ipFamilyPolicy").str() != "SingleStack" {
+                refuse(cx, list, "can lose its second family only with `ipFamilyPolicy: SingleStack`").help("set that policy");
+            }
+        }
         if !both(|spec| spec.get("clusterIP").str() == "None") {
             let later_ips = spec.get("clusterIPs").items().skip(1);
             spec.get("ipFamilies").items().chain(later_ips).for_each(|item| immutable(cx, item));
