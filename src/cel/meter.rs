@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use crate::schema::pattern::Pattern;
+use regex::Regex;
+
+use crate::schema::pattern::{self, PatternError};
 
 /// The server cancels an expression that costs more than this.
 const SERVER_COST_LIMIT: u64 = 1_000_000;
@@ -45,7 +47,7 @@ impl Stop {
             Stop::Error(message) => message,
             Stop::TooCostly => "it costs more than the API server allows one expression",
             Stop::Unknown(reason) => reason,
-            Stop::Exhausted => "it goes past ksplint's limits on the work and depth of CEL",
+            Stop::Exhausted => "it goes past ksplint's limits on work and depth",
         }
     }
 }
@@ -86,15 +88,21 @@ impl Meter {
         self.allocate(count.saturating_mul(size_of::<super::Value>()))
     }
 
-    /// Counts a search at its very worst. Compiling counts once for each object, whether or not the pattern was
-    /// cached, so that a verdict never depends on what was judged before.
-    pub fn search(&self, source: &str, pattern: &Pattern, text: &str) -> Result<(), Stop> {
-        let mut patterns = self.patterns.borrow_mut();
-        if !patterns.contains(source) {
-            patterns.insert(source.into());
-            self.step(pattern.weight / 4)?;
+    /// Runs a search with a pattern in Go's syntax, and counts it at its very worst. Compiling counts once for each
+    /// object, whether or not the pattern was cached, so that a verdict never depends on what was judged before.
+    pub fn search<T>(&self, source: &str, text: &str, search: impl FnOnce(&Regex) -> T) -> Result<T, Stop> {
+        self.read(source.len())?;
+        let compiled = pattern::compiled(source);
+        if !self.patterns.borrow().contains(source) {
+            self.patterns.borrow_mut().insert(source.into());
+            self.step(source.len() + pattern::weight(&compiled) / 4)?;
         }
-        self.step(pattern.steps.saturating_mul(text.len()) / 8)
+        let pattern = compiled.as_ref().as_ref().map_err(|error| match error {
+            PatternError::Invalid(_) => Stop::Error(format!("a regular expression is invalid: {error}").into()),
+            PatternError::TooLarge => Stop::Unknown("a regular expression is larger than ksplint compiles"),
+        })?;
+        self.step(pattern.steps.saturating_mul(text.len()) / 8)?;
+        Ok(search(&pattern.regex))
     }
 
     pub fn is_exhausted(&self) -> bool {

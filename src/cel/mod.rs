@@ -18,7 +18,7 @@ mod value;
 
 use std::sync::Arc;
 
-pub(crate) use check::{Checked, Declarations, Type, least_size};
+pub(crate) use check::{Checked, Declarations, Estimate, Type, most_copies};
 pub(crate) use eval::{Evaluator, Scope};
 pub(crate) use meter::{Meter, Stop};
 pub(crate) use value::{Gaps, Shape, Value};
@@ -68,4 +68,11 @@ pub(crate) fn compiled(source: &str) -> Arc<Result<Program, Invalid>> {
         });
         (program, 256 + source.len() * WEIGHT)
     })
+}
+
+/// Whether `name` can name a variable.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !syntax::RESERVED.contains(&name)
 }

@@ -9,4 +9,4 @@ pub(crate) mod pattern;
 mod re2;
 mod structural;
 
-pub(crate) use structural::{Additional, Bound, Limits, ListType, Schema, SchemaType, Validation};
+pub(crate) use structural::{Additional, Limits, ListType, Schema, SchemaType, Validation};

@@ -20,8 +20,16 @@ pub(crate) struct Pattern {
     pub regex: Regex,
     /// The steps that a search may have to try at each byte, with counted repetitions written out.
     pub steps: usize,
-    /// A guess at its size in bytes, which is also a measure of the time that compiling it took.
-    pub weight: usize,
+    weight: usize,
+}
+
+/// A guess at the bytes that compiling a pattern took, which is also a measure of the time.
+pub(crate) fn weight(compiled: &Result<Pattern, PatternError>) -> usize {
+    match compiled {
+        Ok(pattern) => pattern.weight,
+        Err(PatternError::TooLarge) => LARGEST,
+        Err(PatternError::Invalid(_)) => 0,
+    }
 }
 
 /// Compiles a pattern in Go's syntax, once for the process.
@@ -36,7 +44,7 @@ pub(crate) fn compiled(pattern: &str) -> Arc<Result<Pattern, PatternError>> {
                 (translated.steps, translated.steps.saturating_mul(step_bytes).clamp(16 << 10, LARGEST));
             Ok(Pattern { regex: regex.map_err(|_| PatternError::TooLarge)?, steps, weight })
         });
-        let weight = compiled.as_ref().map_or(0, |compiled| compiled.weight);
+        let weight = weight(&compiled);
         (compiled, pattern.len() + 256 + weight)
     })
 }

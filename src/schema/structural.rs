@@ -93,6 +93,8 @@ pub(crate) struct Schema {
     pub validations: Vec<Validation>,
     /// Whether this schema or one below it has `validations`.
     pub has_validations: bool,
+    /// Whether a schema below this one is an embedded resource.
+    pub has_embedded: bool,
 }
 
 /// Gives the schema that a `$ref` names.
@@ -170,7 +172,9 @@ impl Schema {
         }
         schema.properties.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let below = schema.properties.iter().map(|(_, of)| &**of).chain(schema.items()).chain(schema.values());
-        schema.has_validations = !schema.validations.is_empty() || { below }.any(|of| of.has_validations);
+        let has_validations = !schema.validations.is_empty() || below.clone().any(|of| of.has_validations);
+        let has_embedded = { below }.any(|of| of.is_resource || of.has_embedded);
+        (schema.has_validations, schema.has_embedded) = (has_validations, has_embedded);
         if let Some(default) = node.get("default").if_set() {
             let mut default = Document::new(default);
             schema.fill(&mut default);

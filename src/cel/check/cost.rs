@@ -54,8 +54,13 @@ impl Checked<'_> {
     }
 }
 
+/// How many values of a schema fit into one request.
+pub(crate) fn most_copies(schema: &Schema) -> u64 {
+    REQUEST_BYTES / (least_size(schema) + 1)
+}
+
 /// The bytes that the shortest value of a schema takes in JSON.
-pub(crate) fn least_size(schema: &Schema) -> u64 {
+fn least_size(schema: &Schema) -> u64 {
     match (schema.of, &*schema.format) {
         (SchemaType::Object, _) if schema.values().is_none() => {
             let is_given = |(name, of): &&(Box<str>, std::sync::Arc<Schema>)| {

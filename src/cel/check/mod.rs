@@ -5,7 +5,7 @@ mod literals;
 mod signatures;
 mod types;
 
-pub(crate) use cost::least_size;
+pub(crate) use cost::{Estimate, most_copies};
 use types::Inference;
 pub(crate) use types::Type;
 

@@ -77,10 +77,11 @@ impl<'a> Type<'a> {
     }
 
     /// The type that a policy's variable of this type is declared with: only scalars, lists and maps keep theirs.
-    pub fn of_variable(&self) -> Type<'a> {
+    pub fn of_variable(&self) -> Type<'static> {
         match self {
-            Type::Named(name) if !is_library_type(name) && *name != "type" => self.clone(),
-            Type::List(_) | Type::Map(..) => self.with_parameters(&Type::of_variable),
+            Type::Named(name) if !is_library_type(name) && *name != "type" => Type::Named(name),
+            Type::List(item) => item.of_variable().list(),
+            Type::Map(key, value) => key.of_variable().map_to(value.of_variable()),
             _ => Type::Dyn,
         }
     }

@@ -3,7 +3,6 @@
 use super::{Answer, format};
 use crate::cel::meter::{Meter, Stop};
 use crate::cel::value::{Outcome, Value};
-use crate::schema::pattern::{self, PatternError};
 
 const OUT_OF_RANGE: Stop = Stop::error("a position lies outside its string");
 
@@ -77,20 +76,13 @@ fn position(name: &str, text: &str, part: &str, from: Option<i64>) -> Result<i64
 
 fn search<'a>(name: &str, text: &str, pattern: &str, most: usize, meter: &Meter) -> Outcome<'a> {
     meter.charge((1 + text.chars().count()).div_ceil(10) * pattern.chars().count().div_ceil(4))?;
-    let compiled = pattern::compiled(pattern);
-    let compiled = compiled.as_ref().as_ref().map_err(|error| match error {
-        PatternError::Invalid(_) => Stop::Error(format!("a regular expression is invalid: {error}").into()),
-        PatternError::TooLarge => Stop::Exhausted,
-    })?;
-    meter.search(pattern, compiled, text)?;
-    match name {
-        "matches" => Ok(Value::Bool(compiled.regex.is_match(text))),
-        "find" => Value::string(compiled.regex.find(text).map_or("", |found| found.as_str()), meter),
+    meter.search(pattern, text, |regex| match name {
+        "matches" => Ok(Value::Bool(regex.is_match(text))),
+        "find" => Value::string(regex.find(text).map_or("", |found| found.as_str()), meter),
         _ => {
             // Each search may read to the end of the text before it settles on a short match.
-            let found = compiled.regex.find_iter(text).take(most);
             let string = |found: regex::Match| meter.read(text.len()).and(Value::string(found.as_str(), meter));
-            Value::list(found.map(string), meter)
+            Value::list(regex.find_iter(text).take(most).map(string), meter)
         }
-    }
+    })?
 }

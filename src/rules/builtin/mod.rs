@@ -25,7 +25,7 @@ pub(super) mod selector;
 mod service;
 mod storage;
 pub(super) mod syntax;
-mod update;
+pub(in crate::rules) mod update;
 pub(super) mod webhook;
 mod workload;
 

@@ -54,7 +54,7 @@ rules! {
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Whether an old object came from a cluster, and not from a manifest that may never have been applied.
-pub(super) fn is_stored(old: &Document) -> bool {
+pub(in crate::rules) fn is_stored(old: &Document) -> bool {
     ["uid", "resourceVersion"].iter().any(|key| !old.root().get("metadata").get(key).str().is_empty())
 }
 

@@ -1,0 +1,97 @@
+//! What Fission's controllers find after the cluster has admitted a trigger. They set a Condition and leave it dead.
+
+use super::cron;
+use super::scaffolds::{ROUTED, TIMER};
+use crate::document::{Node, quoted};
+use crate::finding::{Rule, rules};
+use crate::rules::Context;
+use crate::rules::names::Format;
+use crate::schema::go::{self, url::Url};
+use crate::schema::pattern::{Dialect, PatternError, translate};
+
+rules! {
+    /// A TimeTrigger's `cron` does not parse, so the trigger never fires. The cluster admits it, and Fission only sets
+    /// the Conditions `Scheduled` and `Ready` to False. With six fields the second comes first, and Sunday is 0, not 7.
+    CRON = Warning "fission/cron" in TIMER,
+    bad: "functionref: {type: name, name: hello}\ncron: 0 9 * * 7",
+    good: "functionref: {type: name, name: hello}\ncron: 0 9 * * sun";
+
+    /// An HTTPTrigger's CORS origin or `maxAge` does not parse, so the trigger gets no route at all. The cluster admits
+    /// it, and Fission only sets the Conditions `RouteAdmitted` and `Ready` to False.
+    CORS = Warning "fission/cors" in ROUTED,
+    bad: "corsConfig: {allowOrigins: ['https://example.com/']}",
+    good: "corsConfig: {allowOrigins: ['https://example.com']}";
+
+    /// An HTTPTrigger's `ingressconfig` is invalid, so the trigger gets no route at all, even without `createingress`.
+    /// The cluster admits it, and Fission only sets the Conditions `RouteAdmitted` and `Ready` to False. The path is a
+    /// POSIX regular expression, and a bug makes every wildcard host invalid.
+    INGRESS = Warning "fission/ingress" in ROUTED,
+    bad: "ingressconfig: {path: '/orders/\\d+'}",
+    good: "ingressconfig: {path: '/orders/[0-9]+'}";
+}
+
+pub(super) fn check(cx: &mut Context, spec: Node) {
+    match cx.request.kind {
+        "TimeTrigger" => {
+            let schedule = spec.get("cron");
+            if let Some(fault) = schedule.as_str().and_then(cron::fault) {
+                dead(cx, &CRON, schedule, format!("the schedule {} {fault}", schedule.shown()));
+            }
+        }
+        "HTTPTrigger" => {
+            cors(cx, spec.get("corsConfig"));
+            ingress(cx, spec.get("ingressconfig"));
+        }
+        _ => {}
+    }
+}
+
+fn dead(cx: &mut Context, rule: &'static Rule, node: Node, fault: String) {
+    let (outcome, condition, reason) = match rule.id {
+        id if id == CRON.id => ("it will never fire", "Scheduled", "InvalidCron"),
+        id if id == CORS.id => ("it will get no route", "RouteAdmitted", "InvalidCorsConfig"),
+        _ => ("it will get no route", "RouteAdmitted", "InvalidIngressConfig"),
+    };
+    let message = format!("{fault}, so this trigger will be dead, with the Condition `{condition}` False ({reason})");
+    cx.report(rule, node, message).help(format!("the cluster admits the trigger, but {outcome} until this is mended"));
+}
+
+fn cors(cx: &mut Context, cors: Node) {
+    for origin in cors.get("allowOrigins").items().filter(|origin| origin.str() != "*") {
+        let fault = match Url::parse(origin.str()).filter(|url| !url.scheme.is_empty() && !url.host.is_empty()) {
+            None => "is not a URL with a scheme and a host",
+            Some(url) if url.path == "/" => "ends in `/`",
+            Some(url)
+                if url.user.is_some() || [&url.path, &url.query, &url.fragment].iter().any(|part| !part.is_empty()) =>
+            {
+                "has more than a scheme, a host and a port"
+            }
+            Some(_) => continue,
+        };
+        dead(cx, &CORS, origin, format!("the origin {} {fault}", origin.shown()));
+    }
+    let age = cors.get("maxAge");
+    if !age.str().is_empty() && go::duration(age.str()).is_none_or(|age| age < 0) {
+        dead(cx, &CORS, age, format!("`maxAge` is {}, not a duration such as `10m`", age.shown()));
+    }
+}
+
+fn ingress(cx: &mut Context, ingress: Node) {
+    let (path, host, annotations) = (ingress.get("path"), ingress.get("host"), ingress.get("annotations"));
+    if let Err(PatternError::Invalid(fault)) = translate(path.str(), Dialect::Posix) {
+        dead(cx, &INGRESS, path, format!("the path {}, read as a POSIX regular expression, has {fault}", path.shown()));
+    }
+    if host.str().starts_with("*.") {
+        dead(cx, &INGRESS, host, "a bug in Fission makes every wildcard host invalid".into());
+    } else if host.str().len() > 253 {
+        dead(cx, &INGRESS, host, "the host is longer than 253 characters".into());
+    }
+    for (key, value) in annotations.entries() {
+        if let Some(fault) = Format::Qualified.fault(&key.to_lowercase()) {
+            dead(cx, &INGRESS, value, format!("the annotation key {} {fault}", quoted(key)));
+        }
+    }
+    if annotations.entries().map(|(key, value)| key.len() + value.str().len()).sum::<usize>() > 256 * 1024 {
+        dead(cx, &INGRESS, annotations, "the annotations hold more than 256 KiB".into());
+    }
+}

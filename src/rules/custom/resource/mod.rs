@@ -1,0 +1,175 @@
+//! Judging a custom resource by its CRD, in the order of the API server: defaults, pruning, the schema, CEL.
+
+mod embedded;
+mod history;
+mod validations;
+mod values;
+
+pub(super) use embedded::{check_embedded, unknown_fields};
+pub(super) use history::counterpart;
+pub(super) use validations::check as check_validations;
+pub(super) use values::check as check_values;
+
+use crate::cel::{Meter, Stop};
+use crate::cluster::Definition;
+use crate::document::{Document, Node, Segment};
+use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
+use crate::rules::builtin::expect::{Expect, either};
+use crate::rules::names::Format;
+use crate::rules::{Context, decode, metadata};
+use crate::schema::Schema;
+
+/// A CRD in the state, and an object of it.
+macro_rules! queue {
+    ($($last:literal),+) => { concat!(
+        "# file: state/crd.yaml\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: queues.example.com\n",
+        "spec:\n  group: example.com\n  scope: Namespaced\n  names: {kind: Queue, plural: queues}\n  versions:\n",
+        $($last),+
+    ) };
+}
+
+const QUEUE: Scaffold = Scaffold {
+    place: "an object whose CRD serves `v1` and a deprecated `v1beta1`",
+    template: queue!(
+        "  - {name: v1beta1, served: true, deprecated: true, schema: {openAPIV3Schema: {type: object}}}\n",
+        "  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}\n",
+        "# file: queue.yaml\n$\nkind: Queue\nmetadata:\n  name: orders\n"
+    ),
+};
+
+const QUEUE_SPEC: Scaffold = Scaffold {
+    place: "the `spec` of a custom resource",
+    template: queue!(
+        "  - name: v1\n    served: true\n    storage: true\n    subresources:\n",
+        "      scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}\n",
+        "    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          spec:\n",
+        "            type: object\n            required: [size]\n            not: {required: [mode, topic]}\n",
+        "            x-kubernetes-validations:\n            - rule: '!has(self.replicas) || self.replicas <= self.size'\n",
+        "            properties:\n              size: {type: integer, minimum: 1}\n              replicas: {type: integer}\n",
+        "              mode: {type: string, enum: [durable, volatile]}\n",
+        "              topic: {type: string, maxLength: 8, pattern: '^[a-z]+$'}\n",
+        "              expires: {type: string, format: date}\n",
+        "              zones: {type: array, items: {type: string}, x-kubernetes-list-type: set}\n",
+        "              template: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}\n",
+        "# file: queue.yaml\napiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders\nspec:\n  $\n"
+    ),
+};
+
+rules! {
+    /// The kind's CRD does not serve this version.
+    VERSION = Error "custom/version" in QUEUE,
+    bad: "apiVersion: example.com/v2",
+    good: "apiVersion: example.com/v1";
+
+    /// The kind's CRD marks this version as deprecated.
+    DEPRECATED = Warning "custom/deprecated" in QUEUE,
+    bad: "apiVersion: example.com/v1beta1",
+    good: "apiVersion: example.com/v1";
+
+    /// The field that a CRD's `scale` subresource reads must be a 32-bit integer that is not negative.
+    SCALE = Error "custom/scale" in QUEUE_SPEC,
+    bad: "size: 3\nreplicas: -1",
+    good: "size: 3\nreplicas: 0";
+}
+
+pub(super) fn catalog() -> Vec<&'static Rule> {
+    [RULES, values::RULES, embedded::RULES, validations::RULES].concat()
+}
+
+/// One served version of a kind.
+pub(super) struct Served<'a> {
+    pub schema: &'a Schema,
+    pub is_namespaced: bool,
+    /// With a status subresource, a submitted `status` is dropped.
+    pub has_status: bool,
+}
+
+pub(super) fn judge_by_definition(
+    cx: &mut Context,
+    crd: &Definition,
+    object: &mut Document,
+    old: Option<&mut Document>,
+) {
+    let Some((version, schema)) = crd.served(cx.request.version) else {
+        return report_version(cx, object.root(), &crd.served_versions().collect::<Vec<_>>());
+    };
+    if version.get("deprecated").bool() {
+        let at = object.root().get("apiVersion");
+        let advice = version.get("deprecationWarning").as_str().unwrap_or("move to a newer version");
+        cx.report(&DEPRECATED, at, format!("{} in {} is deprecated", crd.kind(), at.shown())).help(advice);
+    }
+    let has_status = version.dig("subresources.status").is_set();
+    judge(cx, &Served { schema, is_namespaced: crd.is_namespaced(), has_status }, object, old);
+    for path in ["subresources.scale.specReplicasPath", "subresources.scale.statusReplicasPath"] {
+        let Some(path) = version.dig(path).str().strip_prefix('.') else { continue };
+        match object.root().dig(path) {
+            replicas if replicas.as_int().is_some() => _ = cx.number(&SCALE, replicas, 0..=i32::MAX.into()),
+            replicas if replicas.is_set() && cx.unreadable.is_empty() => decode::wrong_type(cx, replicas, "an integer"),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn report_version(cx: &mut Context, object: Node, served: &[&str]) {
+    let at = object.get("apiVersion");
+    let help = if served.is_empty() { "its CRD serves no version".into() } else { format!("use {}", either(served)) };
+    cx.report(&VERSION, at, format!("{} is not served in {}", cx.request.kind, at.shown())).help(help);
+}
+
+/// Leaves both objects as the server would hold them.
+pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mut old: Option<&mut Document>) {
+    let schema = served.schema;
+    if !schema.fill(object) {
+        super::expression::unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
+        return;
+    }
+    embedded::prune(cx, schema, object);
+    metadata::check(cx, object.root().get("metadata"), Format::Subdomain, served.is_namespaced);
+    generate_name(object);
+    if let Some(old) = &mut old {
+        // Only an object that was read from a cluster can have a status of its own.
+        if served.has_status && !old.root().dig("metadata.resourceVersion").is_set() {
+            old.remove(old.root_id(), "status");
+        }
+        schema.fill(old);
+        embedded::prune(&mut Context::new(cx.request, cx.cluster), schema, old);
+    }
+    // Rules are written for one version, and only the cluster can convert another.
+    let old = old.as_deref().filter(|old| old.api_version() == object.api_version()).map(Document::root);
+    if served.has_status {
+        match old.and_then(|old| old.find("status")) {
+            Some(status) => _ = object.set(object.root_id(), "status", status),
+            None => object.remove(object.root_id(), "status"),
+        }
+    }
+
+    let (meter, root, before) = (Meter::default(), object.root(), cx.findings.len());
+    check_embedded(cx, schema, root);
+    if check_values(cx, schema, root, old, &meter) {
+        check_validations(cx, schema, root, old, &meter);
+    }
+    let is_about_status =
+        |finding: &mut Finding| finding.path.segments().first().and_then(Segment::key) == Some("status");
+    if served.has_status {
+        cx.findings.extract_if(before.., is_about_status).for_each(drop);
+    }
+}
+
+/// The server draws the name before it validates, so rules and policies see one.
+pub(super) fn generate_name(object: &mut Document) {
+    let metadata = object.root().get("metadata");
+    let prefix = metadata.get("generateName").str();
+    if let Some(metadata) = metadata.id().filter(|_| object.name().is_empty() && !prefix.is_empty()) {
+        let name = format!("{}bcdfg", &prefix[..prefix.floor_char_boundary(58)]);
+        object.set(metadata, "name", name.as_str());
+    }
+}
+
+/// Lowers the errors from `start` on to warnings: an update may keep a value that is no longer valid.
+pub(super) fn ratchet(cx: &mut Context, start: usize) {
+    for finding in cx.findings[start..].iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        finding
+            .warning()
+            .help("the stored object has this too, so the cluster admits the update, but not a new object");
+    }
+}

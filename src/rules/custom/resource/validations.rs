@@ -1,0 +1,96 @@
+//! A CRD's `x-kubernetes-validations`.
+
+use super::history::{children, is_unchanged};
+use super::{QUEUE_SPEC, ratchet};
+use crate::cel::{self, Evaluator, Meter, Scope, Shape, Stop, Value};
+use crate::document::Node;
+use crate::finding::{Finding, rules};
+use crate::rules::Context;
+use crate::rules::custom::expression::{one_line, shown, unevaluated};
+use crate::schema::{Schema, SchemaType, Validation};
+
+rules! {
+    /// A CEL rule of the CRD is false, or fails with an error. A rule that reads `oldSelf` runs when the object is
+    /// also under `--state` or `--since`. The rules wait until the schema finds no missing or mistyped field.
+    RULE = Error "custom/rule" in QUEUE_SPEC,
+    bad: "size: 3\nreplicas: 5",
+    good: "size: 3\nreplicas: 2";
+}
+
+pub(in crate::rules::custom) fn check(cx: &mut Context, schema: &Schema, node: Node, old: Option<Node>, meter: &Meter) {
+    walk(cx, Place { schema, node, old }, None, meter);
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    schema: &'a Schema,
+    node: Node<'a>,
+    old: Option<Node<'a>>,
+}
+
+/// `paired` is the nearest place above that has a stored value. Where a value has none, that one decides whether a
+/// failure is an old one.
+fn walk<'a>(cx: &mut Context, place: Place<'a>, paired: Option<Place<'a>>, meter: &Meter) {
+    let Place { schema, node, old } = place;
+    // CEL cannot see a value without a type, nor anything below it.
+    if !schema.has_validations || !node.is_set() || schema.of == SchemaType::Any {
+        return;
+    }
+    let paired = if old.is_some() { Some(place) } else { paired };
+    for validation in schema.validations.iter().take_while(|_| !meter.is_exhausted()) {
+        let start = cx.findings.len();
+        let may_stay = evaluate(cx, validation, place, meter);
+        if may_stay && paired.is_some_and(|it| it.old.is_some_and(|old| is_unchanged(it.schema, it.node, old))) {
+            ratchet(cx, start);
+        }
+    }
+    children(schema, node, old).for_each(|(schema, node, old)| walk(cx, Place { schema, node, old }, paired, meter));
+}
+
+/// Returns true if the rule is false in a way that an update may keep.
+fn evaluate(cx: &mut Context, validation: &Validation, Place { schema, node, old }: Place, meter: &Meter) -> bool {
+    let program = cel::compiled(&validation.rule);
+    let is_transition = program.as_ref().as_ref().is_ok_and(|program| program.reads_old_self);
+    let old_value = old.and_then(Node::if_set).map(|old| Value::of(old, Shape::Typed(schema)));
+    let old_self = match old_value.clone() {
+        old if validation.optional_old_self => old.transpose().map(Value::optional),
+        None if is_transition => return false,
+        old => old.unwrap_or(Ok(Value::Null)),
+    };
+    let mut globals = [("self", Value::of(node, Shape::Typed(schema))), ("oldSelf", old_self)];
+    let outcome = Evaluator::new(Scope { globals: &globals, ..Scope::default() }, meter).test(&program);
+    let rule = || shown(&validation.rule);
+    match outcome {
+        Ok(true) => {}
+        Ok(false) => {
+            // A message sees `oldSelf` as it is, even where the rule saw an optional.
+            globals[1].1 = old_value.unwrap_or(Err(Stop::Unknown("there is no old value")));
+            let template = (!validation.message_expression.is_empty() && !node.document().is_sensitive())
+                .then(|| cel::compiled(&validation.message_expression));
+            let scope = Scope { globals: &globals, ..Scope::default() };
+            let computed = template.as_ref().and_then(|template| Evaluator::new(scope, meter).message(template));
+            let keys = schema.follow(&validation.field_path).map(|(keys, _)| keys).unwrap_or_default();
+            let path = keys.iter().fold(node.path(), |path, key| path.join(key));
+            let (message, help) = match computed.unwrap_or_else(|| one_line(&validation.message)) {
+                message if message.is_empty() => {
+                    (format!("the CRD's rule {} is not met", rule()), "meet the rule".into())
+                }
+                message => (message, format!("the CRD's rule is {}", rule())),
+            };
+            let finding = cx.findings.push_mut(Finding::new(&RULE, path, message)).help(help);
+            if !keys.is_empty() {
+                finding.related(node, "the rule is about this");
+            }
+            return !is_transition;
+        }
+        Err(stop) if stop.is_certain() => {
+            let help = match &*validation.message {
+                "" => "the API server refuses an object on which a rule fails".into(),
+                message => format!("the rule's message is: {}", one_line(message)),
+            };
+            cx.report(&RULE, node, format!("the CRD's rule {} fails, because {}", rule(), stop.reason())).help(help);
+        }
+        Err(stop) => _ = unevaluated(cx, node, &format!("the CRD's rule {}", rule()), &stop),
+    }
+    false
+}
