@@ -1,1 +1,27 @@
-//! The admission webhook and the kubectl proxy.
+//! An admission webhook that runs your own validators.
+//!
+//! Put [`Validator`]s into a [`Registry`], and give that to a [`Webhook`]:
+//!
+//! ```no_run
+#![doc = include_str!("../../examples/validator.rs")]
+//! ```
+
+mod listener;
+pub(crate) mod log;
+pub(crate) mod proxy;
+pub(crate) mod rulebook;
+mod tls;
+pub(crate) mod webhook;
+
+pub use tls::{Certificate, CertificateError};
+pub use webhook::registry::{Generation, InvalidKind, Registry};
+pub use webhook::validator::{Decision, ValidationError, Validator};
+pub use webhook::{Server, Webhook};
+
+/// The most that either server reads into memory for one request.
+const LARGEST_BODY: usize = 16 << 20;
+
+/// Text that is safe in a header and on a terminal.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -6,8 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::super::expect::Lookup;
-use crate::document::{Document, New, Node, NodeId};
 use super::MERGED;
+use crate::document::{Document, New, Node, NodeId};
 use crate::rules::Context;
 use crate::schema::builtin::{Struct, Type};
 
@@ -88,13 +88,16 @@ impl Merge<'_, '_> {
                 continue;
             }
             let field = own.get(written.key);
-            let message = format!("`kubectl apply` merges this item into the other whose `{}` is {}", written.key, field.shown());
+            let message =
+                format!("`kubectl apply` merges this item into the other whose `{}` is {}", written.key, field.shown());
             self.cx
                 .report(&MERGED, field, message)
                 .related(first.get(written.key), "the other item")
                 .help("if both are meant, use `kubectl apply --server-side`");
             let fields = self.object.node(id).entries().filter(|(key, _)| own.get(key).is_set());
-            for (key, value) in fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect::<Vec<_>>() {
+            for (key, value) in
+                fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect::<Vec<_>>()
+            {
                 self.object.set(first_id, &key, New::CopyOwn(value));
             }
             gone.insert(Some(id));
@@ -115,7 +118,7 @@ struct Keyed<'a> {
     list: Node<'a>,
     key: &'static str,
     index: Lookup<'a, (&'a str, i64)>,
-repeated: HashSet<(&'a str, i64)>,
+    repeated: HashSet<(&'a str, i64)>,
 }
 
 impl<'a> Keyed<'a> {

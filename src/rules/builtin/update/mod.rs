@@ -65,7 +65,13 @@ pub(super) fn last_applied(stored: &Document) -> Option<Document> {
 }
 
 /// Turns the decoded manifest `object` into what the server is asked to store over the defaulted `old`.
-pub(super) fn merge(cx: &mut Context, kind: &Kind, object: &mut Document, old: &mut Document, applied: Option<&Document>) {
+pub(super) fn merge(
+    cx: &mut Context,
+    kind: &Kind,
+    object: &mut Document,
+    old: &mut Document,
+    applied: Option<&Document>,
+) {
     let nothing = Document::new(New::MAP);
     let written = cx.request.object.unwrap_or(&nothing).root();
     let sides = apply::Sides { written, stored: old.root(), applied: applied.unwrap_or(&nothing).root() };
@@ -196,7 +202,11 @@ fn node(cx: &mut Context, spec: Pair) {
     immutable(cx, spec.get("externalID"));
     // The server reads the list unless the single range differs from its start.
     let [single, list] = [spec.get("podCIDR"), spec.get("podCIDRs")];
-    let ranges = if single.new.is_filled() && (single.is_changed() || list.new.is_empty()) || list.old.is_empty() { single } else { list };
+    let ranges = if single.new.is_filled() && (single.is_changed() || list.new.is_empty()) || list.old.is_empty() {
+        single
+    } else {
+        list
+    };
     for set_once in [ranges, spec.get("providerID")].into_iter().filter(|field| field.old.is_filled()) {
         immutable(cx, set_once);
     }

@@ -17,7 +17,7 @@ pub(super) fn check(cx: &mut Context, object: Pair) {
         "nodeSelector" | "nodeAffinity" => is_gated,
         // A cluster fills these in, so a manifest without them does not say what they are.
         "priority" | "preemptionPolicy" => !field.old.is_set() || !field.new.is_set(),
-"overhead" => !field.old.is_set() && spec.old.get("runtimeClassName").is_set(),
+        "overhead" => !field.old.is_set() && spec.old.get("runtimeClassName").is_set(),
         "serviceAccountName" | "serviceAccount" => {
             [field.old, field.new].iter().all(|it| matches!(it.str(), "" | "default"))
         }

@@ -74,7 +74,8 @@ pub(super) fn check(cx: &mut Context, spec: Pair) {
         allocated(cx, spec.get("clusterIP"));
         for list in [spec.get("ipFamilies"), spec.get("clusterIPs")] {
             if (list.old.len(), list.new.len()) == (2, 1) && spec.new.get("ipFamilyPolicy").str() != "SingleStack" {
-                refuse(cx, list, "can lose its second family only with `ipFamilyPolicy: SingleStack`").help("set that policy");
+                refuse(cx, list, "can lose its second family only with `ipFamilyPolicy: SingleStack`")
+                    .help("set that policy");
             }
         }
         if !both(|spec| spec.get("clusterIP").str() == "None") {

@@ -1,0 +1,47 @@
+//! The one command that `ksp serve proxy -- COMMAND` runs.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitCode};
+
+use signal_hook::consts::{SIGCHLD, SIGINT};
+use signal_hook::iterator::Signals;
+
+use super::Outcome;
+
+/// The flag wins over KUBECONFIG, so the command would go round the proxy and store ciphertext.
+pub(super) fn check(command: &[OsString]) -> Result<(), &'static str> {
+    // What follows a further `--` is not the command's own, as in `kubectl exec`.
+    let mut words = command.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--");
+    if words.any(|word| word == "--kubeconfig" || word.starts_with("--kubeconfig=")) {
+        return Err("with --kubeconfig the command would not go through the proxy: put that flag before the `--`");
+    }
+    Ok(())
+}
+
+/// Runs the command to its end. A signal is its to handle, and the proxy stays up for as long as that takes.
+pub(super) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Outcome {
+    let [program, arguments @ ..] = command else { return Ok(ExitCode::SUCCESS) };
+    signals.add_signal(SIGCHLD)?;
+    let child = Command::new(program).args(arguments).env("KUBECONFIG", kubeconfig).spawn();
+    let mut child = child.map_err(|error| format!("cannot run {}: {error}", program.display()))?;
+    let has_terminal = std::io::stdin().is_terminal() || std::io::stderr().is_terminal();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+            return Ok(ExitCode::from(code as u8));
+        }
+        // A terminal has sent its Ctrl-C to the command too, and a second one often means "do not clean up".
+        for signal in signals.wait().filter(|&signal| signal != SIGCHLD && !(signal == SIGINT && has_terminal)) {
+            pass_on(signal, &child);
+        }
+    }
+}
+
+#[allow(unsafe_code)]
+fn pass_on(signal: i32, child: &Child) {
+    // SAFETY: `kill` touches no memory. The child has not been waited for, so the id is still its own.
+    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
+}

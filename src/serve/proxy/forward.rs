@@ -1,0 +1,157 @@
+//! Passing a request on, and its response back.
+
+use bytes::Bytes;
+use http::header::{
+    ACCEPT, AUTHORIZATION, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, EXPECT, HOST, PROXY_AUTHORIZATION, TE,
+    TRANSFER_ENCODING, UPGRADE, USER_AGENT,
+};
+use http::request::Parts;
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::Incoming;
+use hyper_util::rt::TokioIo;
+use serde_json::Value as Json;
+
+use super::status::Refusal;
+use super::upstream::Upstream;
+use super::{Body, full};
+use crate::serve::LARGEST_BODY;
+
+pub(super) const JSON: HeaderValue = HeaderValue::from_static("application/json");
+
+/// Removes the headers that are about the client's connection to us, our token among them.
+pub(super) fn prepare(headers: &mut HeaderMap) {
+    let upgrade = headers.get(UPGRADE).cloned();
+    remove_hop_by_hop(headers);
+    for name in [AUTHORIZATION, HOST, EXPECT] {
+        headers.remove(name);
+    }
+    if let Some(protocol) = upgrade {
+        headers.insert(CONNECTION, HeaderValue::from_static("Upgrade"));
+        headers.insert(UPGRADE, protocol);
+    }
+}
+
+fn remove_hop_by_hop(headers: &mut HeaderMap) {
+    for name in [CONNECTION, PROXY_AUTHORIZATION, TE, TRANSFER_ENCODING, UPGRADE] {
+        headers.remove(name);
+    }
+    headers.remove("keep-alive");
+    headers.remove("proxy-connection");
+}
+
+/// Forwards without looking at either body, and for as long as both ends like.
+pub(super) async fn stream(upstream: &Upstream, mut request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
+    let client = hyper::upgrade::on(&mut request);
+    let mut response = upstream.send(request.map(BodyExt::boxed)).await?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        return Ok(relay(response));
+    }
+    let server = hyper::upgrade::on(&mut response);
+    tokio::spawn(async move {
+        if let Ok((client, server)) = tokio::try_join!(client, server) {
+            let _ = tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut TokioIo::new(server)).await;
+        }
+    });
+    Ok(response.map(BodyExt::boxed))
+}
+
+pub(super) fn relay(mut response: Response<Incoming>) -> Response<Body> {
+    remove_hop_by_hop(response.headers_mut());
+    response.map(BodyExt::boxed)
+}
+
+pub(super) async fn collect<B>(body: B) -> Result<Bytes, Refusal>
+where
+    B: hyper::body::Body<Error = hyper::Error>,
+{
+    Limited::new(body, LARGEST_BODY).collect().await.map(|all| all.to_bytes()).map_err(|error| {
+        if error.is::<LengthLimitError>() {
+            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 16 MiB")
+        } else {
+            Refusal::bad_request(format!("the body is cut short: {error}"))
+        }
+    })
+}
+
+/// A write that is held back, so that it can be changed, and so that we can ask the server things first.
+pub(super) struct Held<'a> {
+    pub upstream: &'a Upstream,
+    pub head: Parts,
+    pub body: Bytes,
+}
+
+/// The server's answer to a request of our own.
+pub(super) struct Answer {
+    pub status: StatusCode,
+    pub json: Json,
+}
+
+impl Answer {
+    pub fn object(self) -> Option<Json> {
+        (self.status.is_success() && self.json.is_object()).then_some(self.json)
+    }
+}
+
+impl Held<'_> {
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        self.parameters().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+
+    fn parameters(&self) -> form_urlencoded::Parse<'_> {
+        form_urlencoded::parse(self.head.uri.query().unwrap_or_default().as_bytes())
+    }
+
+    /// The write's path and query, with one parameter set.
+    pub fn with_parameter(&self, name: &str, value: &str) -> String {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(self.parameters().filter(|(key, _)| key != name)).append_pair(name, value);
+        format!("{}?{}", self.head.uri.path(), query.finish())
+    }
+
+    pub async fn send(self) -> Result<Response<Body>, Refusal> {
+        let mut request = Request::from_parts(self.head, full(self.body));
+        request.headers_mut().remove(CONTENT_LENGTH);
+        self.upstream.send(request).await.map(relay)
+    }
+
+    /// The object as it is stored.
+    pub async fn get(&self) -> Result<Answer, Refusal> {
+        self.ask(Method::GET, self.head.uri.path(), None, Bytes::new()).await
+    }
+
+    /// The object as the write would store it.
+    pub async fn dry_run(&self) -> Result<Answer, Refusal> {
+        let (uri, content_type) = (self.with_parameter("dryRun", "All"), self.head.headers.get(CONTENT_TYPE));
+        self.ask(self.head.method.clone(), &uri, content_type.cloned(), self.body.clone()).await
+    }
+
+    pub async fn merge_patch(&self, manager: &str, patch: &Json) -> Result<Answer, Refusal> {
+        let manager: String = form_urlencoded::byte_serialize(manager.as_bytes()).collect();
+        let uri = format!("{}?fieldManager={manager}", self.head.uri.path());
+        let content_type = HeaderValue::from_static("application/merge-patch+json");
+        self.ask(Method::PATCH, &uri, Some(content_type), patch.to_string().into()).await
+    }
+
+    /// Asks as whoever the client is impersonating, so that we never do more than it could.
+    async fn ask(
+        &self,
+        method: Method,
+        uri: &str,
+        of_type: Option<HeaderValue>,
+        body: Bytes,
+    ) -> Result<Answer, Refusal> {
+        let mut request = Request::builder().method(method).uri(uri).header(ACCEPT, JSON);
+        for (name, value) in &self.head.headers {
+            if name == USER_AGENT || name.as_str().starts_with("impersonate-") {
+                request = request.header(name, value);
+            }
+        }
+        if let Some(of_type) = of_type {
+            request = request.header(CONTENT_TYPE, of_type);
+        }
+        let response = self.upstream.send(request.body(full(body)).map_err(Refusal::bad_request)?).await?;
+        let (status, body) = (response.status(), collect(response.into_body()).await?);
+        Ok(Answer { status, json: serde_json::from_slice(&body).unwrap_or_default() })
+    }
+}

@@ -1,0 +1,317 @@
+//! From a write of a Secret to the write that the cluster shall get. Nothing here does I/O, but for the injectors.
+//!
+//! A patch is corrected in place: each value that it brings is swapped for its plaintext. A patch that was computed
+//! afresh from the live Secret would lose `test` steps and directives, and could undo another writer's change.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value as Json, json};
+
+use super::body::Form;
+use super::protobuf;
+use super::status::Refusal;
+use crate::document::{Document, quoted};
+use crate::rules::secret::{DONE, GPG, INJECT, SECTIONS, is_ciphertext};
+use crate::secrets::Injectors;
+use crate::secrets::patch::{Owner, Part, Patch};
+
+/// The body of a POST, PUT or PATCH of a Secret.
+pub(crate) struct Write {
+    form: Form,
+    original: Vec<u8>,
+    content: Json,
+}
+
+/// What to send in the place of a [`Write`]. It has no `Debug`, since it holds values.
+pub(crate) struct Rewritten {
+    /// Nothing if the original can go as it is.
+    pub body: Option<Vec<u8>>,
+    /// The values that the server now gets to see, for redacting its errors.
+    pub values: Vec<Vec<u8>>,
+    /// Keys that the write leaves alone, although they hold ciphertext that was stored without the proxy.
+    pub left_encrypted: Vec<String>,
+}
+
+/// The strings in a body that set the `ksp/inject` annotation or one of the values, in the order of their effect.
+#[derive(Default)]
+struct Places<'a> {
+    markers: Vec<&'a mut Json>,
+    values: Vec<Brought<'a>>,
+}
+
+struct Brought<'a> {
+    section: &'static str,
+    key: String,
+    stored: &'a mut Json,
+}
+
+impl Write {
+    pub fn read(form: Form, body: &[u8]) -> Result<Write, Refusal> {
+        Ok(Write { form, original: body.to_vec(), content: form.read(body)? })
+    }
+
+    /// Whether [`rewrite`](Self::rewrite) has a use for the Secret as it is stored.
+    pub fn needs_live(&mut self) -> bool {
+        let moves = self.moves();
+        let places = Places::of(self.form, &mut self.content);
+        let is_sealed = places.marker().is_some_and(is_sealed);
+        if self.form.is_patch() {
+            is_sealed || moves || !places.values.is_empty()
+        } else {
+            !is_sealed && places.values.iter().any(Brought::is_ciphertext)
+        }
+    }
+
+    /// Whether a step of a JSON patch takes its value from elsewhere in the Secret.
+    fn moves(&self) -> bool {
+        self.content.as_array().is_some_and(|steps| steps.iter().any(|step| step["from"].is_string()))
+    }
+
+    /// `live` is nothing if there is no such Secret, or if the user may not read it.
+    pub fn rewrite(mut self, live: Option<&Json>, injectors: &Injectors) -> Result<Rewritten, Refusal> {
+        let stored = live.unwrap_or(&Json::Null);
+        // `kubectl apply` leaves out an annotation that does not change, so only its manifest tells what is meant.
+        let is_meant_open = self.form.manifest(&self.content).is_some_and(|manifest| !is_sealed(marker(&manifest)));
+        let inherited = marker(self.result(stored).as_ref().unwrap_or(stored)).to_owned();
+
+        let mut places = Places::of(self.form, &mut self.content);
+        let named = places.marker().map(str::to_owned);
+        let mut new_ciphertext = places.values.iter().filter(|value| value.is_ciphertext() && !value.is_in(stored));
+        let opened = match named.as_deref().unwrap_or(&inherited) {
+            injector if is_sealed(injector) => Some(open(injector, places.values.iter(), injectors)?),
+            // A patch by hand, or an edit, that puts an encrypted value into a Secret which ksp has filled before.
+            DONE if named.is_none() && !is_meant_open && new_ciphertext.clone().next().is_some() => {
+                Some(open(GPG, new_ciphertext, injectors)?)
+            }
+            _ => new_ciphertext.next().map_or(Ok(None), |value| Err(unmarked(&value.key)))?,
+        };
+        let mut values: Vec<_> = places.values.iter().map(Brought::bytes).collect();
+        let Some(opened) = opened else {
+            self.check_result(stored, &BTreeMap::new())?;
+            return Ok(Rewritten { body: None, values, left_encrypted: Vec::new() });
+        };
+
+        let opens_all = is_sealed(named.as_deref().unwrap_or(&inherited));
+        for value in places.values.iter_mut().filter(|value| opens_all || value.is_ciphertext()) {
+            if let Some(plaintext) = opened.get(&value.key) {
+                value.replace(plaintext, self.form)?;
+            }
+        }
+        places.markers.into_iter().for_each(|marker| *marker = DONE.into());
+        if self.form != Form::JsonPatch {
+            self.move_string_data(live, &opened)?;
+        }
+        let left_encrypted = self.check_result(stored, &opened)?;
+        let body = match self.form {
+            Form::Protobuf => protobuf::write(&self.original, &self.content),
+            // JSON is YAML too, so the Content-Type can stay.
+            _ => serde_json::to_vec(&self.content).ok(),
+        };
+        let body = body.ok_or_else(|| Refusal::bad_request("the decrypted Secret cannot be encoded"))?;
+        values.extend(opened.into_values());
+        Ok(Rewritten { body: Some(body), values, left_encrypted })
+    }
+
+    /// The Secret after this write, as far as its annotations and values go. Nothing if a JSON patch does not apply.
+    fn result(&self, stored: &Json) -> Option<Json> {
+        let mut result = stored.clone();
+        match self.form {
+            Form::MergePatch => json_patch::merge(&mut result, &self.content),
+            Form::JsonPatch => apply_steps(&mut result, &self.content)?,
+            _ => result = self.content.clone(),
+        }
+        Some(result)
+    }
+
+    /// Text cannot hold every value. Also, a key that was applied as `stringData` is never removed again.
+    fn move_string_data(&mut self, live: Option<&Json>, opened: &Opened) -> Result<(), Refusal> {
+        let Some(text) = self.content.get_mut("stringData").and_then(Json::as_object_mut) else { return Ok(()) };
+        let mut moved = Map::new();
+        text.retain(|key, value| {
+            let Some(plain) = value.as_str().filter(|_| !is_directive(key)) else { return true };
+            let bytes = opened.get(key).filter(|_| plain.is_empty()).map_or(plain.as_bytes(), Vec::as_slice);
+            moved.insert(key.clone(), BASE64_STANDARD.encode(bytes).into());
+            false
+        });
+        if text.is_empty() {
+            self.content.as_object_mut().map(|content| content.shift_remove("stringData"));
+        }
+        if moved.is_empty() {
+            return Ok(());
+        }
+        let empties_data = self.content.get("data").is_some_and(|data| data.is_null() || data["$patch"] == "delete");
+        if self.form.is_patch() && empties_data {
+            // One patch cannot both remove the map and add to it, so it removes the keys one by one.
+            let live = live.ok_or_else(|| Refusal::bad_request("this patch needs permission to get the Secret"))?;
+            let keys = live["data"].as_object().into_iter().flat_map(Map::keys);
+            self.content["data"] = keys.map(|key| (key.clone(), Json::Null)).collect();
+        }
+        match &mut self.content["data"] {
+            Json::Object(data) => data.extend(moved),
+            data @ Json::Null => *data = moved.into(),
+            _ => return Err(Refusal::bad_request("`data` must be a map")),
+        }
+        Ok(())
+    }
+
+    /// Applies the corrected patch, and looks at what `ksp diff` would report of it. Returns the keys that still
+    /// hold ciphertext from before.
+    fn check_result(&self, stored: &Json, opened: &Opened) -> Result<Vec<String>, Refusal> {
+        let result = match self.result(stored) {
+            Some(result) => Document::from_json(&result),
+            None if self.moves() => {
+                return Err(Refusal::bad_request("cannot tell what this patch would copy or move into the Secret"));
+            }
+            // The server will say why it does not apply.
+            None => return Ok(Vec::new()),
+        };
+        let is_accident = |value: &str| {
+            is_ciphertext(value.as_bytes())
+                // What was decrypted may itself be an OpenPGP message.
+                && !opened.values().any(|plaintext| BASE64_STANDARD.encode(plaintext) == value)
+        };
+        let changes = Patch::between(Some(&Document::from_json(stored)), &result, Owner::Everything).changes;
+        let mut changes = changes.iter().filter(|change| change.part == Part::Data);
+        if let Some(change) = changes.find(|change| change.new.as_ref().and_then(Json::as_str).is_some_and(is_accident))
+        {
+            return Err(unmarked(&change.key));
+        }
+        let left = result.root().get("data").entries().filter(|(_, value)| is_accident(value.str()));
+        Ok(left.map(|(key, _)| key.to_owned()).collect())
+    }
+}
+
+impl<'a> Places<'a> {
+    fn of(form: Form, content: &'a mut Json) -> Places<'a> {
+        let mut places = Places::default();
+        if form != Form::JsonPatch {
+            places.find(&[], content);
+            return places;
+        }
+        let steps = content.as_array_mut().into_iter().flatten();
+        for step in steps.filter(|step| step["op"] == "add" || step["op"] == "replace") {
+            let path = step["path"].as_str().unwrap_or_default().split('/').skip(1);
+            let path: Vec<_> = path.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
+            if let Some(value) = step.get_mut("value") {
+                places.find(&path.iter().map(String::as_str).collect::<Vec<_>>(), value);
+            }
+        }
+        places
+    }
+
+    /// Looks in `json`, which goes to `path` in the Secret.
+    fn find(&mut self, path: &[&str], json: &'a mut Json) {
+        let section = SECTIONS.into_iter().find(|section| path.first() == Some(section));
+        match (path, section, json) {
+            // A null removes its key.
+            (_, _, Json::Null) => {}
+            (["metadata", "annotations", INJECT], _, marker) if marker.is_string() => self.markers.push(marker),
+            ([_, key], Some(section), stored) if !is_directive(key) => {
+                self.values.push(Brought { section, key: key.to_string(), stored });
+            }
+            ([] | ["metadata"] | ["metadata", "annotations"], _, Json::Object(map))
+            | ([_], Some(_), Json::Object(map)) => {
+                map.iter_mut().for_each(|(key, json)| self.find(&[path, &[key.as_str()]].concat(), json));
+            }
+            _ => {}
+        }
+    }
+
+    fn marker(&self) -> Option<&str> {
+        self.markers.last()?.as_str()
+    }
+}
+
+impl Brought<'_> {
+    fn text(&self) -> &str {
+        self.stored.as_str().unwrap_or_default()
+    }
+
+    fn is_ciphertext(&self) -> bool {
+        is_ciphertext(self.text().as_bytes())
+    }
+
+    fn is_in(&self, secret: &Json) -> bool {
+        secret[self.section][&self.key] == *self.stored
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        let decoded = BASE64_STANDARD.decode(self.text()).ok().filter(|_| self.section == "data");
+        decoded.unwrap_or_else(|| self.text().into())
+    }
+
+    fn replace(&mut self, plaintext: &[u8], form: Form) -> Result<(), Refusal> {
+        *self.stored = match (self.section, str::from_utf8(plaintext)) {
+            ("data", _) => BASE64_STANDARD.encode(plaintext).into(),
+            (_, Ok(text)) => text.into(),
+            (_, Err(_)) if form == Form::JsonPatch => {
+                let why =
+                    format!("the value of {} is binary, so the patch has to put it under /data", quoted(&self.key));
+                return Err(Refusal::bad_request(why));
+            }
+            // It is filled in when it moves to `data`.
+            (_, Err(_)) => "".into(),
+        };
+        Ok(())
+    }
+}
+
+/// Applies a JSON patch, unless it would nest or copy far beyond what a Secret has use for.
+fn apply_steps(secret: &mut Json, patch: &Json) -> Option<()> {
+    const LONGEST_PATH: usize = 8;
+    let (mut moves_left, mut bytes_left) = (64_usize, 4_usize << 20);
+    for step in patch.as_array()? {
+        if let Some(from) = step["from"].as_str() {
+            moves_left = moves_left.checked_sub(1)?;
+            bytes_left = bytes_left.checked_sub(secret.pointer(from)?.to_string().len())?;
+        }
+        let step: json_patch::PatchOperation = serde_json::from_value(step.clone()).ok()?;
+        (step.path().count() <= LONGEST_PATH).then(|| json_patch::patch_unsafe(secret, &[step]))?.ok()?;
+    }
+    Some(())
+}
+
+/// Plaintexts by key.
+type Opened = BTreeMap<String, Vec<u8>>;
+
+/// Has an injector open a Secret that holds only the given values: the others in the cluster are plaintext already.
+fn open<'a>(
+    injector: &str,
+    values: impl Iterator<Item = &'a Brought<'a>>,
+    injectors: &Injectors,
+) -> Result<Opened, Refusal> {
+    let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"annotations": {INJECT: injector}}});
+    for value in values {
+        secret[value.section][&value.key] = value.stored.clone();
+    }
+    let injected = injectors.inject(&Document::from_json(&secret)).map_err(Refusal::bad_request)?;
+    let data = injected.iter().flat_map(|secret| secret.root().get("data").entries());
+    let decoded = data.map(|(key, value)| Some((key.to_owned(), BASE64_STANDARD.decode(value.str()).ok()?)));
+    decoded.collect::<Option<_>>().ok_or_else(|| Refusal::bad_request("the injector's `data` is not base64"))
+}
+
+fn marker(secret: &Json) -> &str {
+    secret["metadata"]["annotations"][INJECT].as_str().unwrap_or_default()
+}
+
+fn is_sealed(marker: &str) -> bool {
+    !matches!(marker, "" | DONE)
+}
+
+/// Such as a strategic patch's `$patch`. No key of a Secret can start like this.
+fn is_directive(key: &str) -> bool {
+    key.starts_with('$')
+}
+
+fn unmarked(key: &str) -> Refusal {
+    Refusal::bad_request(format!(
+        "the value of {} is encrypted, and would be stored that way: give the Secret the annotation `{INJECT}: {GPG}`",
+        quoted(key)
+    ))
+}
+
+#[cfg(any(test, fuzzing))]
+pub(super) mod property;
+#[cfg(test)]
+mod tests;

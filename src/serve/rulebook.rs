@@ -1,0 +1,66 @@
+//! ksplint's rules as the two servers use them: on one object at a time, with findings as lines of text.
+
+use std::borrow::Borrow;
+use std::path::PathBuf;
+
+use tower::BoxError;
+
+use crate::admission::admit;
+use crate::check::{check_rule_ids, load_cluster};
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::finding::Finding;
+use crate::request::Request;
+use crate::version::Version;
+
+/// Nobody reads more in a terminal, and the API server cuts a longer list of warnings anyway.
+const MOST_SHOWN: usize = 20;
+
+/// Where a [`Rulebook`] comes from.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    /// The absolute folder from which `.ksp.yaml` is looked for.
+    pub folder: PathBuf,
+    pub state: Vec<PathBuf>,
+    pub version: Option<Version>,
+}
+
+#[derive(Default)]
+pub(crate) struct Rulebook {
+    pub cluster: Cluster,
+    pub config: Config,
+}
+
+impl Origin {
+    /// The state that the flags name, and then the configuration's.
+    pub fn state(&self, config: &Config) -> Vec<PathBuf> {
+        [self.state.as_slice(), &config.state].concat()
+    }
+
+    pub fn load(&self) -> Result<Rulebook, BoxError> {
+        let config = Config::find(&self.folder)?;
+        check_rule_ids(&config)?;
+        let version = self.version.or(config.kubernetes_version).unwrap_or_default();
+        Ok(Rulebook { cluster: load_cluster(version, &self.state(&config))?, config })
+    }
+}
+
+impl Rulebook {
+    /// The findings, at the levels that `.ksp.yaml` gives their rules.
+    pub fn judge(&self, request: &Request<'_>) -> Vec<Finding> {
+        let mut findings = admit(request, &self.cluster).findings;
+        findings.retain_mut(|finding| self.config.adjust(finding));
+        findings
+    }
+}
+
+/// A line for each finding, such as `spec.replicas: what is wrong; what to do [family/rule]`.
+pub(super) fn describe(findings: &[impl Borrow<Finding>]) -> Vec<String> {
+    let line = |finding: &Finding| {
+        let field = if finding.field().is_root() { String::new() } else { format!("{}: ", finding.field()) };
+        let advice = finding.advice().map(|advice| format!("; {advice}")).unwrap_or_default();
+        super::one_line(&format!("{field}{}{advice} [{}]", finding.message(), finding.rule()))
+    };
+    let more = (findings.len() > MOST_SHOWN).then(|| format!("and {} more", findings.len() - MOST_SHOWN));
+    findings.iter().take(MOST_SHOWN).map(|finding| line(finding.borrow())).chain(more).collect()
+}

@@ -1,0 +1,211 @@
+//! The AdmissionReview envelope: from a request's bytes, through a validator, to a response's bytes.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use http::StatusCode;
+use k8s_openapi::api::authentication::v1::UserInfo;
+use kube_core::admission::{self, AdmissionResponse, META_API_VERSION_V1, META_KIND};
+use kube_core::{GroupVersionKind, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Rejection;
+use super::registry::key;
+use super::validator::{Decision, Validator};
+use crate::document::Document;
+use crate::request::{Operation, Request, User};
+use crate::serve::one_line;
+use crate::yaml;
+
+/// A value costs some 50 bytes once read, and two in a body. No object that etcd can store comes near this many.
+const MOST_VALUES: usize = 1 << 20;
+
+/// kube-core's `AdmissionReview` would build a tree of owned values for each object. This leaves them as text, for
+/// the much cheaper [`Document`].
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope<'a> {
+    api_version: String,
+    kind: String,
+    #[serde(borrow)]
+    request: Asked<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Asked<'a> {
+    uid: String,
+    kind: GroupVersionKind,
+    operation: admission::Operation,
+    sub_resource: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    user_info: Option<UserInfo>,
+    #[serde(borrow)]
+    object: Option<&'a RawValue>,
+    #[serde(borrow)]
+    old_object: Option<&'a RawValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outcome {
+    Allowed,
+    Denied,
+    Failed,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Allowed => "allowed",
+            Outcome::Denied => "denied",
+            Outcome::Failed => "error",
+        }
+    }
+}
+
+/// Which request was reviewed. It leaves out the reason and the warnings, which may quote the object.
+#[derive(Serialize)]
+pub(super) struct Subject {
+    pub uid: String,
+    pub kind: String,
+    pub operation: &'static str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+    pub user: String,
+}
+
+pub(super) struct Reviewed {
+    pub response: Vec<u8>,
+    pub outcome: Outcome,
+    pub subject: Subject,
+}
+
+pub(super) fn review(body: &[u8], validator: &impl Validator) -> Result<Reviewed, Rejection> {
+    let asked = open(body)?;
+    let (object, old_object) = (document(asked.object)?, document(asked.old_object)?);
+    let operation = match asked.operation {
+        admission::Operation::Create => Operation::Create,
+        admission::Operation::Update => Operation::Update,
+        admission::Operation::Delete => Operation::Delete,
+        admission::Operation::Connect => Operation::Connect,
+    };
+    if object.is_none() && matches!(operation, Operation::Create | Operation::Update) {
+        return Err(malformed("request.object is missing"));
+    }
+    let user = asked.user_info.map(user).unwrap_or_default();
+    // The envelope names no object when a whole collection is deleted.
+    let described = if operation == Operation::Delete { old_object.as_ref() } else { object.as_ref() };
+    let name = asked.name.as_deref().filter(|name| !name.is_empty()).or_else(|| described.map(Document::name));
+    let namespace = asked.namespace.as_deref().filter(|name| !name.is_empty()).or_else(|| described?.namespace());
+    let request = Request {
+        operation,
+        group: &asked.kind.group,
+        version: &asked.kind.version,
+        kind: &asked.kind.kind,
+        subresource: asked.sub_resource.as_deref().unwrap_or_default(),
+        namespace,
+        name: name.unwrap_or_default(),
+        uid: &asked.uid,
+        object: object.as_ref(),
+        old_object: old_object.as_ref(),
+        user: Some(&user),
+        origin: None,
+        from_server: true,
+        allow_placeholders: false,
+        in_list: false,
+    };
+
+    // A panic's own text stays out of the response: it may quote an object that the client must not read.
+    let decided = catch_unwind(AssertUnwindSafe(|| validator.validate(&request).map_err(|error| error.to_string())));
+    let (outcome, response) = respond(&asked.uid, decided.unwrap_or_else(|_| Err("the validator panicked".into())));
+    let subject = Subject {
+        kind: key(request.group, request.version, request.kind),
+        operation: operation.name(),
+        namespace: namespace.unwrap_or_default().to_owned(),
+        name: request.name.to_owned(),
+        uid: asked.uid,
+        user: user.username,
+    };
+    Ok(Reviewed { response, outcome, subject })
+}
+
+fn open(body: &[u8]) -> Result<Asked<'_>, Rejection> {
+    if body.len() > MOST_VALUES && count_values(body) > MOST_VALUES {
+        let why = format!("the review holds more than {MOST_VALUES} values");
+        return Err(Rejection { status: StatusCode::PAYLOAD_TOO_LARGE, why });
+    }
+    let envelope: Envelope = serde_json::from_slice(body).map_err(|error| {
+        // Only these two kinds of serde's messages never quote the input.
+        let text = error.to_string();
+        if !error.is_data() || text.starts_with("missing field") {
+            return malformed(&text);
+        }
+        malformed(&format!("a value does not fit its field at line {} column {}", error.line(), error.column()))
+    })?;
+    if envelope.api_version != META_API_VERSION_V1 || envelope.kind != META_KIND {
+        return Err(malformed(&format!("apiVersion must be {META_API_VERSION_V1}, and kind {META_KIND}")));
+    }
+    if envelope.request.uid.is_empty() {
+        return Err(malformed("request.uid is empty"));
+    }
+    Ok(envelope.request)
+}
+
+/// An upper bound that needs no memory: every value but the first follows a comma or an opening bracket.
+fn count_values(json: &[u8]) -> usize {
+    let (mut count, mut in_string, mut bytes) = (1, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b',' | b'[' | b'{' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
+fn document(json: Option<&RawValue>) -> Result<Option<Document>, Rejection> {
+    let read = |json: &RawValue| {
+        let document = yaml::json(Arc::new(json.get().to_owned())).ok().filter(|document| document.root().is_map());
+        document.ok_or_else(|| malformed("request.object or request.oldObject is no object, or is nested too deeply"))
+    };
+    json.map(read).transpose()
+}
+
+fn malformed(why: &str) -> Rejection {
+    Rejection { status: StatusCode::BAD_REQUEST, why: format!("not an AdmissionReview: {why}") }
+}
+
+fn user(info: UserInfo) -> User {
+    User {
+        username: info.username.unwrap_or_default(),
+        uid: info.uid.unwrap_or_default(),
+        groups: info.groups.unwrap_or_default(),
+        extra: info.extra.unwrap_or_default(),
+    }
+}
+
+fn respond(uid: &str, decided: Result<Decision, String>) -> (Outcome, Vec<u8>) {
+    let (outcome, status) = match decided.as_ref().map(Decision::reason) {
+        Ok(None) => (Outcome::Allowed, Status::default()),
+        // Not 422: on that, `kubectl apply --force` deletes the object and tries to create it again.
+        Ok(Some(reason)) => (Outcome::Denied, Status::failure(reason, "Forbidden").with_code(403)),
+        Err(error) => {
+            (Outcome::Failed, Status::failure(&format!("validation error: {error}"), "InternalError").with_code(500))
+        }
+    };
+    // The API server silently drops a warning that holds a line break or a tab.
+    let warnings: Vec<_> = decided.iter().flat_map(Decision::warnings).map(|warning| one_line(warning)).collect();
+
+    // `invalid` is the only constructor that needs no request of kube-core's.
+    let mut response = AdmissionResponse::invalid("");
+    response.uid = uid.to_owned();
+    response.allowed = outcome == Outcome::Allowed;
+    response.result = status;
+    response.warnings = (!warnings.is_empty()).then_some(warnings);
+    (outcome, serde_json::to_vec(&response.into_review()).unwrap_or_default())
+}
