@@ -55,7 +55,8 @@ fn a_service_without_a_selector_and_its_slice_draw_nothing() {
 
 #[test]
 fn a_decimal_file_mode_is_told_its_octal_spelling() {
-    let manifest = pod("{containers: [{name: a, image: a}], volumes: [{name: a, configMap: {name: a, defaultMode: 644}}]}");
+    let manifest =
+        pod("{containers: [{name: a, image: a}], volumes: [{name: a, configMap: {name: a, defaultMode: 644}}]}");
     assert_eq!(column(&check(&manifest, None, ""), "help"), ["write `0644`, which is octal, or `420`"]);
 }
 

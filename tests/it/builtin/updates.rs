@@ -19,7 +19,9 @@ fn claim(metadata: &str, size: &str, rest: &str) -> String {
 }
 
 fn secret(annotations: &str, content: &str) -> String {
-    format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: api, annotations: {{{annotations}}}}}\nimmutable: true\n{content}\n")
+    format!(
+        "apiVersion: v1\nkind: Secret\nmetadata: {{name: api, annotations: {{{annotations}}}}}\nimmutable: true\n{content}\n"
+    )
 }
 
 #[test]
