@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from mutate import Mutant, Mutator
@@ -69,6 +70,11 @@ def load_seeds(server: Server, paths: Sequence[Path], kinds: str) -> list[Json]:
             if not seed["metadata"].get("labels"):
                 seed["metadata"].pop("labels", None)
             verdict = server.create(seed)
+            # An older release gets the seed without the fields that it does not know.
+            for route in re.findall(r'unknown field "([^"]+)"', verdict.message):
+                *steps, key = re.findall(r"\w+", route)
+                del reduce(lambda value, step: value[int(step) if step.isdigit() else step], steps, seed)[key]
+                verdict = server.create(seed)
             if verdict.refused:
                 print(f"skipped the seed {seed['kind']} {seed['metadata']['name']}: {verdict.message:.200}")
             else:

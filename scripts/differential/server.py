@@ -106,7 +106,13 @@ class Server:
 
     def create(self, manifest: Json) -> Verdict:
         """What `kubectl create --dry-run=server` would say."""
-        status, answer = self.ask("POST", self.collection(manifest) + "?dryRun=All&fieldValidation=Strict", manifest)
+        url = self.collection(manifest) + "?dryRun=All&fieldValidation=Strict"
+        try:
+            status, answer = self.ask("POST", url, manifest)
+        except ConnectionError:
+            self.connection.close()
+            self.ask("GET", "/version")
+            return Verdict(True, "the server dropped this request without an answer")
         return Verdict(True, answer["message"]) if status >= 300 else Verdict(False)
 
     def store(self, manifest: Json) -> Json:

@@ -70,7 +70,7 @@ pub(super) fn lease(cx: &mut Context, spec: Node) {
 }
 
 pub(super) fn node(cx: &mut Context, spec: Node) {
-    let (taints, ranges) = (spec.get("taints"), spec.get("podCIDRs"));
+    let taints = spec.get("taints");
     for taint in taints.items() {
         cx.text(&NODE_SPEC, taint.get("key"), Format::Qualified);
         cx.text(&NODE_SPEC, taint.get("value"), Format::LabelValue);
@@ -78,12 +78,15 @@ pub(super) fn node(cx: &mut Context, spec: Node) {
     }
     let keyed = taints.items().map(|taint| ((taint.get("key").str(), taint.get("effect").str()), taint.get("key")));
     cx.unique(&NODE_SPEC, "with this effect, the taint", keyed);
-    // The server forgets the list if the older, single field does not start it.
-    let single = spec.find("podCIDR").filter(|single| !single.str().is_empty());
-    let is_listed = single.is_none_or(|single| ranges.item(0).is_some_and(|first| first.same(single)));
-    let used = ranges.items().filter(|_| is_listed).chain(single.filter(|_| !is_listed));
-    for range in used.clone() {
+    for range in pod_ranges(spec) {
         address::cidr(cx, &NODE_SPEC, range, range.str());
     }
-    cx.unique(&NODE_SPEC, "the IP family of", used.map(|range| (range.str().contains(':'), range)));
+    cx.unique(&NODE_SPEC, "the IP family of", pod_ranges(spec).map(|range| (range.str().contains(':'), range)));
+}
+
+/// A Node's ranges for pods. The server forgets the list if the older, single field does not start it.
+pub(super) fn pod_ranges(spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let (single, ranges) = (spec.find("podCIDR").filter(|single| !single.str().is_empty()), spec.get("podCIDRs"));
+    let is_listed = single.is_none_or(|single| ranges.item(0).is_some_and(|first| first.same(single)));
+    ranges.items().filter(move |_| is_listed).chain(single.filter(|_| !is_listed))
 }

@@ -6,8 +6,8 @@ use super::selector;
 use super::syntax::Pattern;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
-use crate::rules::Context;
 use crate::rules::names::Format;
+use crate::rules::{Context, custom};
 use crate::schema::go::url::Url;
 
 rules! {
@@ -83,6 +83,7 @@ pub(super) fn configuration(cx: &mut Context, webhooks: Node) {
         review_versions(cx, webhook.get("admissionReviewVersions"));
         client_config(cx, webhook.get("clientConfig"));
         webhook.get("rules").items().for_each(|each| rule(cx, each));
+        custom::check_match_conditions(cx, webhook.get("matchConditions"));
     }
     cx.unique_text(&SETTING, "the webhook name", each(webhooks, "name"));
 }

@@ -164,7 +164,7 @@ spec:
   hostname: web
   subdomain: shop
   dnsPolicy: None
-  dnsConfig: {nameservers: [192.0.2.53], searches: [example.com, _tcp.example.com.], options: [{name: ndots, value: "2"}]}
+  dnsConfig: {nameservers: [192.0.2.53], searches: [example.com, example.org.], options: [{name: ndots, value: "2"}]}
   hostAliases: [{ip: 192.0.2.7, hostnames: [db.example.com]}]
   topologySpreadConstraints:
   - maxSkew: 1

@@ -140,6 +140,7 @@ fn labels_from_template(object: &mut Edit) {
 fn job(object: &mut Edit) {
     labels_from_template(object);
     let spec = &mut object.enter("spec");
+    spec.drop_gated(gates::JOB_SPEC);
     job_template(spec);
     if !spec.get("parallelism").is_set() {
         spec.if_absent("completions", 1).set("parallelism", 1);
@@ -153,7 +154,6 @@ fn job(object: &mut Edit) {
 
 /// The part of a Job's defaults that a CronJob's template gets too.
 fn job_template(spec: &mut Edit) {
-    spec.drop_gated(gates::JOB_SPEC);
     pod::template(&mut spec.enter("template"));
     let in_job = spec.cx.request.kind == "Job" || spec.cx.since(34);
     spec.within("podFailurePolicy", |policy| {

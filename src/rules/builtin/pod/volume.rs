@@ -140,7 +140,8 @@ fn trust_bundle(cx: &mut Context, source: Node) {
 /// Returns the paths that the certificate is written to.
 fn certificate<'a>(cx: &mut Context, source: Node<'a>) -> Vec<Node<'a>> {
     cx.text(&SOURCE, source.get("signerName"), SIGNER);
-    cx.required(&SOURCE, source.get("keyType"));
+    let key_types = ["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
+    cx.choice(&SOURCE, source.get("keyType"), &key_types);
     cx.number_if_set(&SOURCE, source.get("maxExpirationSeconds"), 3600..=91 * 24 * 3600);
     let keys = ["credentialBundlePath", "keyPath", "certificateChainPath"];
     let paths: Vec<Node> = keys.into_iter().map(|key| source.get(key)).filter(Node::is_filled).collect();

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::super::expect::Lookup;
 use super::MERGED;
-use crate::document::{Document, New, Node, NodeId};
+use crate::document::{Document, New, Node, NodeId, Value};
 use crate::rules::Context;
 use crate::schema::builtin::{Struct, Type};
 
@@ -35,6 +35,13 @@ impl Merge<'_, '_> {
     /// Carries into `map` what survives of the stored one.
     pub fn carry(&mut self, map: NodeId, sides: Sides, of: Type) {
         let shape = if let Type::Struct(shape) = of { Some(shape) } else { None };
+        // In a patch, a null does not add an empty entry to a map.
+        let is_void = |entry: Node| {
+            sides.written.get(entry.key()).value() == Value::Null && sides.stored.find(entry.key()).is_none()
+        };
+        if shape.is_none() && self.object.node(map).children().any(is_void) {
+            self.object.retain(map, |entry| !is_void(entry));
+        }
         for (key, stored) in sides.stored.entries() {
             let inner = Sides { written: sides.written.get(key), stored, applied: sides.applied.get(key) };
             let field = shape.and_then(|shape| shape.field(key));

@@ -12,7 +12,7 @@ use compare::Pair;
 
 use super::expect::{Expect, Filled};
 use super::gates::Gate;
-use super::{defaults, job};
+use super::{classes, defaults, job};
 use crate::document::{Document, New, Node};
 use crate::finding::{Finding, Scaffold, rules};
 use crate::rules::{Context, secret};
@@ -135,7 +135,7 @@ pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
         "PersistentVolume" => storage::volume(cx, spec),
         "PersistentVolumeClaim" => storage::claim(cx, object),
         "ConfigMap" | "Secret" if old.get("immutable").bool() => frozen(cx, object),
-        "StatefulSet" if !cx.since(31) => immutable(cx, spec.get("revisionHistoryLimit")),
+        "StatefulSet" if !cx.since(33) => immutable(cx, spec.get("revisionHistoryLimit")),
         "Node" => node(cx, spec),
         "ResourceQuota" => {
             let scopes = spec.get("scopes");
@@ -200,15 +200,13 @@ fn old_status<'a>(cx: &Context<'a>) -> Option<Node<'a>> {
 
 fn node(cx: &mut Context, spec: Pair) {
     immutable(cx, spec.get("externalID"));
-    // The server reads the list unless the single range differs from its start.
-    let [single, list] = [spec.get("podCIDR"), spec.get("podCIDRs")];
-    let ranges = if single.new.is_filled() && (single.is_changed() || list.new.is_empty()) || list.old.is_empty() {
-        single
-    } else {
-        list
-    };
-    for set_once in [ranges, spec.get("providerID")].into_iter().filter(|field| field.old.is_filled()) {
-        immutable(cx, set_once);
+    if spec.old.get("providerID").is_filled() {
+        immutable(cx, spec.get("providerID"));
+    }
+    let [new, old] = [spec.new, spec.old].map(|spec| classes::pod_ranges(spec).map(Node::str).collect::<Vec<_>>());
+    if !old.is_empty() && new != old {
+        let single = spec.get("podCIDR");
+        refuse(cx, if single.is_changed() { single } else { spec.get("podCIDRs") }, "cannot change once it is set");
     }
 }
 
