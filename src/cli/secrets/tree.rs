@@ -1,10 +1,11 @@
 //! The objects that `render` and `diff` work on, and their decryption.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
 
 use super::Failure;
-use super::terminal::{Progress, fail_on};
+use super::terminal::{Progress, fail_on, note};
 use crate::check::{Object, Options, Session};
 use crate::config::Config;
 use crate::document::{Document, FieldPath, quoted};
@@ -86,6 +87,7 @@ impl Tree {
 /// Decrypts Secrets one by one, and gathers why some could not be.
 pub(super) struct Opener {
     injectors: Injectors,
+    gpg: Arc<Gpg>,
     config: Config,
     problems: Vec<String>,
     /// Every further Secret would fail in the same way, and perhaps ask for the passphrase again.
@@ -95,8 +97,9 @@ pub(super) struct Opener {
 
 impl Opener {
     pub fn new(config: &Config) -> Opener {
-        let (injectors, progress) = (Injectors::default().with(GPG, Gpg::for_one_run()), Progress::default());
-        Opener { injectors, config: config.clone(), problems: Vec::new(), is_stopped: false, progress }
+        let gpg = Arc::new(Gpg::for_one_run());
+        let (injectors, progress) = (Injectors::default().with(GPG, gpg.clone()), Progress::default());
+        Opener { injectors, gpg, config: config.clone(), problems: Vec::new(), is_stopped: false, progress }
     }
 
     /// `secret` with its real values, if it needs an injector and that succeeds. It is `object`'s document or, as
@@ -119,7 +122,14 @@ impl Opener {
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {
+        const WORTH_A_REKEY: usize = 20;
         self.progress.clear();
+        let uses = self.gpg.session_key_count();
+        if uses >= WORTH_A_REKEY && std::io::stderr().is_terminal() {
+            note(format!(
+                "this used your private key {uses} times; after `ksp gpg rekey`, once for each set of recipients"
+            ));
+        }
         fail_on(std::mem::take(&mut self.problems))
     }
 }

@@ -117,6 +117,11 @@ impl Gpg {
         Ok(plaintext)
     }
 
+    /// How many session keys GnuPG has been asked for.
+    pub(crate) fn session_key_count(&self) -> usize {
+        lock(&self.session_keys).len()
+    }
+
     fn decrypt_message(&self, message: &Message) -> Result<Plaintext, DecryptError> {
         if let Some(plaintext) = self.with_known_key(message)? {
             return Ok(plaintext);

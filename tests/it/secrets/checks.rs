@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Teammate, assert_says, marked, secret};
+use crate::support::have;
 
 fn findings(who: &Teammate, path: &str) -> Vec<String> {
     who.run(&format!("ksplint check --format json {path}")).findings()
@@ -57,6 +58,22 @@ fn a_plain_secret_is_an_error_where_it_should_be_encrypted() {
         ["dev/copy.yaml:7 error", "dev/done.yaml:7 error", "dev/plain.yaml:5 warning", "prod/plain.yaml:5 error"];
     assert_eq!(findings(&ann, "."), expected.map(|start| format!("{start} secret/plaintext")));
     assert_eq!(ann.pipe("ksplint check --format json -", decrypted).findings(), [""; 0]);
+}
+
+#[test]
+fn a_generated_secret_is_held_to_the_same() {
+    if !have(&["kubectl"]) {
+        return;
+    }
+    let ann = Teammate::with_key();
+    let generator = "secretGenerator:\n- name: mail\n  envs: [mail.env]\n";
+    ann.write("app/kustomization.yaml", generator);
+    ann.write("app/mail.env", "A=b\n");
+    assert_says(&ann.run("ksplint check app").exits(1).stdout, &["secret/plaintext"]);
+    ann.run("ksp gpg encrypt app/mail.env").success();
+    assert_says(&ann.run("ksplint check app").exits(1).stdout, &["secret/unmarked"]);
+    ann.write("app/kustomization.yaml", format!("{generator}  options: {{annotations: {{ksp/inject: gpg}}}}\n"));
+    assert_eq!(findings(&ann, "app"), [""; 0]);
 }
 
 #[test]
