@@ -207,7 +207,11 @@ impl<'a> Evaluator<'a> {
                 _ => Err(Stop::NO_OVERLOAD),
             },
             [only] => library::call(name, &[self.eval(only)?], self.meter),
-            [left, right] => library::call(name, &[self.eval(left)?, self.eval(right)?], self.meter),
+            [left, right] => {
+                let mut values = [self.eval(left)?, self.eval(right)?];
+                settle_empty_sum(arguments, &mut values);
+                library::call(name, &values, self.meter)
+            }
             _ => {
                 let values = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<Vec<_>, _>>()?;
                 library::call(name, &values, self.meter)
@@ -255,6 +259,21 @@ impl<'a> Key<'a> {
     pub(super) fn new(value: Value<'a>, meter: &Meter) -> Result<Key<'a>, Stop> {
         meter.read(16 * value.byte_length())?;
         value.order(&value).map(|_| Key(value)).ok_or(Stop::UNSUPPORTED)
+    }
+}
+
+/// The sum of an empty list is the zero of its items' type, which the server knows from the type checker. Here the
+/// other operand tells it.
+fn settle_empty_sum(operands: &[Expr], values: &mut [Value<'_>; 2]) {
+    for (this, other) in [(0, 1), (1, 0)] {
+        if matches!((&values[this], &operands[this].form), (Value::Int(0), Form::Call { name, .. }) if &**name == "sum") {
+            values[this] = match values[other] {
+                Value::Double(_) => Value::Double(0.0),
+                Value::Uint(_) => Value::Uint(0),
+                Value::Duration(_) | Value::Timestamp(_) => Value::Duration(0),
+                _ => Value::Int(0),
+            };
+        }
     }
 }
 

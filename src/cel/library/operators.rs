@@ -46,6 +46,7 @@ pub(super) fn arithmetic<'a>(operator: &str, a: &Value<'a>, b: &Value<'a>, meter
         "-" => Ok(a - b),
         "*" => a.checked_mul(b).ok_or(Stop::OVERFLOW),
         _ if b == 0 => Err(Stop::error("it divides by zero")),
+        _ if (a, b) == (i64::MIN.into(), -1) => Err(Stop::OVERFLOW),
         "/" => Ok(a / b),
         _ => Ok(a % b),
     };

@@ -11,9 +11,9 @@ const NANO: i128 = 1_000_000_000;
 #[derive(Clone, Copy)]
 pub(crate) struct Amount {
     quantity: Quantity,
-    /// Whether the server holds it as an integer times a whole power of ten. That depends on the spelling, and only
-    /// then is it an integer to CEL: `1000m` and `1.5Ki` are not.
-    is_held_whole: bool,
+    /// The server holds an integer times a power of ten, and this is the exponent. It depends on the spelling, and
+    /// shows: to CEL, `1000m` and `1.5Ki` are not integers.
+    scale: i32,
 }
 
 impl PartialEq for Amount {
@@ -29,26 +29,31 @@ impl Amount {
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
         let digits = whole.len().max(1) + fraction.len();
         let unit = Quantity::parse(&format!("1{suffix}"))?.0;
-        let is_held_whole = match suffix.ends_with('i') {
-            true => fraction.is_empty() && digits + (unit / NANO).ilog2() as usize * 3 / 10 <= 14,
-            false => digits <= 18 && unit / 10i128.pow(fraction.len() as u32) >= NANO,
+        let scale = match suffix.ends_with('i') {
+            true => (fraction.is_empty() && digits + (unit / NANO).ilog2() as usize * 3 / 10 <= 14).then_some(0),
+            false => (digits <= 18).then(|| unit.max(1).ilog10() as i32 - 9 - fraction.len() as i32),
         };
-        Some(Amount { quantity, is_held_whole })
+        Some(Amount { quantity, scale: scale.unwrap_or(-9).max(-9) })
     }
 
     fn integer(self) -> Option<i64> {
-        i64::try_from(self.quantity.0 / NANO).ok().filter(|_| self.is_held_whole)
+        i64::try_from(self.quantity.0 / NANO).ok().filter(|_| self.scale >= 0)
+    }
+
+    fn approximate(self) -> f64 {
+        let power = 10f64.powi(self.scale.abs());
+        (self.quantity.0 / 10i128.pow((self.scale + 9) as u32)) as f64 * if self.scale < 0 { 1.0 / power } else { power }
     }
 
     fn plus(self, other: Amount, sign: i128) -> Result<Amount, Stop> {
-        let sum = self.quantity.0.checked_add(sign * other.quantity.0).ok_or(Stop::UNSUPPORTED)?;
+        let sum = other.quantity.0.checked_mul(sign).and_then(|other| other.checked_add(self.quantity.0));
         // Adding zero keeps the other operand's form.
-        let is_held_whole = match (self.quantity.0, other.quantity.0) {
-            (_, 0) => self.is_held_whole,
-            (0, _) => other.is_held_whole,
-            _ => self.is_held_whole && other.is_held_whole,
+        let scale = match (self.quantity.0, other.quantity.0) {
+            (_, 0) => self.scale,
+            (0, _) => other.scale,
+            _ => self.scale.min(other.scale),
         };
-        Ok(Amount { quantity: Quantity(sum), is_held_whole })
+        Ok(Amount { quantity: Quantity(sum.ok_or(Stop::UNSUPPORTED)?), scale })
     }
 
     fn of(value: &Value<'_>) -> Option<Amount> {
@@ -72,10 +77,10 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer
         ("sign", []) => Some(Value::Int(nanos.signum() as i64)),
         ("isInteger", []) => Some(Value::Bool(amount.integer().is_some())),
         ("asInteger", []) => Some(Value::Int(amount.integer().ok_or(Stop::error("a quantity is not an integer"))?)),
-        ("asApproximateFloat", []) => Some(Value::Double(nanos as f64 / 1e9)),
+        ("asApproximateFloat", []) => Some(Value::Double(amount.approximate())),
         ("add" | "sub", [other]) => {
             let other = match *other {
-                Value::Int(units) => Amount { quantity: Quantity::from_units(units), is_held_whole: true },
+                Value::Int(units) => Amount { quantity: Quantity::from_units(units), scale: 0 },
                 _ => Amount::of(other).ok_or(Stop::NO_OVERLOAD)?,
             };
             Some(Opaque::Quantity(amount.plus(other, if name == "add" { 1 } else { -1 })?).value())
