@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::meter::{Meter, Stop};
 use super::syntax::{Access, DEEPEST, Element, Expr, Form, Literal};
-use super::value::{Key, Map, Outcome, Text, Value};
+use super::value::{Key, List, Map, Outcome, Shape, Text, Value};
 use super::{Invalid, Program, library};
 use crate::document::{Document, Node, quoted};
 
@@ -176,6 +176,7 @@ impl<'a> Evaluator<'a> {
             (Value::Map(map), _) => map.get(key),
             (Value::List(list), _) => match *key {
                 Value::Int(index) => usize::try_from(index).ok().and_then(|index| list.get(index)),
+                _ if matches!(list, List::Node(_, Shape::Typed(_))) => return Err(Stop::NO_OVERLOAD),
                 Value::Uint(index) => list.get(index as usize),
                 Value::Double(index) if index.fract() == 0.0 && index >= 0.0 => list.get(index as usize),
                 _ => return Err(Stop::error("a list has no fields, and its index must be a whole number")),
@@ -266,7 +267,8 @@ impl<'a> Key<'a> {
 /// other operand tells it.
 fn settle_empty_sum(operands: &[Expr], values: &mut [Value<'_>; 2]) {
     for (this, other) in [(0, 1), (1, 0)] {
-        if matches!((&values[this], &operands[this].form), (Value::Int(0), Form::Call { name, .. }) if &**name == "sum") {
+        if matches!((&values[this], &operands[this].form), (Value::Int(0), Form::Call { name, .. }) if &**name == "sum")
+        {
             values[this] = match values[other] {
                 Value::Double(_) => Value::Double(0.0),
                 Value::Uint(_) => Value::Uint(0),

@@ -42,7 +42,8 @@ impl Amount {
 
     fn approximate(self) -> f64 {
         let power = 10f64.powi(self.scale.abs());
-        (self.quantity.0 / 10i128.pow((self.scale + 9) as u32)) as f64 * if self.scale < 0 { 1.0 / power } else { power }
+        (self.quantity.0 / 10i128.pow((self.scale + 9) as u32)) as f64
+            * if self.scale < 0 { 1.0 / power } else { power }
     }
 
     fn plus(self, other: Amount, sign: i128) -> Result<Amount, Stop> {

@@ -76,19 +76,8 @@ pub(super) fn check(cx: &mut Context, root: Node) -> bool {
 
 /// With a status subresource the server validates `status` alone, so the root cannot have rules that span it.
 pub(super) fn check_root_beside_status(cx: &mut Context, root: Node) {
-    let spanning = [
-        "allOf",
-        "anyOf",
-        "oneOf",
-        "not",
-        "enum",
-        "default",
-        "minProperties",
-        "maxProperties",
-        "$schema",
-        MAP,
-        EMBEDDED,
-    ];
+    let spanning =
+        ["allOf", "anyOf", "oneOf", "not", "enum", "default", "minProperties", "maxProperties", MAP, EMBEDDED];
     for keyword in spanning.into_iter().map(|key| root.get(key)).filter(is_used) {
         cx.forbid(&STRUCTURAL, keyword, "at the root of a version that has the `status` subresource");
     }
@@ -119,7 +108,7 @@ fn schema(cx: &mut Context, node: Node, within: Within) {
     } else if !is_int_or_string && !preserves && !node.get("$ref").is_set() {
         cx.missing(&STRUCTURAL, of, format!("add a `type`, or `{PRESERVE}: true` for any value"));
     }
-    if of.str() == "array" && !items.is_set() {
+    if of.str() == "array" && !items.is_filled() {
         cx.needs(&STRUCTURAL, items, of);
     }
     if is_int_or_string {
@@ -172,7 +161,7 @@ fn keywords(cx: &mut Context, node: Node) {
             "$ref" | "definitions" => "write the schema out in place; a YAML anchor can repeat it",
             "uniqueItems" => "use `x-kubernetes-list-type: set`",
             "patternProperties" | "dependencies" | "additionalItems" => "say it in `x-kubernetes-validations`",
-            "id" => "remove it",
+            "id" | "$schema" => "remove it",
             "items" if keyword.is_list() => "give one schema for all items, not a list",
             "additionalProperties" if keyword.as_bool() != Some(true) && !node.get("properties").is_empty() => {
                 cx.exclusive(&KEYWORD, [node.get("properties"), keyword]);

@@ -98,8 +98,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
 
     fn default(&mut self, default: Node, schema: &Schema, rules_compile: bool) {
         let (inner, meter) = (&mut Context::new(self.cx.request, self.cx.cluster), &self.meter);
-        let is_in_metadata =
-            std::iter::successors(default.parent(), |node| node.parent()).any(|node| node.key() == "metadata");
+        let is_in_metadata = std::iter::successors(default.parent(), |node| node.parent()).any(is_embedded_metadata);
         if !is_in_metadata {
             resource::unknown_fields(inner, schema, default);
         }
@@ -183,4 +182,9 @@ impl<'doc> Walk<'_, '_, 'doc> {
             finding.warning();
         }
     }
+}
+
+fn is_embedded_metadata(schema: Node) -> bool {
+    let holder = schema.parent().and_then(Node::parent);
+    schema.key() == "metadata" && holder.is_some_and(|holder| holder.get("x-kubernetes-embedded-resource").bool())
 }

@@ -40,6 +40,13 @@ impl View {
                 None => view.document.remove(metadata, "namespace"),
             }
             view.as_stored(cx);
+            // A Job without labels shares those of its template, which by now has the generated ones.
+            let is_bare = cx.request.object.is_some_and(|it| it.root().dig("metadata.labels").is_empty());
+            let labels = view.document.root().dig("spec.template.metadata.labels").id();
+            if let Some(labels) = labels.filter(|_| is_bare && (cx.request.group, cx.request.kind) == ("batch", "Job"))
+            {
+                view.document.set(metadata, "labels", New::CopyOwn(labels));
+            }
         }
         view.hide_unreadable(cx);
         if version != cx.request.version {
@@ -137,8 +144,12 @@ impl View {
         let spec = self.document.root().get("spec");
         match kind.filter(|_| !is_stored).map_or("", |kind| kind.kind) {
             "Pod" => self.open("spec", "serviceAccountName serviceAccount priority preemptionPolicy", ASSIGNED),
+            "DaemonSet" => self.open("metadata.annotations", "deprecated.daemonset.template.generation", ASSIGNED),
+            "Node" => self.open("spec", "taints", ASSIGNED),
             "Namespace" => self.open("spec", "finalizers", ASSIGNED),
-            "PersistentVolumeClaim" | "PersistentVolume" => self.open("metadata", "finalizers", ASSIGNED),
+            "PersistentVolumeClaim" | "PersistentVolume" | "VolumeAttributesClass" => {
+                self.open("metadata", "finalizers", ASSIGNED)
+            }
             "Service" if spec.get("type").str() != "ExternalName" => {
                 let has_node_ports = matches!(spec.get("type").str(), "NodePort" | "LoadBalancer");
                 let ports: Vec<NodeId> =

@@ -14,10 +14,10 @@ use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
 use crate::document::{Document, Node, Segment};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
-use crate::rules::builtin::expect::{Expect, either};
+use crate::rules::builtin::expect::{Expect, either, subject};
 use crate::rules::names::Format;
 use crate::rules::{Context, decode, metadata};
-use crate::schema::Schema;
+use crate::schema::{Schema, SchemaType};
 
 /// A CRD in the state, and an object of it.
 macro_rules! queue {
@@ -65,6 +65,12 @@ rules! {
     DEPRECATED = Warning "custom/deprecated" in QUEUE,
     bad: "apiVersion: example.com/v1beta1",
     good: "apiVersion: example.com/v1";
+
+    /// A field of a custom resource is null, and its schema is not `nullable`. `kubectl create` and `kubectl apply` drop
+    /// the field, but server-side apply, which Flux uses, refuses the object.
+    NULL = Warning "custom/null" in QUEUE_SPEC,
+    bad: "size: 3\nmode:",
+    good: "size: 3";
 
     /// The field that a CRD's `scale` subresource reads must be a 32-bit integer that is not negative.
     SCALE = Error "custom/scale" in QUEUE_SPEC,
@@ -119,6 +125,9 @@ pub(super) fn report_version(cx: &mut Context, object: Node, served: &[&str]) {
 /// Leaves both objects as the server would hold them.
 pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mut old: Option<&mut Document>) {
     let schema = served.schema;
+    if let Some(spec) = schema.property("spec") {
+        report_nulls(cx, spec, object.root().get("spec"));
+    }
     if !schema.fill(object) {
         super::expression::unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
         return;
@@ -152,6 +161,18 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
         |finding: &mut Finding| finding.path.segments().first().and_then(Segment::key) == Some("status");
     if served.has_status {
         cx.findings.extract_if(before.., is_about_status).for_each(drop);
+    }
+}
+
+fn report_nulls(cx: &mut Context, schema: &Schema, node: Node) {
+    for (of, child, _) in history::children(schema, node, None) {
+        if child.is_set() {
+            report_nulls(cx, of, child);
+        } else if node.is_map() && !of.nullable && of.default.is_none() && of.of != SchemaType::Any {
+            cx.report(&NULL, child, format!("server-side apply refuses the null in {}", subject(child)))
+                .on_key()
+                .help("give the field a value, or remove it");
+        }
     }
 }
 

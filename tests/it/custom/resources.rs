@@ -1,0 +1,54 @@
+use super::{check, queue, queue_crd, rules};
+use crate::support::Folder;
+
+#[test]
+fn a_crd_beside_its_objects_applies_with_its_defaults() {
+    let crd = queue_crd(
+        "{type: object, required: [mode, size], properties: {mode: {type: string, default: durable}, size: {type: integer}}}",
+    );
+    let (good, bad) = (queue("{size: 10}"), queue("{mode: volatile}").replace("orders", "refunds"));
+    let folder = Folder::with(&[("a.yaml", &good), ("b.yaml", &bad), ("z.yaml", &crd)]);
+    let output = folder.run("ksplint check --format json").exits(1);
+    assert_eq!(output.findings(), ["b.yaml:4 error custom/required"]);
+    assert_eq!(output.json()["findings"][0]["field"], "spec.size");
+}
+
+#[test]
+fn the_nearest_crd_wins() {
+    let folder = Folder::with(&[
+        ("new/crds/crd.yaml", &queue_crd("{type: integer, maximum: 9}")),
+        ("new/apps/queue.yaml", &queue("5")),
+        ("old/crds/crd.yaml", &queue_crd("{type: integer, maximum: 3}")),
+        ("old/apps/queue.yaml", &queue("5")),
+    ]);
+    assert_eq!(folder.run("ksplint check --format json").findings(), ["old/apps/queue.yaml:4 error custom/range"]);
+}
+
+#[test]
+fn a_rule_gives_its_computed_message_at_its_field_path() {
+    let crd = queue_crd(
+        r#"{type: object, properties: {size: {type: integer}}, x-kubernetes-validations:
+            [{rule: self.size < 3, fieldPath: .size, messageExpression: "'%d is too many'.format([self.size])"}]}"#,
+    );
+    let report = check(&queue("{size: 4}"), &crd).exits(1).json();
+    assert_eq!(report["findings"][0]["message"], "4 is too many");
+    assert_eq!(report["findings"][0]["field"], "spec.size");
+}
+
+#[test]
+fn an_unchanged_invalid_value_is_a_warning() {
+    let state = queue_crd("{type: integer, maximum: 3}") + "---\n" + &queue("5");
+    assert_eq!(rules(&check(&queue("5"), &state)), ["warning custom/range"]);
+    assert_eq!(rules(&check(&queue("6"), &state)), ["error custom/range"]);
+}
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_is_unchecked() {
+    for rule in ["self.fromTheFuture()", "self >"] {
+        let output = check(
+            &queue("5"),
+            &queue_crd(&format!("{{type: integer, x-kubernetes-validations: [{{rule: '{rule}'}}]}}")),
+        );
+        assert_eq!(rules(&output.success()), ["warning unchecked/cel"], "{rule}");
+    }
+}
