@@ -26,13 +26,17 @@ WEBHOOK_RULES = {
 judge = driver.errors_of
 
 
-def without_crds(options: argparse.Namespace, version: str, cases: list[driver.Case]) -> list[list[Json]]:
-    """ksplint's errors with no state. A webhook's rule counts only where the CRD refuses too."""
-    errors = judge(argparse.Namespace(**vars(options) | {"state": []}), version, cases)
-    return [
-        [error for error in found if case.verdict.refused or error["rule"] not in WEBHOOK_RULES]
-        for case, found in zip(cases, errors, strict=True)
-    ]
+def errors_of(options: argparse.Namespace, version: str, cases: list[driver.Case]) -> list[list[Json]]:
+    """ksplint's errors, less those that this server was never in a position to raise."""
+    given = argparse.Namespace(**vars(options) | {"state": []}) if options.built_in else options
+
+    def is_comparable(case: driver.Case, rule: str) -> bool:
+        # Updates are sent without strict field validation.
+        unseen = rule in WEBHOOK_RULES or (rule == "schema/unknown-field" and case.previous is not None)
+        return case.verdict.refused or not unseen
+
+    found = zip(cases, judge(given, version, cases), strict=True)
+    return [[error for error in errors if is_comparable(case, error["rule"])] for case, errors in found]
 
 
 if __name__ == "__main__":
@@ -42,6 +46,5 @@ if __name__ == "__main__":
     if not arguments.seeds:
         arguments.seeds = [CASES / "crd.jsonl"]
         arguments.state.append(CASES / "state/crd-freight")
-    if arguments.built_in:
-        driver.errors_of = without_crds
+    driver.errors_of = errors_of
     sys.exit(driver.run(arguments))

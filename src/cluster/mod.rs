@@ -62,6 +62,7 @@ impl Cluster {
         self.version
     }
 
+    #[cfg(feature = "ksp")]
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Definition> {
         self.definitions.values().flatten()
     }

@@ -26,6 +26,7 @@ pub(crate) fn knows(cluster: &Cluster, group: &str, kind: &str) -> bool {
 }
 
 /// The group, version and kind of every custom resource that [`judge`] knows, sorted.
+#[cfg(feature = "ksp")]
 pub(crate) fn kinds(cluster: &Cluster) -> Vec<(String, String, String)> {
     let defined =
         cluster.definitions().flat_map(|crd| crd.served_versions().map(|served| (crd.group(), served, crd.kind())));

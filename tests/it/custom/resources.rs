@@ -43,6 +43,14 @@ fn an_unchanged_invalid_value_is_a_warning() {
 }
 
 #[test]
+fn an_update_cannot_repeat_an_item_that_was_there_once() {
+    let list = "{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [port], \
+                items: {type: object, required: [port], properties: {port: {type: integer}}}}";
+    let state = queue_crd(list) + "---\n" + &queue("[{port: 53}, {port: 54}]");
+    assert_eq!(rules(&check(&queue("[{port: 53}, {port: 53}]"), &state)), ["error custom/duplicate"]);
+}
+
+#[test]
 fn a_rule_that_cannot_be_evaluated_is_unchecked() {
     for rule in ["self.fromTheFuture()", "self >"] {
         let output = check(

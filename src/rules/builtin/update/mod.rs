@@ -116,15 +116,20 @@ fn fixed_fields(kind: &str) -> &'static [&'static str] {
     }
 }
 
+/// What an update of any kind cannot do to the metadata.
+pub(in crate::rules) fn check_metadata(cx: &mut Context, new: Node, old: Node) {
+    // Only a delete sets these, and the server has wiped them from the old manifest.
+    for path in ["metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds"] {
+        if new.dig(path).is_set() && !(old.dig(path).is_set() && is_stored(old.document())) {
+            cx.forbid(&IMMUTABLE, new.dig(path), "by an update");
+        }
+    }
+}
+
 pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
     let object = Pair { new, old, of: Type::Struct(kind.shape), name: "" };
     let spec = object.get("spec");
-    // Only a delete sets these, and the server has wiped them from the old manifest.
-    for field in ["deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| object.get("metadata").get(key)) {
-        if field.new.is_set() && !(field.old.is_set() && is_stored(old.document())) {
-            cx.forbid(&IMMUTABLE, field.new, "by an update");
-        }
-    }
+    check_metadata(cx, new, old);
     for path in fixed_fields(kind.kind) {
         immutable(cx, object.dig(path));
     }

@@ -62,11 +62,9 @@ pub(super) fn check(cx: &mut Context, root: Node) -> bool {
         cx.forbid(&STRUCTURAL, keyword, "at the root of a schema");
     }
     let metadata = root.dig("properties.metadata");
-    let restricted = metadata
-        .children()
-        .filter(|keyword| !matches!(keyword.key(), "type" | "properties" | "default" | "example" | "externalDocs"));
+    let restricted = metadata.children().filter(|keyword| !matches!(keyword.key(), "type" | "properties" | "default"));
     let fields = metadata.get("properties").children().filter(|field| !matches!(field.key(), "name" | "generateName"));
-    for extra in restricted.filter(is_used).chain(fields) {
+    for extra in restricted.filter(restricts).chain(fields) {
         cx.forbid(&STRUCTURAL, extra, "for `metadata`, of which only `name` and `generateName` can be restricted");
     }
     schema(cx, root, Within::Root);
@@ -92,6 +90,10 @@ fn is_used(keyword: &Node) -> bool {
         "properties" | "patternProperties" | "definitions" => !keyword.is_empty(),
         _ => keyword.is_filled() || keyword.as_int().is_some(),
     }
+}
+
+fn restricts(keyword: &Node) -> bool {
+    is_used(keyword) && !matches!(keyword.key(), "example" | "externalDocs")
 }
 
 fn branches_of(schema: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -149,7 +151,8 @@ fn schema(cx: &mut Context, node: Node, within: Within) {
 /// Whether this is a branch of `anyOf: [{type: integer}, {type: string}]`, the one place where a branch has a type.
 fn is_int_or_string_pair(branch: Node) -> bool {
     branch.parent().is_some_and(|list| {
-        let types = list.items().map(|item| if item.len() == 1 { item.get("type").str() } else { "" });
+        let is_bare = |item: Node| item.children().filter(restricts).count() == 1;
+        let types = list.items().map(|item| if is_bare(item) { item.get("type").str() } else { "" });
         list.key() == "anyOf" && types.eq(["integer", "string"])
     })
 }

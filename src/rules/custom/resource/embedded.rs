@@ -115,6 +115,9 @@ fn check_object(cx: &mut Context, object: Node) {
     if meta.get("generation").int() < 0 {
         cx.number(&EMBEDDED, meta.get("generation"), 0..=i64::MAX);
     }
+    for entry in meta.get("managedFields").items() {
+        cx.choice(&EMBEDDED, entry.get("operation"), &["Apply", "Update"]);
+    }
     metadata::labels(cx, meta.get("labels"));
     metadata::annotations(cx, meta.get("annotations"));
     metadata::owners(cx, meta.get("ownerReferences"));

@@ -15,6 +15,7 @@ use crate::cluster::Definition;
 use crate::document::{Document, Node, Segment};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
 use crate::rules::builtin::expect::{Expect, either, subject};
+use crate::rules::builtin::update;
 use crate::rules::names::Format;
 use crate::rules::{Context, decode, metadata};
 use crate::schema::{Schema, SchemaType};
@@ -136,8 +137,9 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
     metadata::check(cx, object.root().get("metadata"), Format::Subdomain, served.is_namespaced);
     generate_name(object);
     if let Some(old) = &mut old {
+        update::check_metadata(cx, object.root(), old.root());
         // Only an object that was read from a cluster can have a status of its own.
-        if served.has_status && !old.root().dig("metadata.resourceVersion").is_set() {
+        if served.has_status && !update::is_stored(old) {
             old.remove(old.root_id(), "status");
         }
         schema.fill(old);

@@ -4,7 +4,7 @@ use super::history::{children, identity, is_unchanged};
 use super::{QUEUE_SPEC, ratchet};
 use crate::cel::{Meter, Stop};
 use crate::document::{Node, Value, quoted};
-use crate::finding::{Severity, rules};
+use crate::finding::{Finding, Severity, rules};
 use crate::rules::builtin::expect::{Expect, repeats, subject};
 use crate::rules::custom::expression::{self, unevaluated};
 use crate::rules::{Context, decode};
@@ -62,16 +62,15 @@ pub(in crate::rules::custom) fn check(
     meter: &Meter,
 ) -> bool {
     let start = cx.findings.len();
-    Validator { cx, meter }.value(schema, node, old);
-    let is_duplicate = |finding: &mut crate::Finding| finding.rule() == DUPLICATE.id;
-    if let Some(old) = old.filter(|_| cx.findings[start..].iter_mut().any(is_duplicate)) {
+    let duplicates = Validator::run(cx, meter, |validator| validator.value(schema, node, old));
+    if !duplicates.is_empty() {
+        let from = cx.findings.len();
+        cx.findings.extend(duplicates);
         // One repeat anywhere in the stored object excuses all of them.
-        let mut stored = Context::new(cx.request, cx.cluster);
-        Validator { cx: &mut stored, meter }.value(schema, old, None);
-        if stored.findings.iter_mut().any(is_duplicate) {
-            let duplicates: Vec<_> = cx.findings.extract_if(start.., is_duplicate).collect();
-            let from = cx.findings.len();
-            cx.findings.extend(duplicates);
+        let stored = &mut Context::new(cx.request, cx.cluster);
+        if old.is_some_and(|old| {
+            !Validator::run(stored, meter, |validator| validator.value(schema, old, None)).is_empty()
+        }) {
             ratchet(cx, from);
         }
     }
@@ -84,9 +83,18 @@ pub(in crate::rules::custom) fn check(
 struct Validator<'a, 'cx> {
     cx: &'a mut Context<'cx>,
     meter: &'a Meter,
+    /// Repeated items, which an update is forgiven on other terms than the rest.
+    duplicates: Vec<Finding>,
 }
 
 impl Validator<'_, '_> {
+    /// Returns the repeated items, and reports all else.
+    fn run(cx: &mut Context, meter: &Meter, work: impl FnOnce(&mut Validator)) -> Vec<Finding> {
+        let mut validator = Validator { cx, meter, duplicates: Vec::new() };
+        work(&mut validator);
+        validator.duplicates
+    }
+
     fn value(&mut self, schema: &Schema, node: Node, old: Option<Node>) {
         let (start, unreadable) = (self.cx.findings.len(), self.cx.unreadable.len());
         if self.has_type(schema, node) {
@@ -264,8 +272,8 @@ impl Validator<'_, '_> {
                 }
                 _ => format!("{} has {} twice", subject(node), again.shown()),
             };
-            self.cx
-                .report(&DUPLICATE, again, message)
+            self.duplicates
+                .push_mut(Finding::new(&DUPLICATE, again.path(), message))
                 .related(first, "first here")
                 .help("change or remove one of them");
         }
@@ -286,7 +294,7 @@ impl Validator<'_, '_> {
     /// Why `node` does not meet a branch, if it does not. A branch that cannot be judged is reported.
     fn fault(&mut self, branch: &Schema, node: Node, old: Option<Node>) -> Option<String> {
         let mut trial = Context::new(self.cx.request, self.cx.cluster);
-        Validator { cx: &mut trial, meter: self.meter }.keywords(branch, node, old);
+        Validator::run(&mut trial, self.meter, |validator| validator.keywords(branch, node, old));
         self.cx.findings.extend(trial.findings.extract_if(.., |finding| finding.is_unchecked()));
         trial.findings.into_iter().find(|finding| finding.severity == Severity::Error).map(|finding| finding.message)
     }
