@@ -21,7 +21,8 @@ NUMBERS = [-1, 0, 0, 1, 1, 2, 10, 30, 31, 100, 101, 255, 256, 511, 512, 599, 600
 NUMBERS += [65535, 65536, 86400, 86401, 100001, 10**9, 10**9 + 1, 2**31 - 1, 2**31, 2**32 + 1]
 TEXTS = ["", "", "", " ", "a", "A", "1", "0", "-a", "a-", "a.b", "a..b", "a_b", "a b", "a/b", "a/b/c", "a=b", "a:b"]
 TEXTS += ["*", "*.a.b", ".", "..", "..a", "../a", "a/../b", "/", "/a", "/a//b", "/a/..", "a%b", "é", "1a", "a--b"]
-TEXTS += ["example.com/a", "kubernetes.io/a", "10.0.0.1", "010.0.0.1", "127.0.0.1", "0.0.0.0", "fd00::1", "::ffff:1.2.3.4"]
+TEXTS += ["example.com/a", "kubernetes.io/a", "10.0.0.1", "010.0.0.1", "127.0.0.1", "0.0.0.0", "fd00::1"]
+TEXTS += ["::ffff:1.2.3.4"]
 TEXTS += ["10.0.0.0/8", "10.0.0.1/8", "fd00::/64", "None", *("a" * size for size in (15, 16, 52, 53, 63, 64, 253, 254))]
 QUANTITIES = [0, 1, -1, "1m", "100m", "1500m", "0.0001", "2", "1k", "1e3", "1024", "1Mi", "3Mi", "1Gi", "64Gi", "1GB"]
 PORTIONS = [-1, 0, 1, 80, 101, 65536, "", "0%", "00%", "1%", "100%", "101%", "-1%", "1.5%", "1", "http", "HTTP", "a--b"]
@@ -162,8 +163,8 @@ class Mutator:
         if depth > 4 or self.chance.random() < 0.2:
             return {}
         if "properties" in schema:
-            required = schema.get("required", [])
-            fields = [f for f in schema["properties"].items() if self.chance.random() < (0.9 if f[0] in required else 0.2)]
+            required, roll = schema.get("required", []), self.chance.random
+            fields = [f for f in schema["properties"].items() if roll() < (0.9 if f[0] in required else 0.2)]
             return {key: self.value(field, f"{name}.{key}", ABSENT, depth + 1) for key, field in fields}
         known = self.keys[name] if self.chance.random() < 0.5 else [key for keys in self.keys.values() for key in keys]
         key = self.chance.choice(known) if known and self.chance.random() < 0.6 else self.chance.choice(TEXTS)

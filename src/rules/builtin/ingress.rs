@@ -38,7 +38,7 @@ rules! {
 const HOST_NAME: Pattern = Pattern {
     accepts: |host| host.len() <= 253 && Format::Subdomain.fits(host.strip_prefix("*.").unwrap_or(host)),
     fault: "is not a DNS name",
-    advice: "write a name such as `shop.example.com` or `*.example.com`, in lower case and without a scheme, port or path",
+    advice: "write a name such as `shop.example.com` or `*.example.com`, in lower case and without a port or a path",
 };
 
 const CLEAN_PATH: Pattern = Pattern {

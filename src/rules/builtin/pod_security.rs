@@ -12,7 +12,8 @@ use crate::rules::Context;
 macro_rules! enforcing {
     ($level:literal, $spec:literal) => {
         concat!(
-            "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  labels:\n    pod-security.kubernetes.io/enforce: ",
+            "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  labels:\n    \
+             pod-security.kubernetes.io/enforce: ",
             $level,
             "\n---\napiVersion: v1\nkind: Pod\nmetadata: {name: web, namespace: shop}\nspec:\n",
             $spec
@@ -36,7 +37,8 @@ rules! {
     good: enforcing!(
         "restricted",
         "  containers:\n  - name: web\n    image: nginx\n    securityContext:\n      runAsNonRoot: true\n      \
-         allowPrivilegeEscalation: false\n      capabilities: {drop: [ALL]}\n      seccompProfile: {type: RuntimeDefault}"
+         allowPrivilegeEscalation: false\n      capabilities: {drop: [ALL]}\n      \
+         seccompProfile: {type: RuntimeDefault}"
     );
 
     /// A Namespace's Pod Security level is `privileged`, `baseline` or `restricted`. Its version is `latest`, or a

@@ -119,7 +119,9 @@ fn agree(cx: &mut Context, pod: &Pod, annotation: Node, field: Node) {
         "Localhost" => annotation.str().strip_prefix("localhost/") == Some(field.get("localhostProfile").str()),
         _ => true,
     };
-    if !agrees && !(pod.is_real && cx.request.old_object.is_some()) {
+    // A Pod that exists can change neither of the two.
+    let is_running = pod.is_real && cx.request.old_object.is_some();
+    if !agrees && !is_running {
         cx.report(
             &ANNOTATION,
             annotation,

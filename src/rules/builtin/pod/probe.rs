@@ -24,7 +24,8 @@ rules! {
     /// An init container can have probes and hooks only if it is a sidecar, with `restartPolicy: Always`.
     INIT = Error "pod/init-container" in Scaffold::POD_SPEC,
     bad: "initContainers:\n- name: proxy\n  image: envoy\n  startupProbe: {tcpSocket: {port: 9901}}",
-    good: "initContainers:\n- name: proxy\n  image: envoy\n  restartPolicy: Always\n  startupProbe: {tcpSocket: {port: 9901}}";
+    good: "initContainers:\n- name: proxy\n  image: envoy\n  restartPolicy: Always\n  \
+           startupProbe: {tcpSocket: {port: 9901}}";
 }
 
 const HEADER_NAME: Pattern = Pattern {

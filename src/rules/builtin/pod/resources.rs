@@ -51,7 +51,7 @@ pub(in crate::rules::builtin) const CONTAINER_RESOURCE: Pattern = Pattern {
         _ => name.starts_with(HUGE_PAGES),
     },
     fault: "is not a resource that a container can ask for",
-    advice: "write `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a name with a domain, as in `nvidia.com/gpu`",
+    advice: "write `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a name such as `nvidia.com/gpu`",
 };
 
 const POD_RESOURCE: Pattern = Pattern {

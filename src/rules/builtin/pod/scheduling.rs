@@ -13,10 +13,10 @@ rules! {
     /// Node affinity needs at least one term, and operators that fit their values. A preference has a weight from 1
     /// to 100. The only field of a node that can be matched is `metadata.name`.
     NODE_AFFINITY = Error "scheduling/node-affinity" in Scaffold::POD_SPEC,
-    bad: "affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      nodeSelectorTerms:\n      \
-          - matchExpressions: [{key: disk, operator: In}]",
-    good: "affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      nodeSelectorTerms:\n      \
-           - matchExpressions: [{key: disk, operator: In, values: [ssd]}]";
+    bad: "affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      \
+          nodeSelectorTerms:\n      - matchExpressions: [{key: disk, operator: In}]",
+    good: "affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      \
+           nodeSelectorTerms:\n      - matchExpressions: [{key: disk, operator: In, values: [ssd]}]";
 
     /// A term of pod affinity needs a `topologyKey`, and a preference has a weight from 1 to 100. `matchLabelKeys`
     /// adds to a `labelSelector`, so it needs one that does not use those keys.
@@ -36,7 +36,8 @@ rules! {
     /// key and action.
     SPREAD = Error "scheduling/spread" in Scaffold::POD_SPEC,
     bad: "topologySpreadConstraints:\n- {maxSkew: 1, topologyKey: zone, labelSelector: {}}",
-    good: "topologySpreadConstraints:\n- {maxSkew: 1, topologyKey: zone, labelSelector: {}, whenUnsatisfiable: DoNotSchedule}";
+    good: "topologySpreadConstraints:\n\
+           - {maxSkew: 1, topologyKey: zone, labelSelector: {}, whenUnsatisfiable: DoNotSchedule}";
 
     /// An affinity term or a spread constraint without a `labelSelector` matches no pod.
     NO_SELECTOR = Warning "scheduling/no-selector" in Scaffold::POD_SPEC,

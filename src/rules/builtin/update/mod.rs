@@ -40,7 +40,12 @@ rules! {
     /// item that shares this field with another, it silently makes one item of the two. Server-side apply and
     /// `kubectl replace` keep both.
     MERGED = Warning "update/merged-items" in Scaffold::FILE,
-    bad: changing!("Service", "spec:\n  ports:\n  - {name: tcp, port: 53}\n", "", "  - {name: udp, port: 53, protocol: UDP}"),
+    bad: changing!(
+        "Service",
+        "spec:\n  ports:\n  - {name: tcp, port: 53}\n",
+        "",
+        "  - {name: udp, port: 53, protocol: UDP}"
+    ),
     good: changing!("Service", "spec:\n  ports:\n  - {name: tcp, port: 53}\n", "", "  - {name: http, port: 80}");
 
     /// Whether a change is allowed depends on something that the old manifest does not show. A claim can grow only
