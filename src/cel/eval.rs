@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
             false => Stop::Exhausted,
         })?;
         let (cost, locals) = (self.meter.start_expression(), std::mem::take(&mut self.locals));
-        let outcome = self.eval(&program.root);
+        let outcome = self.eval_to_keep(&program.root);
         self.meter.resume_expression(cost);
         self.locals = locals;
         outcome
@@ -95,6 +95,12 @@ impl<'a> Evaluator<'a> {
         };
         self.depth -= 1;
         outcome
+    }
+
+    /// Evaluates an expression whose value others may build on.
+    pub(super) fn eval_to_keep(&mut self, expr: &'a Expr) -> Outcome<'a> {
+        let value = self.eval(expr)?;
+        value.within_depth(DEEPEST, self.meter).map(|()| value)
     }
 
     fn literal(&self, literal: &'a Literal) -> Outcome<'a> {

@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         let (outer, value) = (self.locals.len(), value?);
         self.locals.extend(each.binds_two.then_some(key).into_iter().chain([value]));
         let is_wanted = each.filter.as_ref().map_or(Ok(true), |filter| truth(self.eval(filter)));
-        let outcome = is_wanted.and_then(|is_wanted| is_wanted.then(|| self.eval(&each.body)).transpose());
+        let outcome = is_wanted.and_then(|is_wanted| is_wanted.then(|| self.eval_to_keep(&each.body)).transpose());
         self.locals.truncate(outer);
         outcome
     }

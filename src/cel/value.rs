@@ -138,6 +138,19 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Stops at a value that is nested more than `room` deep. Loops and variables could otherwise wrap one so often that
+    /// comparing or dropping it would overflow the stack.
+    pub(super) fn within_depth(&self, room: usize, meter: &Meter) -> Result<(), Stop> {
+        let inner = |value: &Value| meter.step(1).and_then(|()| value.within_depth(room - 1, meter));
+        match self {
+            _ if room == 0 => Err(Stop::Exhausted),
+            Value::List(List::Owned(items, _)) => items.iter().try_for_each(inner),
+            Value::Map(Map::Owned(entries)) => entries.values().try_for_each(inner),
+            Value::Optional(Some(value)) => inner(value),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn type_name(&self) -> &'static str {
         match self {
             Value::Null => "null_type",

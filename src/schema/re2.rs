@@ -63,8 +63,9 @@ struct Translator<'a> {
 /// A translated part of the pattern.
 #[derive(Clone, Copy)]
 struct Part {
-    /// Where it starts in the output.
+    /// Where it stands in the output.
     start: usize,
+    end: usize,
     steps: usize,
     /// The largest product of nested counts in it.
     repeats: usize,
@@ -87,7 +88,7 @@ impl Translator<'_> {
         if depth > DEEPEST {
             return Err(PatternError::TooLarge);
         }
-        let mut whole = Part { start: self.out.len(), steps: 0, repeats: 1, is_repetition: false };
+        let mut whole = Part { start: self.out.len(), end: 0, steps: 0, repeats: 1, is_repetition: false };
         let mut parts: Vec<Part> = Vec::new();
         let (mut branch_start, mut just_repeated) = (0, false);
         while !self.rest.is_empty() && !self.rest.starts_with(')') {
@@ -146,6 +147,8 @@ impl Translator<'_> {
         if part.repeats > MOST_REPEATS {
             return Err(Invalid("more than 1000 repetitions"));
         }
+        // A change of flags may stand between the part and its repetition.
+        let flags = self.out.split_off(part.end);
         if std::mem::replace(&mut part.is_repetition, true) {
             self.out.insert_str(part.start, "(?:");
             self.out.push(')');
@@ -153,18 +156,21 @@ impl Translator<'_> {
         let max = max.map(|max| max.to_string()).unwrap_or_default();
         let lazy = if self.perl && self.eat("?") { "?" } else { "" };
         let _ = write!(self.out, "{{{min},{max}}}{lazy}");
+        part.end = self.out.len();
+        self.out.push_str(&flags);
         Ok(())
     }
 
     /// Adds one part to `parts`, or none for a change of flags, or several for quoted text.
     fn atom(&mut self, depth: usize, parts: &mut Vec<Part>) -> Result<(), PatternError> {
-        let mut part = Part { start: self.out.len(), steps: 1, repeats: 1, is_repetition: false };
+        let mut part = Part { start: self.out.len(), end: 0, steps: 1, repeats: 1, is_repetition: false };
         if self.perl && self.eat("\\Q") {
             let (quoted, rest) = self.rest.split_once("\\E").unwrap_or((self.rest, ""));
             self.rest = rest;
             for c in quoted.chars() {
-                parts.push(Part { start: self.out.len(), ..part });
+                let start = self.out.len();
                 self.literal(c);
+                parts.push(Part { start, end: self.out.len(), ..part });
             }
             return Ok(());
         }
@@ -188,7 +194,7 @@ impl Translator<'_> {
             let c = self.character()?;
             self.literal(c);
         }
-        parts.push(part);
+        parts.push(Part { end: self.out.len(), ..part });
         Ok(())
     }
 

@@ -30,9 +30,11 @@ fn the_deepest_expressions_that_are_allowed_run() {
 }
 
 #[test]
-fn values_and_types_that_double_are_unchecked() {
+fn values_and_types_that_keep_growing_are_unchecked() {
     let strings = format!("[self]{}.size() > 0", ".map(a, a + a)".repeat(60));
     assert_eq!(rules(&check(&queue("a"), &with_rule(&strings)).success()), ["warning unchecked/cel"]);
+    let wrapped = format!("[self]{}.size() > 0", format!(".map(a, {}a{})", "[".repeat(45), "]".repeat(45)).repeat(45));
+    assert_eq!(rules(&check(&queue("a"), &with_rule(&wrapped)).success()), ["warning unchecked/cel"]);
     let types = format!("[self]{}.size() > 0", ".map(a, {a: a})".repeat(60));
     assert_eq!(rules(&check(&with_rule(&types), "").success()), ["warning unchecked/cel"]);
 }

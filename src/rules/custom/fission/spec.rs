@@ -277,3 +277,42 @@ fn environment(cx: &mut Context, spec: Node) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rules that a folder with this further text breaks, across its files and in what is sent.
+    fn broken(more: &str) -> Vec<&'static str> {
+        let text = FOLDER.template.replace('$', more).replace("# file: ", "---\n# ");
+        let documents = Document::parse(&text).unwrap();
+        let across = check_folder(&documents.iter().collect::<Vec<_>>()).into_iter().map(|(_, finding)| finding);
+        let sent = documents.iter().filter_map(|document| as_sent(document, None));
+        let admitted = sent.flat_map(|sent| crate::admit(&Request::create(&sent), &Cluster::default()).findings);
+        across.chain(admitted).map(|finding| finding.rule()).collect()
+    }
+
+    #[test]
+    fn keys_match_in_any_case_and_references_get_the_current_namespace() {
+        let function = "kind: Function\nmetadata: {name: other}\nspec:\n  Environment: {name: node}\n  functiontimeout: 60\n  \
+                        package: {packageref: {name: hello}}\n  resources: {limits: {cpu: 0.5}}\n  secrets: [{name: key, namespace: ''}]";
+        assert_eq!(broken(function), [""; 0]);
+        assert_eq!(broken(&function.replace("{name: hello}", "{name: hello, namespace: default}")), [REFERENCE.id]);
+    }
+
+    #[test]
+    fn a_trigger_is_sent_with_the_keys_that_go_always_writes() {
+        let trigger =
+            "kind: HTTPTrigger\nmetadata: {name: a}\nspec: {prefix: /a, functionref: {type: name, name: hello}}";
+        assert_eq!(broken(trigger), [""; 0]);
+        assert_eq!(broken(&trigger.replace("/a", "/readyz")), ["fission/http-path"]);
+        assert_eq!(broken(&format!("{trigger}\n---\n{}", trigger.replace("name: a", "name: b"))), [DUPLICATE.id]);
+    }
+
+    #[test]
+    fn each_example_breaks_just_its_rule() {
+        for rule in RULES {
+            assert_eq!((broken(rule.bad), broken(rule.good)), (vec![rule.id], vec![]));
+        }
+    }
+}

@@ -300,6 +300,10 @@ impl Validator<'_, '_> {
     }
 
     fn alternatives(&mut self, schema: &Schema, node: Node, old: Option<Node>) {
+        // Past the limit, a pattern in a branch neither matches nor fails.
+        if self.meter.is_exhausted() {
+            return;
+        }
         schema.all_of.iter().for_each(|branch| self.keywords(branch, node, old));
         for (branches, most) in [(&schema.any_of, usize::MAX), (&schema.one_of, 1)] {
             // The only branches that may have a type are the two of an int-or-string.
