@@ -17,11 +17,17 @@ from server import Json
 
 CASES = Path(__file__).resolve().parents[2] / "tests/cases"
 WEBHOOK_RULES = {
-    f"fission/{name}"
-    for name in (
-        "capability cross-namespace host-access label-selector privileged queue-podspec queue-type "
-        "runtime-container service-account topic unreadable"
-    ).split()
+    "fission/capability",
+    "fission/cross-namespace",
+    "fission/host-access",
+    "fission/label-selector",
+    "fission/privileged",
+    "fission/queue-podspec",
+    "fission/queue-type",
+    "fission/runtime-container",
+    "fission/service-account",
+    "fission/topic",
+    "fission/unreadable",
 }
 judge = driver.errors_of
 
