@@ -1,5 +1,7 @@
 //! Endpoints and EndpointSlices.
 
+use std::net::IpAddr;
+
 use super::expect::{Expect, Filled, PORTS, each};
 use super::scaffolds::ENDPOINT_SLICE;
 use super::syntax::{Pattern, without_final_dot};
@@ -91,6 +93,12 @@ fn slice_address(cx: &mut Context, node: Node, kind: Node) {
         cx.report(&ADDRESS, node, format!("{} is not an {} address", node.shown(), kind.str()))
             .related(kind, "the slice's type")
             .help("put it into a slice of its own family");
+    } else if let Ok(IpAddr::V6(ip)) = node.str().parse()
+        && cx.since(34)
+        && ip.to_string() != node.str()
+    {
+        cx.report(&ADDRESS, node, format!("{} is not in its canonical form", node.shown()))
+            .help(format!("write `{ip}`"));
     }
 }
 

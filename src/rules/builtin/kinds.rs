@@ -121,6 +121,7 @@ fn check_metadata(cx: &mut Context, kind: &Kind, metadata: Node, format: Format)
         "" => !matches!(kind.kind, "Pod" | "PodTemplate" | "ReplicationController"),
         "rbac.authorization.k8s.io" | "storage.k8s.io" | "coordination.k8s.io" | "node.k8s.io" => true,
         "apiregistration.k8s.io" => true,
+        "autoscaling" => !cx.since(37),
         _ => false,
     };
     if keeps_generation && cx.request.old_object.is_none() {

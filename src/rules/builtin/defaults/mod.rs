@@ -31,6 +31,7 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
         "EndpointSlice" => object.each("ports", |port| _ = port.if_absent("name", "").if_absent("protocol", "TCP")),
         "IngressClass" => object.enter("spec").within("parameters", |it| _ = it.if_absent("scope", "Cluster")),
         "NetworkPolicy" => network_policy(&mut object.enter("spec")),
+        "Node" => object.within("spec", node),
         "Secret" => _ = object.if_empty("type", "Opaque"),
         "PersistentVolume" => {
             let spec = &mut object.enter("spec");
@@ -239,6 +240,14 @@ fn claim(spec: &mut Edit) {
         if !spec.get(to).is_set() {
             spec.copy(to, spec.get(from).id());
         }
+    }
+}
+
+fn node(spec: &mut Edit) {
+    if let Some(range) =
+        spec.get("podCIDR").id().filter(|_| spec.get("podCIDR").is_filled() && spec.get("podCIDRs").is_empty())
+    {
+        spec.push("podCIDRs", New::CopyOwn(range));
     }
 }
 

@@ -35,10 +35,9 @@ impl Merge<'_, '_> {
     /// Carries into `map` what survives of the stored one.
     pub fn carry(&mut self, map: NodeId, sides: Sides, of: Type) {
         let shape = if let Type::Struct(shape) = of { Some(shape) } else { None };
-        // In a patch, a null does not add an empty entry to a map.
-        let is_void = |entry: Node| {
-            sides.written.get(entry.key()).value() == Value::Null && sides.stored.find(entry.key()).is_none()
-        };
+        // In a patch, a null takes an entry out of a map. One that the last manifest had too is left as it is.
+        let is_null = |map: Node, key: &str| map.find(key).is_some_and(|entry| entry.value() == Value::Null);
+        let is_void = |entry: Node| is_null(sides.written, entry.key()) && !is_null(sides.applied, entry.key());
         if shape.is_none() && self.object.node(map).children().any(is_void) {
             self.object.retain(map, |entry| !is_void(entry));
         }
