@@ -22,7 +22,7 @@ use crate::schema::builtin::{self, Kind};
 pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
     let Some(manifest) = request.object else { return Verdict::default() };
     let mut cx = Context::new(request, cluster);
-    let (mut object, mut old) = (manifest.clone(), request.old_object.cloned());
+    let (mut object, mut old) = (manifest.working_copy(), request.old_object.map(Document::working_copy));
     let kind = builtin::kind(request.group, request.version, request.kind);
     if let Some(kind) = kind.filter(|kind| request.from_server || kind.releases.contains(cluster.version())) {
         admit_builtin(&mut cx, kind, &mut object, old.as_mut());

@@ -120,7 +120,7 @@ impl Reader<'_> {
     /// Hands each object to `visit`, and counts the file as a manifest or as skipped.
     pub fn read<T: Send>(&self, visit: impl Fn(Object, &mut Reading<T>) + Sync) -> Reading<T> {
         let source = &self.input.source;
-        let mentions = |word: &str| memchr::memmem::find(source.text.as_bytes(), word.as_bytes()).is_some();
+        let mentions = |word: &str| source.text.contains(word);
         if !source.is_stdin() && !mentions("kind") && !mentions("piVersion") {
             return self.wide_text().unwrap_or_else(|| Reading::skipped(Skip::NotManifest));
         }

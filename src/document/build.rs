@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Document, INDEXED_ABOVE, NodeId, Raw, Slot, Span, Style, Text};
+use super::{Document, INDEXED_ABOVE, NodeId, Raw, Slot, Span, Style, Text, same_key};
 
 /// A key that a map has twice. The later value is the one that counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +94,7 @@ impl Builder {
     fn may_repeat_a_key(&self, opened: usize) -> bool {
         let entries = &self.queued[opened..];
         let key = |id: u32| self.document.slots[id as usize].key;
-        let same = |a: Text, b: Text| a.len == b.len && self.document.bytes(a) == self.document.bytes(b);
+        let same = |a: Text, b: Text| a.len == b.len && same_key(self.document.bytes(a), self.document.bytes(b));
         entries.len() > INDEXED_ABOVE
             || (1..entries.len()).any(|at| entries[..at].iter().any(|&earlier| same(key(earlier), key(entries[at]))))
     }

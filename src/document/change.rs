@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, Value};
+use super::{Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, Value, key_bit};
 
 /// A value to put into a document. Strings, integers, booleans and nodes convert into it.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Document {
             _ => return NodeId(id),
         };
         self.slots[id as usize].key = self.store(key);
-        let children = self.append(map, children, id);
+        let children = self.append(map, Children { keys: children.keys | key_bit(key.as_bytes()), ..children }, id);
         self.slots[map.0 as usize].value = Raw::Map(children);
         if children.len as usize > INDEXED_ABOVE {
             match self.indexes.get_mut(&map.0) {
@@ -127,7 +127,7 @@ impl Document {
     /// finding still names the place in the manifest.
     pub(crate) fn retain(&mut self, collection: NodeId, mut keep: impl FnMut(Node<'_>) -> bool) {
         let (Raw::List(children) | Raw::Map(children)) = self.slots[collection.0 as usize].value else { return };
-        let mut kept = Children { start: children.start, len: 0 };
+        let mut kept = Children { len: 0, ..children };
         let verdicts: Vec<bool> = self.node(collection).children().map(&mut keep).collect();
         for (position, _) in (children.start as usize..).zip(verdicts).filter(|(_, keep)| *keep) {
             self.links[(kept.start + kept.len) as usize] = self.links[position];

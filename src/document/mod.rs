@@ -99,6 +99,25 @@ const IN_EXTRA: u32 = 1 << 31;
 pub(crate) struct Children {
     start: u32,
     len: u32,
+    /// In a map, the [`key_bit`] of every key that it has had.
+    keys: u32,
+}
+
+#[inline]
+fn key_bit(key: &[u8]) -> u32 {
+    let ends = key.first().zip(key.last()).map_or(0, |(&first, &last)| usize::from(first) * 3 + usize::from(last) * 5);
+    1 << ((ends + key.len() * 11) % 32)
+}
+
+/// Equality for short texts, which compares by words where `==` would call `memcmp`.
+#[inline]
+pub(crate) fn same_key(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            _ => a == b,
+        }
 }
 
 /// A node's value as the arena holds it.
@@ -145,6 +164,19 @@ impl Document {
     fn over(source: Arc<String>) -> Document {
         let (slots, links) = (Vec::new(), Vec::new());
         Document { source, extra: String::new(), slots, links, indexes: HashMap::new(), root: 0, tainted: false }
+    }
+
+    /// A copy with room for the server's defaults, so that adding them does not move everything again.
+    pub(crate) fn working_copy(&self) -> Document {
+        fn roomy<T: Copy>(items: &[T], room: usize) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + room);
+            copy.extend_from_slice(items);
+            copy
+        }
+        let mut extra = String::with_capacity(self.extra.len() + 768);
+        extra.push_str(&self.extra);
+        let (slots, links) = (roomy(&self.slots, 40), roomy(&self.links, 128));
+        Document { source: self.source.clone(), extra, slots, links, indexes: self.indexes.clone(), ..*self }
     }
 
     /// The top of the tree.
@@ -243,8 +275,16 @@ impl Document {
         &self.links[children.start as usize..][..children.len as usize]
     }
 
+    /// Rules mostly ask for fields that are absent. Inlined, with a literal key, that answer costs one test of a bit.
+    #[inline]
     fn lookup(&self, map: u32, key: &str) -> Option<u32> {
-        let Raw::Map(children) = self.slots[map as usize].value else { return None };
+        match self.slots[map as usize].value {
+            Raw::Map(children) if children.keys & key_bit(key.as_bytes()) != 0 => self.search(map, children, key),
+            _ => None,
+        }
+    }
+
+    fn search(&self, map: u32, children: Children, key: &str) -> Option<u32> {
         if children.len as usize > INDEXED_ABOVE
             && let Some(index) = self.indexes.get(&map)
         {
@@ -252,19 +292,22 @@ impl Document {
         }
         self.children(children).iter().copied().find(|&child| {
             let name = self.slots[child as usize].key;
-            name.len as usize == key.len() && self.bytes(name) == key.as_bytes()
+            name.len as usize == key.len() && same_key(self.bytes(name), key.as_bytes())
         })
     }
 
     /// Gives a new collection its children, whose keys are set and distinct.
     fn adopt(&mut self, parent: u32, children: &[u32], is_map: bool) {
-        let run = Children { start: self.links.len() as u32, len: children.len() as u32 };
+        let mut run = Children { start: self.links.len() as u32, len: children.len() as u32, keys: 0 };
         self.links.extend_from_slice(children);
         for (index, &child) in children.iter().enumerate() {
             let slot = &mut self.slots[child as usize];
             slot.parent = parent;
             if !is_map {
                 (slot.key, slot.key_span) = (Text { start: index as u32, len: 0 }, Span::NONE);
+            } else {
+                let key = slot.key;
+                run.keys |= key_bit(self.bytes(key));
             }
         }
         self.slots[parent as usize].value = if is_map { Raw::Map(run) } else { Raw::List(run) };

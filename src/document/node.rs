@@ -41,6 +41,7 @@ impl<'a> Node<'a> {
         Node { document, id, missing: None }
     }
 
+    #[inline]
     fn slot(self) -> Option<&'a Slot> {
         self.missing.is_none().then(|| &self.document.slots[self.id as usize])
     }

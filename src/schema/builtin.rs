@@ -1,5 +1,6 @@
 //! The built-in kinds and their fields. `build.rs` turns `builtin.tsv` into the statics, so nothing is read at start.
 
+use crate::document::same_key;
 use crate::version::Version;
 
 /// The releases that have a kind or a field, by minor number.
@@ -88,7 +89,10 @@ impl Struct {
     /// The field called `name`, in whichever release.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
         let from = self.fields.partition_point(|field| field.name.len() < name.len());
-        self.fields[from..].iter().take_while(|field| field.name.len() == name.len()).find(|field| field.name == name)
+        self.fields[from..]
+            .iter()
+            .take_while(|field| field.name.len() == name.len())
+            .find(|field| same_key(field.name.as_bytes(), name.as_bytes()))
     }
 }
 
