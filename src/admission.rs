@@ -33,6 +33,9 @@ pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
     }
     drop_echoes(&mut cx);
     placeholder::settle(&mut cx, manifest);
+    if !request.from_server {
+        rules::size::check(&mut cx, manifest);
+    }
     Verdict { findings: cx.findings }
 }
 

@@ -107,6 +107,11 @@ pub fn packets(data: &[u8]) {
     }
 }
 
+/// The proxy forwards a write only with all its values injected, and touches nothing else.
+pub fn patch(data: &[u8]) {
+    crate::serve::proxy::fuzz(data);
+}
+
 /// Any objects get a verdict, as new and as an update, in a cluster that holds them all.
 pub fn admit(data: &[u8]) {
     let objects: Vec<Document> = yaml::documents(&Arc::new(yaml::decode(data.to_vec()).text)).take(4).collect();

@@ -1,6 +1,6 @@
 //! Judging every object of a run, and putting the findings in order.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -82,7 +82,6 @@ impl Session {
         let cluster = &self.context.cluster;
         let mut reading = match input.role {
             Some(Role::Resource | Role::Patch) | None => self.reader(input).read(|object, reading| {
-                let Some(object) = fission::as_sent(object, input, self.options.namespace.as_deref()) else { return };
                 reading
                     .collected
                     .extend(unknown_kind(&object, cluster).map(|(kind, notice)| Note::Unknown(kind, Box::new(notice))));
@@ -104,9 +103,16 @@ impl Session {
                         ..Report::default()
                     });
                 } else if input.role.is_none() {
+                    // A spec folder has its own checks across files.
+                    if input.entry.fission_specs.is_none() {
                     reading.collected.push(Note::Facts(Facts::of(&object, index, self.options.namespace.as_deref())));
+                    }
                     if input.is_owned {
-                        self.judge_object(&object, cluster, self.previous.of(&object, None), &mut reading.report);
+                        let as_sent = |document| fission::as_sent(document, input, self.options.namespace.as_deref());
+                        let old = self.previous.of(&object, None);
+                        let (sent, old_sent) = (as_sent(&object.document), old.and_then(as_sent));
+                        let document = sent.as_ref().unwrap_or(&object.document);
+                        self.judge_object(&object, document, cluster, old_sent.as_ref().or(old), &mut reading.report);
                     }
                 }
             }),
@@ -140,7 +146,7 @@ impl Session {
                     .diagnostics
                     .extend(object.diagnostics(self.secrets.check(&generator.source.origin, &object.document)));
             }
-            self.judge_object(object, own.as_ref().unwrap_or(&self.context.cluster), old, &mut reading.report);
+            self.judge_object(object, &object.document, own.as_ref().unwrap_or(&self.context.cluster), old, &mut reading.report);
         }
         let facts: Vec<Facts> = overlay
             .objects
@@ -163,12 +169,13 @@ impl Session {
             .after_build(&overlay.closure.top().source.origin, overlay.objects.iter().map(|object| &object.document))
     }
 
-    fn judge_object(&self, object: &Object, cluster: &Cluster, old: Option<&Document>, report: &mut Report) {
+    /// `document` is what the cluster gets for `object`.
+    fn judge_object(&self, object: &Object, document: &Document, cluster: &Cluster, old: Option<&Document>, report: &mut Report) {
         report.objects += 1;
         let mut findings = if classify::is_sops(&object.document) {
             vec![Finding::new(&SOPS, FieldPath::default().join("sops"), "what sops has encrypted is not judged")]
         } else {
-            let create = Request::create(&object.document);
+            let create = Request::create(document);
             let request = Request {
                 operation: if old.is_some() { Operation::Update } else { Operation::Create },
                 old_object: old.filter(|old| !classify::is_sops(old)),
@@ -263,7 +270,7 @@ impl Session {
     pub fn objects(&mut self) -> (Vec<Object>, Report) {
         let read = |input: &Input| match input.role {
             None if !input.is_unused_part => Reader { input, allow_placeholders: false }.read(|object, reading| {
-                reading.collected.extend(fission::as_sent(object, input, self.options.namespace.as_deref()));
+                reading.collected.push(object);
             }),
             None => Reading::skipped(crate::sources::Skip::UnusedPart),
             Some(_) => Reading::default(),
@@ -284,7 +291,7 @@ impl Session {
         let unknown = |session: &Session| {
             objects.iter().filter_map(|object| unknown_kind(object, &session.context.cluster)).collect::<Vec<_>>()
         };
-        self.context.learn(&unknown(self).into_iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>());
+        self.context.learn(&unknown(self).into_iter().map(|(kind, _)| kind).collect());
         let clusters: HashMap<&Path, Cluster> = self
             .overlays
             .iter()
@@ -293,7 +300,7 @@ impl Session {
         let judge = |object: &Object| {
             let mut reading = Reading::<()>::default();
             let cluster = clusters.get(object.origin()).unwrap_or(&self.context.cluster);
-            self.judge_object(object, cluster, self.previous(object), &mut reading.report);
+            self.judge_object(object, &object.document, cluster, self.previous(object), &mut reading.report);
             reading
         };
         let judged = objects.par_iter().map(|object| guarded(&object.source.name, || judge(object)));

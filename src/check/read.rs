@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Input, Object};
+use super::{Input, Object, fission};
 use crate::document::{Document, FieldPath, Node, Span};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Place, Report, Visible};
@@ -172,7 +172,12 @@ impl Reader<'_> {
         })
     }
 
-    fn read_piece<T>(&self, piece: Piece, reading: &mut Reading<T>, visit: &impl Fn(Object, &mut Reading<T>)) {
+    fn read_piece<T: Send>(
+        &self,
+        piece: Piece,
+        reading: &mut Reading<T>,
+        visit: &(impl Fn(Object, &mut Reading<T>) + Sync),
+    ) {
         let (source, span) = (&self.input.source, piece.span);
         let Parsed { mut document, span, duplicates, ignored } = match piece.parse(&source.text) {
             Ok(Some(parsed)) => parsed,
@@ -185,8 +190,9 @@ impl Reader<'_> {
         {
             document.taint();
         }
-        let class = classify::classify(document.root());
-        reading.is_manifest |= matches!(class, Class::Object | Class::List | Class::Broken);
+        let in_specs = self.input.entry.fission_specs.is_some();
+        let class = if in_specs { fission::classify_spec(&document) } else { classify::classify(document.root()) };
+        reading.is_manifest |= matches!(class, Class::Object | Class::List | Class::Broken | Class::Local);
         let whole = Object { document, source: source.clone(), span, in_list: false, layers: None };
         if class != Class::ToolConfig {
             reading.strays.extend(repeated_keys(&whole, &duplicates));
@@ -202,6 +208,7 @@ impl Reader<'_> {
         }
         match class {
             Class::ToolConfig => reading.strays.push(tool_config(&whole)),
+            Class::Local => {}
             Class::Object => visit(whole, reading),
             Class::List => unpack(&whole, reading, visit),
             Class::Broken | Class::Other if !whole.document.root().is_set() => {}
@@ -242,7 +249,7 @@ impl Reader<'_> {
     }
 }
 
-fn unpack<T>(list: &Object, reading: &mut Reading<T>, visit: &impl Fn(Object, &mut Reading<T>)) {
+fn unpack<T: Send>(list: &Object, reading: &mut Reading<T>, visit: &(impl Fn(Object, &mut Reading<T>) + Sync)) {
     let items = list.document.root().get("items");
     if !items.is_list() {
         let mut finding = finding(
@@ -253,12 +260,12 @@ fn unpack<T>(list: &Object, reading: &mut Reading<T>, visit: &impl Fn(Object, &m
         finding.path = items.path();
         return reading.strays.push(list.diagnostic(finding));
     }
-    for document in classify::items(&list.document) {
+    let read_item = |mut reading: Reading<T>, document: Document| {
         let span = document.root().span().unwrap_or(list.span);
         let item = Object { document, source: list.source.clone(), span, in_list: true, layers: None };
         match classify::classify(item.document.root()) {
-            Class::Object => visit(item, reading),
-            Class::ToolConfig => reading.strays.push(tool_config(&item)),
+            Class::Object => visit(item, &mut reading),
+            Class::ToolConfig | Class::Local => reading.strays.push(tool_config(&item)),
             Class::List => reading.strays.push(item.diagnostic(finding(
                 &NOT_AN_OBJECT,
                 "kubectl takes no list inside a list",
@@ -268,7 +275,10 @@ fn unpack<T>(list: &Object, reading: &mut Reading<T>, visit: &impl Fn(Object, &m
                 reading.strays.extend(item.diagnostics(not_an_object(item.document.root())))
             }
         }
-    }
+        reading
+    };
+    let items = classify::items(&list.document).fold(Reading::default, read_item);
+    *reading = std::mem::take(reading).merge(items.reduce(Reading::default, Reading::merge));
 }
 
 fn tool_config(object: &Object) -> Diagnostic {

@@ -8,6 +8,7 @@ pub(crate) mod metadata;
 pub(crate) mod names;
 pub(crate) mod placeholder;
 pub(crate) mod secret;
+pub(crate) mod size;
 
 use crate::cluster::Cluster;
 use crate::document::{FieldPath, Node};
@@ -45,7 +46,7 @@ pub(crate) fn catalog() -> Vec<&'static Rule> {
         api::RULES,
         decode::RULES,
         metadata::RULES,
-        placeholder::RULES,
+        placeholder::RULES, size::RULES,
         &builtin::catalog(),
         &custom::catalog(),
         &secret::catalog(),

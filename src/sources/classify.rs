@@ -1,5 +1,7 @@
 //! Telling Kubernetes objects from the other YAML and JSON that a repository holds.
 
+use rayon::prelude::*;
+
 use crate::document::{Document, Node, split_api_version};
 use crate::schema::builtin;
 
@@ -49,6 +51,8 @@ pub(crate) enum Class {
     /// A `List`, or a typed one such as `ConfigMapList`.
     List,
     ToolConfig,
+    /// A document of a `fission spec` folder that only its command line reads.
+    Local,
     /// Not an object, but surely meant as one. It makes its file a manifest.
     Broken,
     /// An error in a manifest, and nothing of ours elsewhere.
@@ -99,10 +103,14 @@ fn is_builtin(kind: &str) -> bool {
 /// kind is none of ours, and if there is no group at all then there is no `metadata` either.
 fn is_foreign(root: Node) -> bool {
     let group = split_api_version(root.get("apiVersion").str()).0;
-    !is_builtin(root.get("kind").str())
+    let mut known = builtin::kinds().iter().map(|known| known.kind);
+    let kind = root.get("kind").str();
+    !is_builtin(kind)
+        && !group.contains('.')
+        && !known.any(|known| known.eq_ignore_ascii_case(kind))
         && match group {
             "" => !root.get("metadata").is_map(),
-            _ => !group.contains('.') && !["apps", "autoscaling", "batch", "extensions", "policy"].contains(&group),
+            _ => !["apps", "autoscaling", "batch", "extensions", "policy"].contains(&group),
         }
 }
 
@@ -112,13 +120,13 @@ fn is_tool_group(api_version: &str) -> bool {
 }
 
 /// The items of a list as objects of their own. Those of a typed list may leave out both `apiVersion` and `kind`.
-pub(crate) fn items(list: &Document) -> impl Iterator<Item = Document> {
+pub(crate) fn items(list: &Document) -> impl IndexedParallelIterator<Item = Document> {
     let kind = list.kind().strip_suffix("List").unwrap_or_default();
     let items = list.root().get("items").items();
     // Through an alias, another item may share a Secret's value.
     let shares_a_secret =
         (kind == "Secret" || items.clone().any(|item| item.get("kind").str() == "Secret")) && has_alias(list.root());
-    items.map(move |item| {
+    items.collect::<Vec<_>>().into_par_iter().with_min_len(32).map(move |item| {
         let mut object = item.to_document();
         if !kind.is_empty() && object.kind().is_empty() && object.api_version().is_empty() {
             object.set(object.root_id(), "apiVersion", list.api_version());
@@ -141,7 +149,7 @@ pub(crate) fn objects(documents: impl IntoIterator<Item = Document>) -> Vec<Docu
     for document in documents {
         match classify(document.root()) {
             Class::Object => objects.push(document),
-            Class::List => objects.extend(items(&document).filter(|item| classify(item.root()) == Class::Object)),
+            Class::List => objects.par_extend(items(&document).filter(|item| classify(item.root()) == Class::Object)),
             _ => {}
         }
     }

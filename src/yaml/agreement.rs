@@ -10,7 +10,7 @@ pub(crate) fn assert_on(text: &Arc<String>) -> bool {
     let mut taken = false;
     for piece in split(text) {
         let full = full::parse(text, piece.span);
-        let Some(fast) = fast::parse(text, piece.span) else { continue };
+        let Ok(Some(fast)) = fast::parse(text, piece.span) else { continue };
         taken = true;
         match full {
             Ok(Some(full)) => {

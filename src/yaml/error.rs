@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{MAX_BYTES, MAX_DEPTH, MAX_NODES};
+use super::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_NODES};
 
 /// A text is not YAML or JSON that kubectl would read. The error quotes none of the text, which may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,14 @@ impl SyntaxError {
     pub(super) fn too_many_nodes(offset: usize) -> SyntaxError {
         let message = format!("this document has more than the limit of {MAX_NODES} values");
         SyntaxError::limit(offset, message, "split it into several documents")
+    }
+
+    pub(super) fn too_many_documents(offset: usize) -> SyntaxError {
+        SyntaxError::limit(
+            offset,
+            format!("this file has more than the limit of {MAX_DOCUMENTS} documents"),
+            "split it",
+        )
     }
 
     pub(crate) fn located(self, text: &str) -> SyntaxError {

@@ -7,7 +7,8 @@ use crate::document::{Builder, NodeId, Raw, Span, Style, Text};
 
 /// Reads the one value that starts at or after `start`.
 pub(super) fn parse(text: &Arc<String>, start: usize) -> Result<Parsed, SyntaxError> {
-    let builder = Builder::new(text.clone(), (text.len() - start).min(4096));
+    // Where the value ends is not known yet, and a stream may hold many small ones.
+    let builder = Builder::new(text.clone(), if start == 0 { text.len().min(4096) } else { 0 });
     let mut parser = Parser { text, at: start, builder };
     let root = parser.value(0)?;
     let (document, duplicates) = parser.builder.finish(root);

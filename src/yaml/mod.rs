@@ -36,7 +36,9 @@ pub(crate) const MAX_BYTES: usize = 128 << 20;
 /// How deep collections may nest. Everything that walks a document recurses, and relies on this.
 const MAX_DEPTH: usize = 200;
 /// How many nodes one document may have.
-const MAX_NODES: usize = 4_000_000;
+const MAX_NODES: usize = 2_500_000;
+/// How many documents one file may have.
+const MAX_DOCUMENTS: usize = 1_000_000;
 
 /// One document of a file, with what kubectl passes over in silence.
 #[derive(Clone, Debug)]
@@ -88,7 +90,7 @@ pub(crate) fn json(text: Arc<String>) -> Result<Document, SyntaxError> {
 
 /// Reads the YAML document in `span` of `text`. An empty or null one gives nothing.
 pub(crate) fn parse_span(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
-    let parsed = fast::parse(text, span).map_or_else(|| full::parse(text, span), |parsed| Ok(Some(parsed)))?;
+    let parsed = fast::parse(text, span)?.map_or_else(|| full::parse(text, span), |parsed| Ok(Some(parsed)))?;
     Ok(parsed.filter(|parsed| parsed.document.root().is_set() || parsed.ignored.is_some()))
 }
 

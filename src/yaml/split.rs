@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Parsed, SyntaxError, json, parse_span};
+use super::{MAX_DOCUMENTS, Parsed, SyntaxError, json, parse_span};
 use crate::document::Span;
 
 /// One document's share of a file.
@@ -30,22 +30,31 @@ pub(crate) fn split(text: &Arc<String>) -> Vec<Piece> {
     let mut pieces = Vec::new();
     if !text.trim_start().starts_with('{') {
         split_yaml(text, 0, &mut pieces);
-        return pieces;
+    } else {
+        split_json(text, &mut pieces);
     }
+    match pieces.get(MAX_DOCUMENTS) {
+        Some(surplus) => {
+            let error = SyntaxError::too_many_documents(surplus.span.start as usize);
+            vec![Piece::ready(Span::new(0, text.len()), Err(error))]
+        }
+        None => pieces,
+    }
+}
+
+fn split_json(text: &Arc<String>, pieces: &mut Vec<Piece>) {
     let mut start = 0;
-    while json::skip_blanks(text, start) < text.len() {
+    while json::skip_blanks(text, start) < text.len() && pieces.len() <= MAX_DOCUMENTS {
         match json::parse(text, start) {
             Ok(parsed) => {
                 start = parsed.span.end as usize;
                 pieces.push(Piece::ready(parsed.span, Ok(parsed)));
             }
             Err(error) => {
-                fall_back(text, start, error, &mut pieces);
-                break;
+                return fall_back(text, start, error, pieces);
             }
         }
     }
-    pieces
 }
 
 /// kubectl tries YAML when the first or second value is not JSON, and reports the JSON error if that fails too.
@@ -73,6 +82,9 @@ fn split_yaml(text: &str, from: usize, pieces: &mut Vec<Piece>) {
         // kubectl leaves a separator in the text when nothing came before it, and YAML takes `---#` for a word.
         if line == start && rest.starts_with('#') {
             continue;
+        }
+        if pieces.len() > MAX_DOCUMENTS {
+            return;
         }
         if line > start {
             pieces.push(Piece { span: Span::new(start, line), ready: None });

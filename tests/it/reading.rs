@@ -166,3 +166,10 @@ fn helm_output_goes_by_its_template() {
     assert!(folder.run("ksplint check --format short").stdout.contains("(rendered from shop/templates/b.yaml)"));
     assert!(folder.pipe("ksplint check -", "").exits(2).stderr.contains("standard input is empty"));
 }
+
+#[test]
+fn a_large_object_needs_server_side_apply_and_a_huge_one_is_refused() {
+    let with_script = |bytes: usize| format!("{}        args: [{}]\n", deployment("web", "web"), "x".repeat(bytes));
+    let folder = Folder::with(&[("a/large.yaml", &with_script(300 << 10)), ("b/huge.yaml", &with_script(3 << 20))]);
+    assert_eq!(folder.check("").findings(), ["a/large.yaml:2 warning object/size", "b/huge.yaml:2 error object/size"]);
+}

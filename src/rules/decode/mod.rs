@@ -111,6 +111,8 @@ impl<'doc> Decoder<'_, '_, 'doc> {
     fn value(&mut self, node: Node<'doc>, of: Type) -> bool {
         match of {
             Type::Struct(shape) | Type::StructOr(shape, _) if node.is_map() => self.fields(node, shape),
+            // Where a schema or a list may stand, the server passes over anything else.
+            Type::StructOr(_, Type::List(_)) if !node.is_list() => return false,
             Type::StructOr(_, other) => return self.value(node, *other),
             Type::List(item) if node.is_list() => node.children().for_each(|child| self.item(child, *item)),
             Type::Map(value) if node.is_map() => node.children().for_each(|child| self.item(child, *value)),

@@ -7,15 +7,16 @@ mod scalars;
 
 use std::sync::Arc;
 
-use super::{MAX_DEPTH, MAX_NODES, Parsed};
+use super::{MAX_DEPTH, MAX_NODES, Parsed, SyntaxError};
 use crate::document::{Builder, NodeId, Raw, Span, Style, Text};
 
 /// The column at the end of the document, left of every other.
 const END: isize = -1;
 
-pub(super) fn parse(text: &Arc<String>, span: Span) -> Option<Parsed> {
+/// The only error is that of too many nodes, which would take the full parser long to find again.
+pub(super) fn parse(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
     if !is_ordinary(&text[span.range()]) {
-        return None;
+        return Ok(None);
     }
     let start = span.start as usize;
     let mut parser = Parser {
@@ -27,10 +28,12 @@ pub(super) fn parse(text: &Arc<String>, span: Span) -> Option<Parsed> {
         builder: Builder::new(text.clone(), span.range().len()),
         scratch: String::new(),
     };
-    parser.skip_empty_lines()?;
-    let root = if parser.column == END { parser.null(start) } else { parser.block_collection(0)?? };
-    let (document, duplicates) = parser.builder.finish(root);
-    (parser.column == END).then_some(Parsed { document, span, duplicates, ignored: None })
+    let root = parser.document();
+    if parser.builder.node_count() >= MAX_NODES {
+        return Err(SyntaxError::too_many_nodes(text.floor_char_boundary(parser.at)));
+    }
+    let read = root.map(|root| parser.builder.finish(root));
+    Ok(read.map(|(document, duplicates)| Parsed { document, span, duplicates, ignored: None }))
 }
 
 /// Whether the text has no control character, no byte order mark, and no line break but LF and CRLF.
@@ -64,6 +67,12 @@ struct Parser<'a> {
 type Key = (Text, Span);
 
 impl Parser<'_> {
+    fn document(&mut self) -> Option<NodeId> {
+        self.skip_empty_lines()?;
+        let root = if self.column == END { self.null(self.value_end) } else { self.block_collection(0)?? };
+        (self.column == END).then_some(root)
+    }
+
     /// The byte at `at`. Past the end there are line breaks, as kubectl adds one.
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
