@@ -18,6 +18,8 @@ pub(super) fn parse(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, Sy
     let mut dialect = Dialect::new(text, span)?;
     loop {
         let mut parser = libyaml_safer::Parser::new();
+        // Left to guess, it takes any first byte 0xEF for a byte order mark.
+        parser.set_encoding(libyaml_safer::Encoding::Utf8);
         parser.set_input(dialect.input());
         let builder = Builder::new(text.clone(), span.range().len());
         let mut reader = Reader {

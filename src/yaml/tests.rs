@@ -48,6 +48,11 @@ fn kubectl_is_followed_where_libyaml_differs() {
 }
 
 #[test]
+fn a_first_character_that_starts_like_a_byte_order_mark_is_text() {
+    assert_eq!(Document::parse("\u{FF21}: &a 1").unwrap()[0].root().get("\u{FF21}").int(), 1);
+}
+
+#[test]
 fn merges_apply_in_the_order_written() {
     assert_eq!(value_of("{<<: [{a: 1}, {a: 2, b: 3}], b: 4}"), Ok(json!({"a": 1, "b": 4})));
     assert_eq!(value_of("{a: 1, <<: {a: 2}, '<<': 3}"), Ok(json!({"a": 2, "<<": 3})));
