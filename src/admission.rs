@@ -2,7 +2,7 @@
 
 use crate::cluster::Cluster;
 use crate::document::{Document, PathSet};
-use crate::finding::Verdict;
+use crate::finding::{Level, Verdict};
 use crate::request::Request;
 use crate::rules::{self, Context, api, custom, decode, placeholder};
 use crate::schema::builtin::{self, Kind};
@@ -20,6 +20,13 @@ use crate::schema::builtin::{self, Kind};
 /// # Ok::<(), ksp::SyntaxError>(())
 /// ```
 pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
+    let mut verdict = admit_with_every_rule(request, cluster);
+    verdict.findings.retain(|finding| finding.rule.level != Level::Off);
+    verdict
+}
+
+/// Also gives the findings of rules that are off by default, for a caller that has a configuration to apply.
+pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Verdict {
     let Some(manifest) = request.object else { return Verdict::default() };
     let mut cx = Context::new(request, cluster);
     let (mut object, mut old) = (manifest.working_copy(), request.old_object.map(Document::working_copy));

@@ -67,6 +67,7 @@ pub(crate) struct Scaffold {
     /// Completes "In ...", as in "a container". Empty when examples are whole files.
     pub place: &'static str,
     /// A manifest in which a line of blanks and `$` stands for the example, indented that far.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the test that runs the examples fills it in"))]
     pub template: &'static str,
 }
 

@@ -33,12 +33,15 @@ pub(super) fn as_sent(document: &Document, input: &Input, namespace: Option<&str
 pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
     let in_specs = inputs.iter().filter(|input| input.is_owned && input.entry.fission_specs.is_some());
     let folders: BTreeSet<&Path> = in_specs.clone().filter_map(|input| input.entry.fission_specs.as_deref()).collect();
-    let own: HashMap<&Path, &Arc<Source>> = in_specs.map(|input| (input.source.origin.as_path(), &input.source)).collect();
+    let own: HashMap<&Path, &Arc<Source>> =
+        in_specs.map(|input| (input.source.origin.as_path(), &input.source)).collect();
     let mut diagnostics = Vec::new();
     for folder in folders {
         let entries = sources::walk(&[folder.to_owned()], &Config::default()).entries;
         let entries = entries.iter().filter(|entry| entry.fission_specs.as_deref() == Some(folder));
-        let open = |origin: &Path| own.get(origin).map(|&source| source.clone()).or_else(|| Source::read_found(origin).map(Arc::new));
+        let open = |origin: &Path| {
+            own.get(origin).map(|&source| source.clone()).or_else(|| Source::read_found(origin).map(Arc::new))
+        };
         let objects: Vec<Object> = entries.filter_map(|entry| open(&entry.origin)).flat_map(objects_in).collect();
         for (index, finding) in spec::check_folder(&objects.iter().map(|object| &object.document).collect::<Vec<_>>()) {
             diagnostics.extend(own.contains_key(objects[index].origin()).then(|| objects[index].diagnostic(finding)));
@@ -50,5 +53,13 @@ pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
 fn objects_in(source: Arc<Source>) -> Vec<Object> {
     let parsed = yaml::split(&source.text).into_iter().filter_map(|piece| piece.parse(&source.text).ok()?);
     let objects = parsed.filter(|parsed| !parsed.document.kind().is_empty());
-    objects.map(|parsed| Object { document: parsed.document, source: source.clone(), span: parsed.span, in_list: false, layers: None }).collect()
+    objects
+        .map(|parsed| Object {
+            document: parsed.document,
+            source: source.clone(),
+            span: parsed.span,
+            in_list: false,
+            layers: None,
+        })
+        .collect()
 }

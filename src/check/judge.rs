@@ -10,7 +10,7 @@ use super::overlays::{self, Overlay};
 use super::read::{Reader, Reading};
 use super::refs::{self, Facts};
 use super::{Input, Object, Session, fission, ignore};
-use crate::admission::admit;
+use crate::admission::admit_with_every_rule;
 use crate::cluster::Cluster;
 use crate::config::UnknownKinds;
 use crate::document::{Document, FieldPath, Span};
@@ -28,12 +28,14 @@ rules! {
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: login";
 }
 
+type GroupKind = (String, String);
+
 /// What is kept of an object once it is judged.
 enum Note {
     /// For the checks across files.
     Facts(Facts),
     /// Its kind has no schema: the group and kind, and the notice to give if it is the first.
-    Unknown((String, String), Box<Diagnostic>),
+    Unknown(GroupKind, Box<Diagnostic>),
 }
 
 impl Session {
@@ -58,7 +60,7 @@ impl Session {
         Reader { input, allow_placeholders: self.context.allow_placeholders }
     }
 
-    fn pass(&self) -> (Report, Vec<Facts>, Vec<((String, String), Diagnostic)>) {
+    fn pass(&self) -> (Report, Vec<Facts>, Vec<(GroupKind, Diagnostic)>) {
         let files = self.inputs.par_iter().enumerate().fold(Reading::default, |all, (index, input)| {
             all.merge(guarded(&input.source.name, || self.judge_file(index, input)))
         });
@@ -105,7 +107,11 @@ impl Session {
                 } else if input.role.is_none() {
                     // A spec folder has its own checks across files.
                     if input.entry.fission_specs.is_none() {
-                    reading.collected.push(Note::Facts(Facts::of(&object, index, self.options.namespace.as_deref())));
+                        reading.collected.push(Note::Facts(Facts::of(
+                            &object,
+                            index,
+                            self.options.namespace.as_deref(),
+                        )));
                     }
                     if input.is_owned {
                         let as_sent = |document| fission::as_sent(document, input, self.options.namespace.as_deref());
@@ -146,7 +152,13 @@ impl Session {
                     .diagnostics
                     .extend(object.diagnostics(self.secrets.check(&generator.source.origin, &object.document)));
             }
-            self.judge_object(object, &object.document, own.as_ref().unwrap_or(&self.context.cluster), old, &mut reading.report);
+            self.judge_object(
+                object,
+                &object.document,
+                own.as_ref().unwrap_or(&self.context.cluster),
+                old,
+                &mut reading.report,
+            );
         }
         let facts: Vec<Facts> = overlay
             .objects
@@ -170,7 +182,14 @@ impl Session {
     }
 
     /// `document` is what the cluster gets for `object`.
-    fn judge_object(&self, object: &Object, document: &Document, cluster: &Cluster, old: Option<&Document>, report: &mut Report) {
+    fn judge_object(
+        &self,
+        object: &Object,
+        document: &Document,
+        cluster: &Cluster,
+        old: Option<&Document>,
+        report: &mut Report,
+    ) {
         report.objects += 1;
         let mut findings = if classify::is_sops(&object.document) {
             vec![Finding::new(&SOPS, FieldPath::default().join("sops"), "what sops has encrypted is not judged")]
@@ -186,7 +205,7 @@ impl Session {
                 in_list: object.in_list && !self.options.needs_objects,
                 ..create
             };
-            admit(&request, cluster).findings
+            admit_with_every_rule(&request, cluster).findings
         };
         report.unchecked += usize::from(findings.iter().any(Finding::is_unchecked));
         findings.retain_mut(|finding| {
@@ -218,7 +237,7 @@ impl Session {
     }
 
     /// One notice for each unknown kind, at its first object.
-    fn notices(&self, unknown: Vec<((String, String), Diagnostic)>) -> Vec<Diagnostic> {
+    fn notices(&self, unknown: Vec<(GroupKind, Diagnostic)>) -> Vec<Diagnostic> {
         let foreign: HashSet<&Path> =
             self.inputs.iter().filter(|input| !input.is_owned).map(|input| input.source.origin.as_path()).collect();
         let mut seen = HashSet::new();
@@ -317,7 +336,7 @@ impl Session {
     }
 }
 
-fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<((String, String), Diagnostic)> {
+fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<(GroupKind, Diagnostic)> {
     let document = &object.document;
     let is_unknown = api::lacks_schema(cluster, document.group(), document.kind()) && !classify::is_sops(document);
     is_unknown.then(|| {

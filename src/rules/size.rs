@@ -23,10 +23,15 @@ pub(crate) fn check(cx: &mut Context, object: &Document) {
     let size = serde_json::to_vec(&object.root()).map_or(0, |json| json.len());
     let (kibibytes, root) = (size >> 10, object.root());
     if size > REQUEST_LIMIT {
-        cx.report(&SIZE, root, format!("this object is {kibibytes} KiB as JSON, and the server reads only 3 MiB")).help("split it");
+        cx.report(&SIZE, root, format!("this object is {kibibytes} KiB as JSON, and the server reads only 3 MiB"))
+            .help("split it");
     } else if size > ANNOTATIONS_LIMIT {
-        cx.report(&SIZE, root, format!("this object is {kibibytes} KiB as JSON, too large for a client-side `kubectl apply`"))
-            .warning()
-            .help("apply it with `--server-side`");
+        cx.report(
+            &SIZE,
+            root,
+            format!("this object is {kibibytes} KiB as JSON, too large for a client-side `kubectl apply`"),
+        )
+        .warning()
+        .help("apply it with `--server-side`");
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tower::BoxError;
 
-use crate::admission::admit;
+use crate::admission::admit_with_every_rule;
 use crate::check::{check_rule_ids, load_cluster};
 use crate::cluster::Cluster;
 use crate::config::Config;
@@ -48,7 +48,7 @@ impl Origin {
 impl Rulebook {
     /// The findings, at the levels that `.ksp.yaml` gives their rules.
     pub fn judge(&self, request: &Request<'_>) -> Vec<Finding> {
-        let mut findings = admit(request, &self.cluster).findings;
+        let mut findings = admit_with_every_rule(request, &self.cluster).findings;
         findings.retain_mut(|finding| self.config.adjust(finding));
         findings
     }

@@ -11,6 +11,7 @@ pub(crate) enum Encoding {
 pub(crate) struct Decoded {
     /// Without the byte order mark.
     pub text: String,
+    #[cfg_attr(not(feature = "ksp"), expect(dead_code, reason = "only `ksp` writes files back"))]
     pub encoding: Encoding,
     /// Where in `text` the first invalid byte became U+FFFD.
     pub damaged_at: Option<usize>,

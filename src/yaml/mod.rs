@@ -25,7 +25,9 @@ use std::sync::Arc;
 
 #[cfg(feature = "ksp")]
 pub(crate) use emit::emit;
-pub(crate) use encoding::{Decoded, Encoding, decode};
+#[cfg(feature = "ksp")]
+pub(crate) use encoding::Encoding;
+pub(crate) use encoding::{Decoded, decode};
 pub use error::SyntaxError;
 pub(crate) use split::{Piece, split};
 
@@ -55,10 +57,8 @@ pub(crate) struct Parsed {
 #[derive(Debug)]
 pub(crate) struct File {
     /// The content as UTF-8 without a byte order mark. Spans count from its start.
+    #[cfg_attr(not(feature = "ksp"), expect(dead_code, reason = "only `ksp` writes files back"))]
     pub text: Arc<String>,
-    pub encoding: Encoding,
-    /// Where the first byte stood that was not valid in the encoding. It is read as U+FFFD, as kubectl reads it.
-    pub damaged_at: Option<usize>,
     /// The documents that are not empty or null.
     pub documents: Vec<Parsed>,
 }
@@ -69,14 +69,14 @@ pub(crate) fn read(bytes: impl Into<Vec<u8>>) -> Result<File, SyntaxError> {
     if bytes.len() > MAX_BYTES {
         return Err(SyntaxError::too_large());
     }
-    let Decoded { text, encoding, damaged_at } = decode(bytes);
-    let text = Arc::new(text);
+    let text = Arc::new(decode(bytes).text);
     let documents = split(&text).into_iter().filter_map(|piece| piece.parse(&text).transpose());
     let documents = documents.collect::<Result<_, _>>().map_err(|error| error.located(&text))?;
-    Ok(File { text, encoding, damaged_at, documents })
+    Ok(File { text, documents })
 }
 
 /// Reads a text that is exactly one JSON value, with no fall-back to YAML.
+#[cfg(feature = "ksp")]
 pub(crate) fn json(text: Arc<String>) -> Result<Document, SyntaxError> {
     if text.len() > MAX_BYTES {
         return Err(SyntaxError::too_large());

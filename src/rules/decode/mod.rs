@@ -8,7 +8,7 @@ use crate::document::{Document, New, Node, NodeId, Value, encode_base64};
 use crate::finding::{Scaffold, rules};
 use crate::schema::builtin::{self, Struct, Type};
 pub(crate) use suggest::{closest, unknown_field};
-pub(crate) use values::{is_time, wrong_type};
+pub(crate) use values::wrong_type;
 
 rules! {
     /// The kind has no such field, so kubectl's strict validation refuses the object. Field names are case-sensitive,

@@ -129,7 +129,7 @@ fn mended_quantity(text: &str) -> Option<String> {
 }
 
 /// RFC 3339 as Go reads it, which also takes a one-digit hour, a decimal comma, and a zone of up to 24:60.
-pub(crate) fn is_time(text: &str) -> bool {
+fn is_time(text: &str) -> bool {
     let number = |digits: &str, width: std::ops::RangeInclusive<usize>, largest: u32| {
         let is_digits = width.contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
         digits.parse::<u32>().ok().filter(|&number| is_digits && number <= largest)

@@ -20,7 +20,7 @@ pub fn have(programs: &[&str]) -> bool {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     assert!(std::env::var_os("CI").is_none(), "{test} needs {missing} on PATH");
     // Written past the test harness's capture, which would hide it.
-    writeln!(std::io::stderr(), "NOT RUN: {test} needs {missing} on PATH").unwrap();
+    std::io::stderr().write_all(format!("NOT RUN: {test} needs {missing} on PATH\n").as_bytes()).unwrap();
     false
 }
 
