@@ -11,7 +11,7 @@ use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpa
 use super::text::{is_unprintable, printable};
 use super::{Diagnostic, Place};
 use crate::document::{Document, Node, Span, Style};
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 /// How many bytes of a line are shown.
 const WIDEST: usize = 140;

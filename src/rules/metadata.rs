@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::Context;
-use super::names::Format;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
+use crate::schema::names::Format;
 
 const ANNOTATIONS_LIMIT: usize = 256 * 1024;
 

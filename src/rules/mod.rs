@@ -5,7 +5,6 @@ pub(crate) mod builtin;
 pub(crate) mod custom;
 pub(crate) mod decode;
 pub(crate) mod metadata;
-pub(crate) mod names;
 pub(crate) mod placeholder;
 pub(crate) mod secret;
 pub(crate) mod size;

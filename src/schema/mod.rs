@@ -5,6 +5,7 @@ pub(crate) mod cache;
 mod defaults;
 pub(crate) mod formats;
 pub(crate) mod go;
+pub(crate) mod names;
 pub(crate) mod pattern;
 mod re2;
 mod structural;

@@ -17,5 +17,5 @@ pub use injector::{InjectError, Injector, Injectors};
 
 /// Whether a Secret can have this key.
 pub(crate) fn is_key(key: &str) -> bool {
-    crate::rules::names::Format::ConfigKey.accepts(key)
+    crate::schema::names::Format::ConfigKey.accepts(key)
 }

@@ -7,7 +7,7 @@ use super::scaffolds::{AUTOSCALER, SCALING};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// An autoscaler names its target by kind and name. From Kubernetes 1.34 it needs the target's `apiVersion` too.

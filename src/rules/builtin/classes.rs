@@ -7,7 +7,7 @@ use super::scaffolds::{LEASE, NODE, PRIORITY_CLASS, RUNTIME_CLASS};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A priority is at most one billion. Higher ones, and names that start with `system-`, are kept for the two

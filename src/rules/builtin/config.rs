@@ -11,8 +11,8 @@ use super::expect::{Expect, Filled};
 use super::scaffolds::{CONFIG_MAP, SECRET};
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, secret};
+use crate::schema::names::Format;
 
 const LARGEST: usize = 1024 * 1024;
 

@@ -9,7 +9,7 @@ use super::{address, service};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// An endpoint needs an address that other nodes can reach, of the type that its slice declares. Its host, node

@@ -7,7 +7,7 @@ use super::{address, pod, service};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// An Ingress needs rules or a default backend. A backend is either a resource, or a Service with one port, by

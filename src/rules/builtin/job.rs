@@ -6,8 +6,8 @@ use super::syntax::DOMAIN_AND_PATH;
 use super::{pod, selector, workload};
 use crate::document::{Node, quoted};
 use crate::finding::rules;
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 /// The labels that tie pods to their Job, by their present and their old names.
 pub(super) const UID_LABELS: [&str; 2] = ["batch.kubernetes.io/controller-uid", "controller-uid"];

@@ -7,9 +7,9 @@ use super::{
 };
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
 use crate::schema::builtin::Kind;
+use crate::schema::names::Format;
 
 rules! {
     /// Only the field names, the types and the metadata of this kind are checked. The server has further rules for

@@ -8,7 +8,7 @@ use super::syntax::Pattern;
 use crate::document::{Node, Quantity, quoted};
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A quota is on a resource that Kubernetes knows, or on one with a domain or `count/` before its name.

@@ -6,7 +6,7 @@ use super::selector;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 pub(super) const GROUP: &str = "rbac.authorization.k8s.io";
 

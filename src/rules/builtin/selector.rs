@@ -4,8 +4,8 @@ use super::expect::{Expect, has};
 use super::scaffolds::SELECTING;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 rules! {
     /// An expression of a selector needs a label's key and an operator that fits its values. `In` and `NotIn` take

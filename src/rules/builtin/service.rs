@@ -7,8 +7,8 @@ use super::pod::network::DOMAIN;
 use super::scaffolds::SERVICE;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 rules! {
     /// A Service needs a port, unless it is headless or an external name. A port's number is between 1 and 65535, its

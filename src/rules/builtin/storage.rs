@@ -11,7 +11,7 @@ use super::syntax::AnyCase;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 pub(super) const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 

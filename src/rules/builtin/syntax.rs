@@ -1,6 +1,6 @@
 //! What a string must look like, beyond the formats of names.
 
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 pub(in crate::rules) trait Syntax: Copy {
     /// What is wrong with `text`, to follow it in a sentence.

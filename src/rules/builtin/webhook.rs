@@ -6,9 +6,9 @@ use super::selector;
 use super::syntax::Pattern;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, custom};
 use crate::schema::go::url::Url;
+use crate::schema::names::Format;
 
 rules! {
     /// A webhook needs a name with at least three parts, `sideEffects` of `None` or `NoneOnDryRun`, and a version of

@@ -7,7 +7,7 @@ use super::{pod, selector, storage};
 use crate::document::{Node, Value, quoted};
 use crate::finding::{Rule, Severity, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A workload needs a selector that asks for at least one label.

@@ -10,7 +10,7 @@ use super::rbac::GROUP as RBAC;
 use super::{gates, job, service};
 use crate::document::{Document, New, Node};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 pub(super) fn edit<'a, 'c>(cx: &'a mut Context<'c>, document: &'a mut Document, reports: bool) -> Edit<'a, 'c> {
     Edit { id: document.root_id(), cx, document, reports }

@@ -8,7 +8,7 @@ use super::{Pod, RESTART_POLICY, containers, env, mount, probe, resources, secur
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A container needs a name that is one DNS label, and that no other container of the pod has.

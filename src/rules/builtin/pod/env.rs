@@ -6,8 +6,8 @@ use super::super::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
 use super::{Pod, REFERENCE};
 use crate::document::{Node, Quantity};
 use crate::finding::{Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 rules! {
     /// An environment variable needs a name of printable ASCII characters other than `=`. Before Kubernetes 1.32 it

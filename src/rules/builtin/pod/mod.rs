@@ -17,8 +17,8 @@ use super::expect::{Expect, Filled, Lookup, each};
 use super::scaffolds::POD;
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD, deprecated};
 

@@ -8,7 +8,7 @@ use super::Pod;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A pod's DNS settings have to make a `resolv.conf` that works. That takes at most three name servers, by

@@ -6,7 +6,7 @@ use super::{MIRROR, Pod, REFERENCE};
 use crate::document::{Node, Quantity, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A resource is `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or has a domain in its name. A whole pod

@@ -6,8 +6,8 @@ use super::super::selector;
 use super::{PREFERRED, Pod, REQUIRED};
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 rules! {
     /// Node affinity needs at least one term, and operators that fit their values. A preference has a weight from 1

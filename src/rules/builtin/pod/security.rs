@@ -8,7 +8,7 @@ use super::{Pod, containers};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A user or group id is between 0 and 2147483647. The policies for groups and SELinux labels take only the

@@ -8,8 +8,8 @@ use super::volume_source::{self, SOURCE};
 use super::{Pod, env, resources};
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
-use crate::rules::names::Format;
 use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
 
 rules! {
     /// A volume needs a name that is one DNS label, and that no other volume of the pod has.

@@ -5,7 +5,7 @@ use super::super::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, REL
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 rules! {
     /// A volume has one source, with the fields that its kind of source needs.

@@ -9,8 +9,8 @@ use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, each, has};
 use crate::rules::builtin::syntax::{AnyCase, Pattern};
 use crate::rules::builtin::{update, webhook};
-use crate::rules::names::Format;
 use crate::schema::go::url::Url;
+use crate::schema::names::Format;
 use crate::schema::{Schema, SchemaType};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";

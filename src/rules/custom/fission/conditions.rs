@@ -5,8 +5,8 @@ use super::scaffolds::{ROUTED, TIMER};
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, rules};
 use crate::rules::Context;
-use crate::rules::names::Format;
 use crate::schema::go::{self, url::Url};
+use crate::schema::names::Format;
 use crate::schema::pattern::{Dialect, PatternError, translate};
 
 rules! {

@@ -8,7 +8,7 @@ use crate::rules::builtin::expect::{Expect, Filled, NOT_NEGATIVE, POSITIVE, has,
 use crate::rules::builtin::syntax::Pattern;
 use crate::rules::builtin::update::IMMUTABLE;
 use crate::rules::custom::resource::{counterpart, ratchet};
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 const ROUTER_PATHS: [&str; 4] = ["/router-healthz", "/readyz", "/_version", "/auth/login"];
 const ROUTER_PREFIX: &str = "/fission-function/";

@@ -10,7 +10,7 @@ use crate::finding::{Finding, Scaffold, rules};
 use crate::request::Request;
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, each};
-use crate::rules::names::Format;
+use crate::schema::names::Format;
 
 const FOLDER: Scaffold = Scaffold {
     place: "a `fission spec` folder with the Environment `node`, and the Function and Package `hello`",

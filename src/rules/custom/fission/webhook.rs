@@ -6,8 +6,8 @@ use crate::document::{Document, New, Node, Quantity, decode_base64, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::builtin::expect::{Expect, Filled, subject};
 use crate::rules::builtin::syntax::Pattern;
-use crate::rules::names::Format;
 use crate::rules::{Context, decode};
+use crate::schema::names::Format;
 use crate::schema::{Schema, SchemaType, go};
 
 const LARGEST_LITERAL: usize = 256 * 1024;

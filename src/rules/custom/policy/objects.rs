@@ -10,8 +10,8 @@ use crate::rules::builtin::expect::{Expect, Filled, each};
 use crate::rules::builtin::syntax::{AnyCase, Pattern};
 use crate::rules::builtin::{selector, webhook};
 use crate::rules::custom::expression::{check_message, compile, is_written, release_for};
-use crate::rules::names::Format;
 use crate::schema::Schema;
+use crate::schema::names::Format;
 
 const POLICY_SPEC: Scaffold = Scaffold {
     place: "a ValidatingAdmissionPolicy's `spec`",

@@ -6,8 +6,8 @@ use crate::document::{Document, Node, NodeId};
 use crate::finding::rules;
 use crate::rules::builtin::expect::Expect;
 use crate::rules::builtin::syntax::{AnyCase, Pattern};
-use crate::rules::names::Format;
 use crate::rules::{Context, decode, metadata};
+use crate::schema::names::Format;
 use crate::schema::{Additional, Schema, SchemaType};
 
 rules! {

@@ -16,8 +16,8 @@ use crate::document::{Document, Node, Segment};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
 use crate::rules::builtin::expect::{Expect, either, subject};
 use crate::rules::builtin::update;
-use crate::rules::names::Format;
 use crate::rules::{Context, decode, metadata};
+use crate::schema::names::Format;
 use crate::schema::{Schema, SchemaType};
 
 /// A CRD in the state, and an object of it.
