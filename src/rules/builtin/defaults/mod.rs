@@ -1,6 +1,7 @@
 //! What the server fills in before it validates. Updates are compared, and admission policies run, on the result.
 
 mod edit;
+mod image;
 mod pod;
 
 pub(super) use edit::Edit;

@@ -4,6 +4,7 @@ use super::super::expect::Filled;
 use super::super::gates::{self, Gate};
 use super::super::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED};
 use super::Edit;
+use super::image::pull_policy;
 use crate::document::{New, Node};
 
 pub(super) fn template(template: &mut Edit) {
@@ -65,17 +66,6 @@ fn container(container: &mut Edit, is_init: bool) {
         });
     }
     container.within("lifecycle", |lifecycle| HOOKS.into_iter().for_each(|hook| lifecycle.within(hook, handler)));
-}
-
-/// An image that can move, being `latest` or untagged, is pulled every time.
-fn pull_policy(image: &str) -> &'static str {
-    let (name, digest) = image.split_once('@').map_or((image, None), |(name, digest)| (name, Some(digest)));
-    let last_part = name.rsplit('/').next().unwrap_or_default();
-    let (repository, tag) = last_part.split_once(':').map_or((last_part, None), |(name, tag)| (name, Some(tag)));
-    let is_reference = repository.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && repository.ends_with(|c: char| c.is_ascii_alphanumeric())
-        && repository.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'));
-    if is_reference && matches!((tag, digest), (Some("latest"), _) | (None, None)) { "Always" } else { "IfNotPresent" }
 }
 
 fn handler(handler: &mut Edit) {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use crate::document::{Document, New, Node, NodeId, Quantity, Value};
 use crate::schema::builtin::{Struct, Type};
+use crate::schema::go::split_digits;
 use crate::version::Version;
 
 /// The marked fields of each struct.
@@ -23,11 +24,38 @@ pub(super) fn encode(document: &mut Document, id: NodeId, of: Type, version: Ver
             let children: Vec<NodeId> = node.children().filter_map(Node::id).collect();
             children.into_iter().for_each(|child| encode(document, child, *item, version));
         }
-        Type::Quantity if let Some(quantity) = Quantity::of(node) => {
-            document.replace(id, canonical(quantity, node.str()).as_str());
-        }
+        Type::Quantity => respell(document, id, 1),
         _ => {}
     }
+}
+
+/// Rounds a quantity away from zero to a multiple of `step` billionths, and spells it as the server does.
+fn respell(document: &mut Document, id: NodeId, step: i128) {
+    let node = document.node(id);
+    let Some(Quantity(nanos)) = Quantity::of(node) else { return };
+    let written = match node.value() {
+        Value::Float(number) => number.to_string(),
+        Value::Int(number) => number.to_string(),
+        _ => node.str().trim().to_owned(),
+    };
+    let rest = nanos % step;
+    let rounded = if rest == 0 { nanos } else { (nanos - rest).saturating_add(step * nanos.signum()) };
+    let is_kept = rest == 0 && looks_canonical(&written);
+    document.replace(id, if is_kept { written } else { canonical(Quantity(rounded), &written) }.as_str());
+}
+
+/// The server keeps the text of a quantity that passes a quick test, which `+1`, `01`, `1e0` and `1.500` do too.
+fn looks_canonical(written: &str) -> bool {
+    let (whole, rest) = split_digits(written.trim_start_matches(['+', '-']).trim_start_matches('0'));
+    let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
+    let Some(Quantity(unit @ 1..)) = Quantity::parse(&format!("1{suffix}")) else { return false };
+    let digits = format!("{whole}{fraction}");
+    if suffix.ends_with('i') {
+        let is_small = digits.len() + (unit / 1_000_000_000).ilog2() as usize * 3 / 10 <= 14;
+        return is_small && fraction.is_empty() && whole.parse::<u64>().is_ok_and(|amount| amount % 8 != 0);
+    }
+    let scale = (unit.ilog10() as usize).checked_sub(fraction.len());
+    !whole.is_empty() && digits.len() <= 18 && !digits.ends_with("000") && scale.is_some_and(|scale| scale % 3 == 0)
 }
 
 fn encode_struct(document: &mut Document, id: NodeId, shape: &Struct, version: Version) {
@@ -58,7 +86,15 @@ fn encode_struct(document: &mut Document, id: NodeId, shape: &Struct, version: V
     }
     let typed = |(key, field): (&str, Node)| Some((field.id()?, shape.field(key)?.of));
     let fields: Vec<_> = document.node(id).entries().filter_map(typed).collect();
-    fields.into_iter().for_each(|(field, of)| encode(document, field, of, version));
+    for (field, of) in fields {
+        // The core API's lists of resources are kept in thousandths.
+        if matches!(of, Type::Map(Type::Quantity)) && shape.name.starts_with("core.") {
+            let amounts: Vec<NodeId> = document.node(field).children().filter_map(Node::id).collect();
+            amounts.into_iter().for_each(|amount| respell(document, amount, 1_000_000));
+        } else {
+            encode(document, field, of, version);
+        }
+    }
 }
 
 fn is_required(shape: &Struct, name: &str, version: Version) -> bool {
