@@ -30,7 +30,7 @@ pub(crate) enum Stop {
 impl Stop {
     pub(super) const OVERFLOW: Stop = Stop::error("a number or a time overflows");
     pub(super) const NO_OVERLOAD: Stop = Stop::error("an operator or function got a value of the wrong type");
-    pub(super) const UNSUPPORTED: Stop = Stop::Unknown("it uses a part of CEL that ksplint does not implement");
+    pub const UNSUPPORTED: Stop = Stop::Unknown("it uses a part of CEL that ksplint does not implement");
 
     pub(super) const fn error(message: &'static str) -> Stop {
         Stop::Error(Cow::Borrowed(message))

@@ -2,8 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::expect::subject;
+use super::expect::{Expect, subject};
 use super::gates::Gate;
+use super::scaffolds::SERVICE_CIDR;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
@@ -16,6 +17,12 @@ rules! {
     AMBIGUOUS = Error "network/ambiguous-address" in Scaffold::POD_SPEC,
     bad: "hostAliases:\n- {ip: 010.0.0.7, hostnames: [db]}",
     good: "hostAliases:\n- {ip: 10.0.0.7, hostnames: [db]}";
+
+    /// A ServiceCIDR has one range, or one of each IP family. Each is in its shortest form, in lower case, and has no
+    /// bits set after its prefix.
+    SERVICE_RANGE = Error "network/service-cidr" in SERVICE_CIDR,
+    bad: "cidrs: [10.96.0.1/16]",
+    good: "cidrs: [10.96.0.0/16]";
 }
 
 /// A range of addresses.
@@ -97,6 +104,22 @@ pub(super) fn cidr(cx: &mut Context, rule: &'static Rule, node: Node, text: &str
         ambiguous(cx, node, text, format!("write `{network}/{}`", cidr.prefix));
     }
     Some(cidr)
+}
+
+/// The ranges of a ServiceCIDR, a kind too young to have admitted the ambiguous forms.
+pub(super) fn service_ranges(cx: &mut Context, ranges: Node) {
+    cx.required(&SERVICE_RANGE, ranges);
+    for range in ranges.items() {
+        match Cidr::parse(range.str()).map(|cidr| format!("{}/{}", cidr.network(cidr.prefix), cidr.prefix)) {
+            Some(plain) if plain == range.str() => {}
+            Some(plain) => {
+                cx.report(&SERVICE_RANGE, range, format!("the range {} is not in its plain form", range.shown()))
+                    .help(format!("write `{plain}`"));
+            }
+            None => _ = cidr(cx, &SERVICE_RANGE, range, range.str()),
+        }
+    }
+    cx.unique(&SERVICE_RANGE, "the IP family of", ranges.items().map(|range| (range.str().contains(':'), range)));
 }
 
 fn ambiguous(cx: &mut Context, node: Node, text: &str, help: String) {

@@ -2,8 +2,8 @@
 
 use super::expect::{Expect, NOT_NEGATIVE};
 use super::{
-    autoscaling, classes, config, cron, endpoints, ingress, job, network_policy, pod, pod_security, quota, rbac,
-    service, storage, webhook, workload,
+    address, autoscaling, classes, config, cron, devices, endpoints, flow_control, ingress, job, network_policy, pod,
+    pod_security, quota, rbac, service, storage, webhook, workload,
 };
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
@@ -69,6 +69,12 @@ pub(super) fn validate(cx: &mut Context, kind: &Kind, object: Node) {
             webhook::configuration(cx, object.get("webhooks"))
         }
         "APIService" => webhook::api_service(cx, object),
+        "ServiceCIDR" => address::service_ranges(cx, spec.get("cidrs")),
+        "FlowSchema" if !flow_control::is_mandatory(object) => flow_control::schema(cx, spec),
+        "PriorityLevelConfiguration" if !flow_control::is_mandatory(object) => flow_control::level(cx, spec),
+        "DeviceClass" if cx.request.version == "v1" => devices::class(cx, spec),
+        "ResourceClaim" if cx.request.version == "v1" => devices::claim(cx, spec),
+        "ResourceClaimTemplate" if cx.request.version == "v1" => devices::template(cx, spec),
         "ServiceAccount" => {}
         // These have their rules among those for custom resources and policies.
         "CustomResourceDefinition" | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" => {}
@@ -121,6 +127,8 @@ fn check_metadata(cx: &mut Context, kind: &Kind, metadata: Node, format: Format)
         "" => !matches!(kind.kind, "Pod" | "PodTemplate" | "ReplicationController"),
         "rbac.authorization.k8s.io" | "storage.k8s.io" | "coordination.k8s.io" | "node.k8s.io" => true,
         "apiregistration.k8s.io" => true,
+        "networking.k8s.io" => kind.kind == "ServiceCIDR",
+        "resource.k8s.io" => kind.kind != "DeviceClass",
         "autoscaling" => !cx.since(37),
         _ => false,
     };

@@ -9,8 +9,10 @@ mod classes;
 mod config;
 mod cron;
 mod defaults;
+mod devices;
 mod endpoints;
 pub(super) mod expect;
+mod flow_control;
 mod gates;
 mod ingress;
 mod job;
@@ -148,7 +150,9 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
         classes::RULES,
         config::RULES,
         cron::RULES,
+        devices::RULES,
         endpoints::RULES,
+        flow_control::RULES,
         gates::RULES,
         ingress::RULES,
         job::RULES,

@@ -121,3 +121,15 @@ pub(super) const WEBHOOK: Scaffold = scaffold!(
     "webhooks:\n- name: check.example.com\n  admissionReviewVersions: [v1]\n  $"
 );
 pub(super) const NODE: Scaffold = scaffold!("a Node's `spec`", "v1", "Node", "spec:\n  $");
+pub(super) const SERVICE_CIDR: Scaffold =
+    scaffold!("a ServiceCIDR's `spec`", "networking.k8s.io/v1", "ServiceCIDR", "spec:\n  $");
+pub(super) const FLOW_SCHEMA: Scaffold =
+    scaffold!("a FlowSchema's `spec`", "flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "spec:\n  $");
+pub(super) const PRIORITY_LEVEL: Scaffold = scaffold!(
+    "a PriorityLevelConfiguration's `spec`",
+    "flowcontrol.apiserver.k8s.io/v1",
+    "PriorityLevelConfiguration",
+    "spec:\n  $"
+);
+pub(super) const RESOURCE_CLAIM: Scaffold =
+    scaffold!("a ResourceClaim's `spec.devices`", "resource.k8s.io/v1", "ResourceClaim", "spec:\n  devices:\n    $");

@@ -49,15 +49,25 @@ pub(super) fn compile<T>(
             cx.report(&COMPILE, node, format!("{} must give a {}, not {}", subject(node), wanted[0], checked.result()))
                 .help(help);
         }
-        Err(invalid) if invalid.is_certain => {
-            let rest = node.str().get(invalid.at..).unwrap_or_default();
-            let place = if rest.is_empty() { "its end".into() } else { quoted(&one_line(rest)) };
-            cx.report(&COMPILE, node, format!("{} does not compile: {}", subject(node), invalid.message))
-                .help(format!("the fault is at {place}"));
-        }
+        Err(invalid) if invalid.is_certain => refuse(cx, node, &invalid),
         Err(_) => _ = unevaluated(cx, node, &subject(node), &Stop::Exhausted),
     }
     None
+}
+
+/// For an expression whose variables have types that only the server knows.
+pub(in crate::rules) fn check_syntax_only(cx: &mut Context, node: Node) {
+    match cel::compiled(node.str()).as_ref() {
+        Err(invalid) if invalid.is_certain => refuse(cx, node, invalid),
+        _ => _ = unevaluated(cx, node, &subject(node), &Stop::UNSUPPORTED),
+    }
+}
+
+fn refuse(cx: &mut Context, node: Node, invalid: &Invalid) {
+    let rest = node.str().get(invalid.at..).unwrap_or_default();
+    let place = if rest.is_empty() { "its end".into() } else { quoted(&one_line(rest)) };
+    cx.report(&COMPILE, node, format!("{} does not compile: {}", subject(node), invalid.message))
+        .help(format!("the fault is at {place}"));
 }
 
 pub(super) fn unevaluated<'a>(cx: &'a mut Context, node: Node, what: &str, stop: &Stop) -> &'a mut Finding {

@@ -1,7 +1,7 @@
 //! Rules that a cluster is given: CRDs with their CEL rules, admission policies, and Fission's.
 
 mod definition;
-mod expression;
+pub(super) mod expression;
 pub(crate) mod fission;
 mod policy;
 mod resource;

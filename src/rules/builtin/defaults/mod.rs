@@ -51,6 +51,10 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
             object.each("webhooks", |each| webhook(each.if_absent("reinvocationPolicy", "Never")));
         }
         "APIService" => object.enter("spec").within("service", |service| _ = service.if_absent("port", 443)),
+        "FlowSchema" => _ = object.enter("spec").if_empty("matchingPrecedence", 1000),
+        "PriorityLevelConfiguration" => object.enter("spec").within("limited", limited_level),
+        "ResourceClaim" => device_claim(&mut object.enter("spec")),
+        "ResourceClaimTemplate" => device_claim(&mut object.enter("spec").enter("spec")),
         _ => {}
     }
 }
@@ -308,4 +312,23 @@ fn webhook(webhook: &mut Edit) {
     webhook.if_absent("namespaceSelector", New::MAP).if_absent("objectSelector", New::MAP);
     webhook.each("rules", |rule| _ = rule.if_absent("scope", "*"));
     webhook.enter("clientConfig").within("service", |service| _ = service.if_absent("port", 443));
+}
+
+fn limited_level(limited: &mut Edit) {
+    limited.if_absent("nominalConcurrencyShares", 30).if_absent("lendablePercent", 0);
+    limited.enter("limitResponse").within("queuing", |queuing| {
+        queuing.if_empty("queues", 64).if_empty("handSize", 8).if_empty("queueLengthLimit", 50);
+    });
+}
+
+fn device_claim(spec: &mut Edit) {
+    fn demand(demand: &mut Edit) {
+        if demand.if_empty("allocationMode", "ExactCount").get("allocationMode").str() == "ExactCount" {
+            demand.if_empty("count", 1);
+        }
+    }
+    spec.enter("devices").each("requests", |request| {
+        request.within("exactly", demand);
+        request.each("firstAvailable", demand);
+    });
 }

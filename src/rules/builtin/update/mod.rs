@@ -117,6 +117,7 @@ fn fixed_fields(kind: &str) -> &'static [&'static str] {
         "CSIDriver" => &["spec.attachRequired", "spec.volumeLifecycleModes"],
         "PriorityClass" => &["value", "preemptionPolicy"],
         "RuntimeClass" => &["handler"],
+        "ResourceClaim" | "ResourceClaimTemplate" => &["spec"],
         _ => &[],
     }
 }
@@ -147,6 +148,13 @@ pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
         "ConfigMap" | "Secret" if old.get("immutable").bool() => frozen(cx, object),
         "StatefulSet" if !cx.since(33) => immutable(cx, spec.get("revisionHistoryLimit")),
         "Node" => node(cx, spec),
+        "ServiceCIDR" => {
+            let ranges = spec.get("cidrs");
+            if !ranges.old.items().enumerate().all(|(index, old)| ranges.new.item(index).is_some_and(|it| it.same(old)))
+            {
+                refuse(cx, ranges, "can only gain a range of the other IP family");
+            }
+        }
         "ResourceQuota" => {
             let scopes = spec.get("scopes");
             let [new, old] = [scopes.new, scopes.old].map(|list| list.items().map(Node::str).collect::<BTreeSet<_>>());

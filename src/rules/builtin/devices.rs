@@ -1,0 +1,118 @@
+//! DeviceClasses, ResourceClaims and their templates, in `resource.k8s.io/v1`.
+
+use super::expect::{Expect, Filled, POSITIVE, each};
+use super::scaffolds::RESOURCE_CLAIM;
+use super::syntax::{CSI_DRIVER, Pattern, Syntax};
+use crate::document::Node;
+use crate::finding::rules;
+use crate::rules::custom::expression;
+use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
+
+rules! {
+    /// A request for devices has a name of its own, and either `exactly` or `firstAvailable`. It names a DeviceClass,
+    /// and has a `count` only in the mode `ExactCount`. Constraints and configuration refer to the claim's own
+    /// requests, and configuration names its driver and gives an object of parameters.
+    DEVICES = Error "resources/devices" in RESOURCE_CLAIM,
+    bad: "requests:\n- {name: gpu, exactly: {deviceClassName: gpu, allocationMode: All, count: 2}}",
+    good: "requests:\n- {name: gpu, exactly: {deviceClassName: gpu, count: 2}}";
+}
+
+/// The limit on requests, selectors, constraints and configurations alike.
+const MOST: usize = 32;
+
+const ATTRIBUTE: Pattern = Pattern {
+    accepts: |text| {
+        text.split_once('/').is_some_and(|(domain, name)| {
+            CSI_DRIVER.fault(domain).is_none()
+                && name.len() <= 32
+                && name.starts_with(|c: char| !c.is_ascii_digit())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        })
+    },
+    fault: "is not a domain followed by an identifier",
+    advice: "write a name such as `gpu.example.com/model`",
+};
+
+pub(super) fn class(cx: &mut Context, spec: Node) {
+    selectors(cx, spec.get("selectors"));
+    configurations(cx, spec.get("config"));
+}
+
+pub(super) fn template(cx: &mut Context, spec: Node) {
+    metadata::labels(cx, spec.dig("metadata.labels"));
+    metadata::annotations(cx, spec.dig("metadata.annotations"));
+    claim(cx, spec.get("spec"));
+}
+
+pub(super) fn claim(cx: &mut Context, spec: Node) {
+    let [requests, constraints, config] = ["requests", "constraints", "config"].map(|key| spec.get("devices").get(key));
+    request_names(cx, requests, MOST);
+    for request in requests.items() {
+        let (exactly, options) = (request.get("exactly"), request.get("firstAvailable"));
+        if cx.exclusive(&DEVICES, [exactly, options].into_iter().filter(Filled::is_filled)).is_none() {
+            cx.missing(&DEVICES, exactly, "add `exactly` or `firstAvailable`".into());
+        }
+        request_names(cx, options, 8);
+        request.find("exactly").into_iter().chain(options.items()).for_each(|each| demand(cx, each));
+    }
+    cx.at_most(&DEVICES, constraints, MOST);
+    for constraint in constraints.items().filter(|constraint| !constraint.get("distinctAttribute").is_set()) {
+        cx.text(&DEVICES, constraint.get("matchAttribute"), ATTRIBUTE);
+    }
+    configurations(cx, config);
+    for names in each(constraints, "requests").chain(each(config, "requests")) {
+        cx.unique_text(&DEVICES, "the request", names.items());
+        for name in names.items().filter(|name| !is_requested(requests, name.str())) {
+            cx.report(&DEVICES, name, format!("this claim has no request named {}", name.shown()))
+                .help("write the name of a request, or `request/option` for an item of its `firstAvailable`");
+        }
+    }
+}
+
+fn is_requested(requests: Node, name: &str) -> bool {
+    let (name, option) = name.split_once('/').map_or((name, None), |(name, option)| (name, Some(option)));
+    requests.items().filter(|request| request.get("name").str() == name).any(|request| {
+        option.is_none_or(|option| each(request.get("firstAvailable"), "name").any(|name| name.str() == option))
+    })
+}
+
+fn request_names(cx: &mut Context, requests: Node, most: usize) {
+    cx.at_most(&DEVICES, requests, most);
+    each(requests, "name").for_each(|name| _ = cx.text(&DEVICES, name, Format::Label));
+    cx.unique_text(&DEVICES, "the request name", each(requests, "name"));
+}
+
+fn demand(cx: &mut Context, demand: Node) {
+    cx.text(&DEVICES, demand.get("deviceClassName"), Format::Subdomain);
+    selectors(cx, demand.get("selectors"));
+    let (mode, count) = (demand.get("allocationMode"), demand.get("count"));
+    match mode.str() {
+        "ExactCount" => _ = cx.number(&DEVICES, count, POSITIVE),
+        "All" if count.is_filled() => _ = cx.conflict(&DEVICES, count, mode),
+        _ => _ = cx.choice(&DEVICES, mode, &["ExactCount", "All"]),
+    }
+}
+
+fn selectors(cx: &mut Context, selectors: Node) {
+    cx.at_most(&DEVICES, selectors, MOST);
+    for source in selectors.items().map(|selector| selector.dig("cel.expression")) {
+        if cx.required(&DEVICES, source) {
+            expression::check_syntax_only(cx, source);
+        }
+    }
+}
+
+fn configurations(cx: &mut Context, configurations: Node) {
+    cx.at_most(&DEVICES, configurations, MOST);
+    for opaque in each(configurations, "opaque") {
+        if !cx.required(&DEVICES, opaque) {
+            continue;
+        }
+        cx.text(&DEVICES, opaque.get("driver"), CSI_DRIVER);
+        let parameters = opaque.get("parameters");
+        if !parameters.is_map() {
+            cx.report(&DEVICES, parameters, "`parameters` must be an object").help("write `{}` if there are none");
+        }
+    }
+}
