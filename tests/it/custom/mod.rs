@@ -38,6 +38,11 @@ fn fission_objects_get_the_recorded_verdicts() {
     replay("fission");
 }
 
+#[test]
+fn corner_cases_of_every_area_get_the_recorded_verdicts() {
+    replay("review");
+}
+
 /// The CRD of `Queue` in `example.com/v1`, with this schema for `spec`.
 fn queue_crd(spec: &str) -> String {
     format!(
