@@ -38,7 +38,7 @@ pub(super) struct Repository {
 impl Repository {
     pub fn around(listing: &Listing, inputs: &[Input], config: &Config) -> Result<Repository, Error> {
         let here = std::env::current_dir()?;
-        let start = inputs.first().map_or(here.as_path(), |input| &input.entry.origin);
+        let start = inputs.first().map_or(here.as_path(), |input| &input.source.origin);
         let git = sources::repository_root(start);
         let root = git.unwrap_or(&here).to_owned();
         let is_covered = listing.covers(&root) || !start.starts_with(&root);
@@ -213,7 +213,7 @@ pub(super) fn read_state(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
             let text = &source.text[piece.span.range()];
             match piece.parse(&source.text) {
                 Ok(parsed) => documents.extend(parsed.map(|parsed| parsed.document)),
-                Err(error) if entry.is_named || !entry.in_chart && classify::looks_like_manifest(text) => {
+                Err(error) if entry.is_named || !entry.site.in_chart && classify::looks_like_manifest(text) => {
                     return Err(fail(error.located(&source.text).to_string()));
                 }
                 Err(_) => {}

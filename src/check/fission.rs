@@ -26,19 +26,19 @@ pub(super) fn classify_spec(document: &Document) -> Class {
 
 /// What the cluster gets in place of a document of `input`, if that is something else.
 pub(super) fn as_sent(document: &Document, input: &Input, namespace: Option<&str>) -> Option<Document> {
-    input.entry.fission_specs.as_ref().and_then(|_| spec::as_sent(document, namespace))
+    input.site.fission_specs.as_ref().and_then(|_| spec::as_sent(document, namespace))
 }
 
 /// The findings across the files of each folder. All of a folder is read, and only the run's own files are reported on.
 pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
-    let in_specs = inputs.iter().filter(|input| input.is_owned && input.entry.fission_specs.is_some());
-    let folders: BTreeSet<&Path> = in_specs.clone().filter_map(|input| input.entry.fission_specs.as_deref()).collect();
+    let in_specs = inputs.iter().filter(|input| input.is_owned && input.site.fission_specs.is_some());
+    let folders: BTreeSet<&Path> = in_specs.clone().filter_map(|input| input.site.fission_specs.as_deref()).collect();
     let own: HashMap<&Path, &Arc<Source>> =
         in_specs.map(|input| (input.source.origin.as_path(), &input.source)).collect();
     let mut diagnostics = Vec::new();
     for folder in folders {
         let entries = sources::walk(&[folder.to_owned()], &Config::default()).entries;
-        let entries = entries.iter().filter(|entry| entry.fission_specs.as_deref() == Some(folder));
+        let entries = entries.iter().filter(|entry| entry.site.fission_specs.as_deref() == Some(folder));
         let open = |origin: &Path| {
             own.get(origin).map(|&source| source.clone()).or_else(|| Source::read_found(origin).map(Arc::new))
         };

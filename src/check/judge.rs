@@ -1,4 +1,4 @@
-//! Judging every object of a run, and putting the findings in order.
+//! Judging every object of a run.
 
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::overlays::{self, Overlay};
 use super::read::{Reader, Reading};
 use super::refs::{self, Facts};
-use super::{Input, Object, Session, fission, ignore};
+use super::{Input, Object, Session, fission};
 use crate::admission::admit_with_every_rule;
 use crate::cluster::Cluster;
 use crate::config::UnknownKinds;
@@ -69,13 +69,16 @@ impl Session {
             .par_iter()
             .map(|overlay| guarded(overlay.closure.top().folder(), || self.judge_build(overlay)));
         let Reading { report, collected, .. } = files.chain(builds).reduce(Reading::default, Reading::merge);
-        let (mut facts, mut unknown) = (Vec::with_capacity(collected.len()), Vec::new());
-        for note in collected {
-            match note {
-                Note::Facts(each) => facts.push(each),
-                Note::Unknown(kind, notice) => unknown.push((kind, *notice)),
+        let mut unknown = Vec::new();
+        // Written so that the facts stay in the memory that the notes had.
+        let facts = collected.into_iter().filter_map(|note| match note {
+            Note::Facts(facts) => Some(facts),
+            Note::Unknown(kind, notice) => {
+                unknown.push((kind, *notice));
+                None
             }
-        }
+        });
+        let facts = facts.collect();
         (report, facts, unknown)
     }
 
@@ -106,7 +109,7 @@ impl Session {
                     });
                 } else if input.role.is_none() {
                     // A spec folder has its own checks across files.
-                    if input.entry.fission_specs.is_none() {
+                    if input.site.fission_specs.is_none() {
                         reading.collected.push(Note::Facts(Facts::of(
                             &object,
                             index,
@@ -176,13 +179,13 @@ impl Session {
         reading
     }
 
-    fn cluster_of(&self, overlay: &Overlay) -> Option<Cluster> {
+    pub(super) fn cluster_of(&self, overlay: &Overlay) -> Option<Cluster> {
         self.context
             .after_build(&overlay.closure.top().source.origin, overlay.objects.iter().map(|object| &object.document))
     }
 
     /// `document` is what the cluster gets for `object`.
-    fn judge_object(
+    pub(super) fn judge_object(
         &self,
         object: &Object,
         document: &Document,
@@ -237,7 +240,7 @@ impl Session {
     }
 
     /// One notice for each unknown kind, at its first object.
-    fn notices(&self, unknown: Vec<(GroupKind, Diagnostic)>) -> Vec<Diagnostic> {
+    pub(super) fn notices(&self, unknown: Vec<(GroupKind, Diagnostic)>) -> Vec<Diagnostic> {
         let foreign: HashSet<&Path> =
             self.inputs.iter().filter(|input| !input.is_owned).map(|input| input.source.origin.as_path()).collect();
         let mut seen = HashSet::new();
@@ -249,94 +252,9 @@ impl Session {
             .filter(|notice| !foreign.contains(notice.place.source.origin.as_path()))
             .collect()
     }
-
-    /// Applies comments and the configuration, sorts, and folds a fault that several overlays share into one.
-    fn finish(&self, report: &mut Report, report_unused_ignores: bool) {
-        let config = &self.options.config;
-        ignore::apply(&mut report.diagnostics, &self.inputs, report_unused_ignores);
-        report
-            .diagnostics
-            .retain_mut(|each| config.adjust(&mut each.finding) && !config.excludes(&each.place.source.origin));
-        fn order(each: &Diagnostic) -> (&std::ffi::OsStr, u32, &str) {
-            (each.place.source.name.as_os_str(), each.place.span.start, each.finding.rule())
-        }
-        report.diagnostics.par_sort_by(|a, b| order(a).cmp(&order(b)));
-        let mut folded: Vec<Diagnostic> = Vec::with_capacity(report.diagnostics.len());
-        for mut diagnostic in report.diagnostics.drain(..) {
-            // An overlay's prefix changes names in a message, and its patches change indexes in a path.
-            let is_same = |earlier: &&mut Diagnostic| {
-                earlier.finding.path.segments().last() == diagnostic.finding.path.segments().last()
-                    && !earlier.overlays.is_empty()
-                    && diagnostic.overlays.iter().all(|overlay| !earlier.overlays.contains(overlay))
-            };
-            let here = folded
-                .iter_mut()
-                .rev()
-                .take_while(|earlier| !diagnostic.overlays.is_empty() && order(earlier) == order(&diagnostic));
-            match here.filter(is_same).last() {
-                Some(earlier) => earlier.overlays.append(&mut diagnostic.overlays),
-                None => folded.push(diagnostic),
-            }
-        }
-        report.diagnostics = folded;
-    }
 }
 
-#[cfg(feature = "ksp")]
-impl Session {
-    /// The objects of the files and then of the builds, with what reading had to say. No setting can turn those
-    /// errors off, since each stands for objects that are missing.
-    pub fn objects(&mut self) -> (Vec<Object>, Report) {
-        let read = |input: &Input| match input.role {
-            None if !input.is_unused_part => Reader { input, allow_placeholders: false }.read(|object, reading| {
-                reading.collected.push(object);
-            }),
-            None => Reading::skipped(crate::sources::Skip::UnusedPart),
-            Some(_) => Reading::default(),
-        };
-        let Reading { mut report, collected: mut objects, .. } =
-            self.inputs.par_iter().map(read).reduce(Reading::default, Reading::merge);
-        report.files.extend(self.inputs.iter().filter(|input| input.role.is_some()).map(|input| input.source.clone()));
-        report.append(std::mem::take(&mut self.opening));
-        for overlay in &self.overlays {
-            objects.extend(overlay.objects.iter().cloned());
-            report.append(overlay.report.clone());
-        }
-        (objects, report)
-    }
-
-    /// Judges `objects`, which came from [`objects`](Self::objects) and may have been changed since.
-    pub fn judge(&mut self, objects: &[Object], report: &mut Report) {
-        let unknown = |session: &Session| {
-            objects.iter().filter_map(|object| unknown_kind(object, &session.context.cluster)).collect::<Vec<_>>()
-        };
-        self.context.learn(&unknown(self).into_iter().map(|(kind, _)| kind).collect());
-        let clusters: HashMap<&Path, Cluster> = self
-            .overlays
-            .iter()
-            .filter_map(|overlay| Some((overlay.closure.top().source.origin.as_path(), self.cluster_of(overlay)?)))
-            .collect();
-        let judge = |object: &Object| {
-            let mut reading = Reading::<()>::default();
-            let cluster = clusters.get(object.origin()).unwrap_or(&self.context.cluster);
-            self.judge_object(object, &object.document, cluster, self.previous(object), &mut reading.report);
-            reading
-        };
-        let judged = objects.par_iter().map(|object| guarded(&object.source.name, || judge(object)));
-        let mut judged = judged.reduce(Reading::default, Reading::merge).report;
-        judged.diagnostics.extend(self.notices(unknown(self)));
-        self.finish(&mut judged, false);
-        report.append(judged);
-    }
-
-    /// What `object` was in `--state` or at `--since`.
-    pub fn previous<'a>(&'a self, object: &'a Object) -> Option<&'a Document> {
-        let overlay = self.overlays.iter().find(|overlay| overlay.closure.top().source.origin == object.origin());
-        self.previous.of(object, overlay.and_then(|overlay| overlay.old_build.as_ref()))
-    }
-}
-
-fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<(GroupKind, Diagnostic)> {
+pub(super) fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<(GroupKind, Diagnostic)> {
     let document = &object.document;
     let is_unknown = api::lacks_schema(cluster, document.group(), document.kind()) && !classify::is_sops(document);
     is_unknown.then(|| {
@@ -345,7 +263,7 @@ fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<(GroupKind, Diagno
 }
 
 /// A bug of ours in one file must not cost the verdict on the others, nor pass for a verdict.
-fn guarded<T>(name: &Path, work: impl FnOnce() -> Reading<T>) -> Reading<T> {
+pub(super) fn guarded<T>(name: &Path, work: impl FnOnce() -> Reading<T>) -> Reading<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         let mut reading = Reading::default();
         reading

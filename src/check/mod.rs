@@ -6,10 +6,13 @@
 mod context;
 #[cfg(test)]
 mod examples;
+mod finish;
 mod fission;
 mod ignore;
 mod judge;
 mod object;
+#[cfg(feature = "ksp")]
+mod objects;
 mod overlays;
 mod previous;
 mod read;
@@ -20,6 +23,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 #[cfg(feature = "ksp")]
@@ -31,7 +35,7 @@ use crate::finding::Rule;
 use crate::report::Report;
 use crate::rules::decode::closest;
 use crate::sources::git::GitError;
-use crate::sources::{self, Entry, ReadError, Source};
+use crate::sources::{self, Entry, ReadError, Site, Source};
 use crate::version::Version;
 
 /// What a run is asked to do, with flags and `.ksp.yaml` already weighed against each other.
@@ -74,8 +78,8 @@ pub(crate) enum Error {
 
 /// One file of the run.
 struct Input {
-    entry: Entry,
     source: Arc<Source>,
+    site: Site,
     /// What the file is to the kustomizations that use it, if any does.
     role: Option<sources::kustomize::Role>,
     /// False for a file outside the paths, which takes part only through a build.
@@ -84,6 +88,12 @@ struct Input {
     is_unused_part: bool,
     /// False if another shard reports on it.
     is_owned: bool,
+}
+
+impl Input {
+    fn new(source: Arc<Source>, site: Site, is_listed: bool) -> Input {
+        Input { source, site, role: None, is_unused_part: false, is_listed, is_owned: true }
+    }
 }
 
 pub(crate) struct Session {
@@ -107,21 +117,19 @@ impl Session {
             failures: std::mem::take(&mut listing.failures),
             ..Report::default()
         };
-        let texts: Vec<_> =
-            listing.entries.par_iter().map(|entry| Source::read(&entry.name, &entry.origin).map(Arc::new)).collect();
-        let mut inputs = Vec::with_capacity(texts.len());
-        for (index, (entry, text)) in std::mem::take(&mut listing.entries).into_iter().zip(texts).enumerate() {
-            match text {
-                Ok(source) => inputs.push(Input {
-                    entry,
-                    source,
-                    role: None,
-                    is_unused_part: false,
-                    is_listed: true,
-                    is_owned: options.owns(index),
-                }),
-                Err(ReadError::TooLarge) => opening.diagnostics.push(read::too_large(&entry)),
-                Err(error) => opening.failures.push(format!("cannot read {}: {error}", entry.name.display())),
+        let read = |(index, entry): (usize, Entry)| match Source::bytes(&entry.name) {
+            Ok(bytes) => {
+                let source = Arc::new(Source::new(entry.name, entry.origin, bytes));
+                Either::Left(Input { is_owned: options.owns(index), ..Input::new(source, entry.site, true) })
+            }
+            Err(error) => Either::Right((entry, error)),
+        };
+        let entries = std::mem::take(&mut listing.entries).into_par_iter().enumerate();
+        let (mut inputs, unread): (Vec<Input>, Vec<_>) = entries.partition_map(read);
+        for (entry, error) in unread {
+            match error {
+                ReadError::TooLarge => opening.diagnostics.push(read::too_large(&entry)),
+                error => opening.failures.push(format!("cannot read {}: {error}", entry.name.display())),
             }
         }
         if !options.owns(0) {

@@ -11,7 +11,7 @@ use crate::document::{Document, FieldPath, Span};
 use crate::finding::{Finding, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Report};
 use crate::sources::kustomize::{self, Closure, Failure, Graph, Layers, Role, Trouble};
-use crate::sources::{Entry, Source, from_here};
+use crate::sources::{Site, Source, from_here};
 
 rules! {
     /// kustomize could not build a kustomization, so nothing of it can be applied. kustomize's own message is passed
@@ -44,12 +44,12 @@ pub(super) struct Overlay {
 
 /// Finds the overlays that the inputs take part in, gives the inputs their roles, and adds the files that are missing.
 pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &Options) -> Vec<Overlay> {
-    if !inputs.iter().any(|input| input.entry.near_kustomization) {
+    if !inputs.iter().any(|input| input.site.near_kustomization) {
         return Vec::new();
     }
     let mut graph = Graph::default();
-    let mut folders = kustomization_folders(inputs.iter().map(|input| &input.entry));
-    let mut wanted: HashSet<PathBuf> = inputs.iter().map(|input| input.entry.origin.clone()).collect();
+    let mut folders = kustomization_folders(inputs.iter().map(|input| &input.source.origin));
+    let mut wanted: HashSet<PathBuf> = inputs.iter().map(|input| input.source.origin.clone()).collect();
     for closure in graph.tops(&folders) {
         wanted.extend(closure.files().map(|(path, _)| path.to_owned()));
     }
@@ -58,21 +58,23 @@ pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &O
         // The repository may be no git repository and lie elsewhere, so the folders above each file are asked too.
         let above = inputs
             .iter()
-            .filter(|input| input.entry.near_kustomization)
-            .flat_map(|input| input.entry.origin.ancestors().skip(1));
+            .filter(|input| input.site.near_kustomization)
+            .flat_map(|input| input.source.origin.ancestors().skip(1));
         let above: std::collections::BTreeSet<&Path> = above.collect();
         let is_used = |folder: &&Path| {
             graph.closure(folder).is_some_and(|closure| closure.files().any(|(path, _)| wanted.contains(path)))
         };
         let users: Vec<&Path> = above.into_iter().filter(is_used).collect();
         if !users.is_empty() {
-            folders.extend(users.into_iter().chain(kustomization_folders(repository.entries().iter())));
+            folders.extend(
+                users.into_iter().chain(kustomization_folders(repository.entries().iter().map(|entry| &entry.origin))),
+            );
             folders.sort_unstable();
             folders.dedup();
         }
     }
     // A base of what is listed is wanted for the listed overlay's sake, not for every other overlay that shares it.
-    let named: HashSet<&Path> = inputs.iter().map(|input| input.entry.origin.as_path()).collect();
+    let named: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
     let mut overlays: Vec<Overlay> = (graph.tops(&folders).into_iter())
         .filter(|closure| closure.files().any(|(path, _)| named.contains(path)))
         .map(|closure| {
@@ -93,11 +95,8 @@ pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &O
     overlays
 }
 
-fn kustomization_folders<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Path> {
-    entries
-        .filter(|entry| kustomize::is_kustomization(&entry.origin))
-        .filter_map(|entry| entry.origin.parent())
-        .collect()
+fn kustomization_folders<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a Path> {
+    files.filter(|file| kustomize::is_kustomization(file)).filter_map(|file| file.parent()).collect()
 }
 
 /// Overlays that share a file go to one shard with all their files, so that a shared fault is still reported once.
@@ -116,7 +115,7 @@ fn assign(inputs: &mut Vec<Input>, overlays: &mut [Overlay], wanted: &HashSet<Pa
         }
     }
     let mut positions: HashMap<PathBuf, usize> =
-        inputs.iter().enumerate().map(|(at, input)| (input.entry.origin.clone(), at)).collect();
+        inputs.iter().enumerate().map(|(at, input)| (input.source.origin.clone(), at)).collect();
     for (overlay, group) in overlays.iter_mut().zip(groups) {
         overlay.is_owned = options.owns(group);
         for (path, role) in overlay.closure.files() {
@@ -126,14 +125,7 @@ fn assign(inputs: &mut Vec<Input>, overlays: &mut [Overlay], wanted: &HashSet<Pa
                 && let Some(source) = Source::read_found(path)
             {
                 positions.insert(path.to_owned(), inputs.len());
-                inputs.push(Input {
-                    entry: Entry::found(&source),
-                    source: Arc::new(source),
-                    role: None,
-                    is_unused_part: false,
-                    is_listed: false,
-                    is_owned: true,
-                });
+                inputs.push(Input::new(Arc::new(source), Site::default(), false));
             }
             if let Some(input) = positions.get(path).map(|&at| &mut inputs[at]) {
                 input.role = Some(input.role.map_or(role, |known| known.min(role)));
@@ -147,8 +139,8 @@ fn assign(inputs: &mut Vec<Input>, overlays: &mut [Overlay], wanted: &HashSet<Pa
 /// Beside a kustomization, a file that nothing uses may be a patch or a resource that is switched off. It must not be blamed for
 /// what it leaves out.
 fn mark_unused_parts(inputs: &mut [Input], graph: &mut Graph) {
-    for input in inputs.iter_mut().filter(|input| input.role.is_none() && input.entry.near_kustomization) {
-        let origin = &input.entry.origin;
+    for input in inputs.iter_mut().filter(|input| input.role.is_none() && input.site.near_kustomization) {
+        let origin = &input.source.origin;
         let Some(closure) = origin.ancestors().skip(1).find_map(|folder| graph.closure(folder)) else { continue };
         let name = origin.strip_prefix(closure.top().folder()).unwrap_or(origin).to_string_lossy();
         let is_commented_out =

@@ -67,7 +67,7 @@ impl Previous {
         }
         if let Some(name) = &options.since {
             let here = std::env::current_dir()?;
-            let revision = Revision::resolve(inputs.first().map_or(&here, |input| &input.entry.origin), name)?;
+            let revision = Revision::resolve(inputs.first().map_or(&here, |input| &input.source.origin), name)?;
             previous.since = Some(previous.compare(revision, inputs, overlays)?);
         }
         Ok(previous)

@@ -142,7 +142,7 @@ impl Reader<'_> {
                 .reduce(Reading::default, Reading::merge)
         };
         // A chart may keep templates outside `templates`, and pull them in with `tpl`.
-        if self.input.entry.in_chart && !reading.strays.is_empty() && mentions("{{") {
+        if self.input.site.in_chart && !reading.strays.is_empty() && mentions("{{") {
             return Reading::skipped(Skip::Template);
         }
         if !reading.is_manifest && !source.is_stdin() {
@@ -190,7 +190,7 @@ impl Reader<'_> {
         {
             document.taint();
         }
-        let in_specs = self.input.entry.fission_specs.is_some();
+        let in_specs = self.input.site.fission_specs.is_some();
         let class = if in_specs { fission::classify_spec(&document) } else { classify::classify(document.root()) };
         reading.is_manifest |= matches!(class, Class::Object | Class::List | Class::Broken | Class::Local);
         let whole = Object { document, source: source.clone(), span, in_list: false, layers: None };

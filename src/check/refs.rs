@@ -6,6 +6,8 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::Object;
 use crate::cluster::distance;
 use crate::document::{Document, Node, NodeId, Span};
@@ -234,34 +236,44 @@ pub(super) struct Fault<'a> {
     want: Option<&'a Want>,
 }
 
+/// Objects by a hash. Those that share one stay in the order given.
+struct Index<'a>(Vec<(u64, &'a Facts)>);
+
+impl<'a> Index<'a> {
+    fn new(entries: impl Iterator<Item = (u64, &'a Facts)>) -> Index<'a> {
+        let mut entries: Vec<_> = entries.collect();
+        entries.par_sort_by_key(|&(hash, _)| hash);
+        Index(entries)
+    }
+
+    fn get(&self, hash: u64) -> &[(u64, &'a Facts)] {
+        &self.0[self.0.partition_point(|entry| entry.0 < hash)..self.0.partition_point(|entry| entry.0 <= hash)]
+    }
+}
+
 /// `origin` gives the absolute path of an object's file.
 pub(super) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path) -> Vec<Fault<'a>> {
-    let mut by_identity: HashMap<u64, Vec<&Facts>> = HashMap::with_capacity(all.len());
-    let mut by_label: HashMap<u64, Vec<&Facts>> = HashMap::new();
-    for facts in all {
-        facts.identity.into_iter().for_each(|identity| by_identity.entry(identity).or_default().push(facts));
-        facts.labels.iter().for_each(|&label| by_label.entry(label).or_default().push(facts));
-    }
+    let by_identity = Index::new(all.iter().filter_map(|facts| Some((facts.identity?, facts))));
+    let by_label = Index::new(all.iter().flat_map(|facts| facts.labels.iter().map(move |&label| (label, facts))));
     let mut faults = Vec::new();
-    for namesakes in by_identity.values().filter(|namesakes| namesakes.len() > 1) {
+    for namesakes in by_identity.0.chunk_by(|a, b| a.0 == b.0).filter(|namesakes| namesakes.len() > 1) {
         let mut first_in: HashMap<Option<&Path>, &Facts> = HashMap::new();
-        for &subject in namesakes {
+        for &(_, subject) in namesakes {
             let other = *first_in.entry(origin(subject).parent()).or_insert(subject);
             faults.extend((!std::ptr::eq(other, subject)).then_some(Fault { subject, other, want: None }));
         }
     }
     for (subject, want) in all.iter().flat_map(|subject| subject.wants.iter().map(move |want| (subject, want))) {
         let (candidates, selector) = match &want.of {
-            Provider::Keys(identity) | Provider::Service(identity) => (by_identity.get(identity), &[][..]),
+            Provider::Keys(identity) | Provider::Service(identity) => (by_identity.get(*identity), &[][..]),
             Provider::Pods(selector) => (
-                selector.iter().map(|label| by_label.get(label)).min_by_key(|pods| pods.map_or(0, Vec::len)).flatten(),
+                selector.iter().map(|&label| by_label.get(label)).min_by_key(|pods| pods.len()).unwrap_or_default(),
                 &selector[..],
             ),
         };
         let providers = candidates
-            .into_iter()
-            .flatten()
-            .copied()
+            .iter()
+            .map(|&(_, facts)| facts)
             .filter(|facts| selector.iter().all(|label| facts.labels.contains(label)));
         // A Service may select several workloads, of which one is enough. Namesakes are alternatives: the nearest counts.
         let is_met = if selector.is_empty() {

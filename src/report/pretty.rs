@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan};
+use rayon::prelude::*;
 
 use super::short::{and_more, position};
 use super::snippet::Snippet;
@@ -11,18 +12,21 @@ use super::text::{heading, printable};
 use super::{Diagnostic, Report};
 use crate::finding::Severity;
 
+const BATCH: usize = 512;
+
 pub(super) fn write(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme).with_links(false).with_context_lines(1);
     let diagnostics = report.condensed();
-    for (index, &(diagnostic, more)) in diagnostics.iter().enumerate() {
+    let draw = |index: usize, out: &mut Vec<u8>| {
+        let (diagnostic, more) = diagnostics[index];
         let finding = &diagnostic.finding;
         let heading = heading(finding.severity, finding.rule(), color);
         if finding.is_unchecked() && finding.severity == Severity::Warning {
             // What was not checked takes a line, and the same advice is given once.
             writeln!(out, "{heading}: {}, at {}{}", printable(&finding.message), position(diagnostic), and_more(more))?;
             if diagnostics.get(index + 1).is_some_and(|(next, _)| next.finding.help == finding.help) {
-                continue;
+                return Ok(());
             }
         } else {
             writeln!(out, "{heading}: {}", printable(&diagnostic.message()))?;
@@ -31,7 +35,13 @@ pub(super) fn write(report: &Report, color: bool, out: &mut dyn Write) -> io::Re
         if let Some(help) = &finding.help {
             writeln!(out, "  help: {}", printable(help))?;
         }
-        writeln!(out)?;
+        writeln!(out)
+    };
+    // Drawing is slow enough to share among threads, and a batch at a time keeps the memory small.
+    for start in (0..diagnostics.len()).step_by(BATCH) {
+        let batch = (start..diagnostics.len().min(start + BATCH)).into_par_iter();
+        let texts = batch.try_fold(Vec::new, |mut text, index| draw(index, &mut text).map(|()| text));
+        texts.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
     }
     writeln!(out, "{}", report.summary())
 }

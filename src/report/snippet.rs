@@ -204,8 +204,13 @@ impl SourceCode for Snippet {
         let index_of = |offset: usize| self.lines.partition_point(|&(_, start)| start <= offset) - 1;
         let is_next = |index: usize| self.lines.get(index + 1).is_some_and(|next| next.0 == self.lines[index].0 + 1);
         let (mut first, mut last) = (index_of(span.offset()), index_of(span.offset() + span.len()));
-        first -= usize::from(before > 0 && first > 0 && is_next(first - 1));
-        last += usize::from(after > 0 && is_next(last));
+        // The context is every line that was kept around the span, so marks that are near each other share a frame.
+        while before > 0 && first > 0 && is_next(first - 1) {
+            first -= 1;
+        }
+        while after > 0 && is_next(last) {
+            last += 1;
+        }
         let range = self.lines[first].1..self.lines.get(last + 1).map_or(self.text.len(), |&(_, start)| start);
         // miette asks without context only for the position in a frame's head.
         let label = self.labels.iter().position(|label| before == 0 && label.inner() == span);

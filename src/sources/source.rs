@@ -40,6 +40,11 @@ impl Source {
     }
 
     pub fn read(name: &Path, origin: &Path) -> Result<Source, ReadError> {
+        Ok(Source::new(name.to_owned(), origin.to_owned(), Source::bytes(name)?))
+    }
+
+    /// The content of the file at `name`, or of standard input for `-`.
+    pub fn bytes(name: &Path) -> Result<Vec<u8>, ReadError> {
         let (mut bytes, most) = (Vec::new(), MAX_BYTES as u64);
         if name == "-" {
             io::stdin().lock().take(most + 1).read_to_end(&mut bytes)?;
@@ -56,7 +61,7 @@ impl Source {
         if bytes.len() > MAX_BYTES {
             return Err(ReadError::TooLarge);
         }
-        Ok(Source::new(name.to_owned(), origin.to_owned(), bytes))
+        Ok(bytes)
     }
 
     /// Reads the regular file at the absolute `origin`, which the user did not name.

@@ -52,19 +52,18 @@ pub(crate) struct Entry {
     pub origin: PathBuf,
     /// The user named this file itself, and not a folder above it.
     pub is_named: bool,
+    pub site: Site,
+}
+
+/// What the folders around a file say about it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Site {
     /// The file lies in a Helm chart, though not among its templates.
     pub in_chart: bool,
     /// The file lies in or below a folder with a kustomization.
     pub near_kustomization: bool,
     /// The `fission spec` folder that the file lies in.
     pub fission_specs: Option<Arc<Path>>,
-}
-
-impl Entry {
-    /// The entry of a file that no walk has listed.
-    pub fn found(source: &super::Source) -> Entry {
-        Scope::default().entry(source.name.clone(), source.origin.clone(), false)
-    }
 }
 
 #[derive(Debug, Default)]
@@ -149,7 +148,8 @@ fn add_path(
     listing: &mut Listing,
 ) -> io::Result<()> {
     if path == "-" {
-        listing.entries.push(Scope::default().entry(path.into(), std::env::current_dir()?.join("-"), true));
+        let origin = std::env::current_dir()?.join("-");
+        listing.entries.push(Entry { name: path.into(), origin, is_named: true, site: Site::default() });
         return Ok(());
     }
     let name: PathBuf = path.components().filter(|component| component.as_os_str() != ".").collect();
@@ -184,17 +184,15 @@ pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {
         .is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
-/// What the folders above a file say about it.
+/// What a walk knows on its way down.
 #[derive(Clone, Default)]
 struct Scope {
     heeds_git: bool,
     takes_any_name: bool,
     ignores: Vec<Arc<Gitignore>>,
     is_chart: bool,
-    in_chart: bool,
     in_templates: bool,
-    near_kustomization: bool,
-    fission_specs: Option<Arc<Path>>,
+    site: Site,
 }
 
 impl Scope {
@@ -215,11 +213,11 @@ impl Scope {
         let mut scope = self.clone();
         scope.in_templates |= self.is_chart && folder.ends_with("templates");
         scope.is_chart = has("Chart.yaml");
-        scope.in_chart |= scope.is_chart;
-        scope.near_kustomization |= KUSTOMIZATIONS.iter().any(|name| has(name));
+        scope.site.in_chart |= scope.is_chart;
+        scope.site.near_kustomization |= KUSTOMIZATIONS.iter().any(|name| has(name));
         let has_specs = has(FISSION_MARKER);
         if has_specs {
-            scope.fission_specs = Some(folder.into());
+            scope.site.fission_specs = Some(folder.into());
         }
         for (marker, file) in
             [(".git", ".git/info/exclude"), (".gitignore", ".gitignore"), (".specignore", ".specignore")]
@@ -240,11 +238,6 @@ impl Scope {
         matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
     }
 
-    fn entry(&self, name: PathBuf, origin: PathBuf, is_named: bool) -> Entry {
-        let Scope { in_chart, near_kustomization, .. } = *self;
-        Entry { name, origin, is_named, in_chart, near_kustomization, fission_specs: self.fission_specs.clone() }
-    }
-
     fn add(&self, name: PathBuf, origin: PathBuf, is_named: bool, config: &Config, listing: &mut Listing) {
         let is_values = || origin.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"));
         match () {
@@ -252,9 +245,16 @@ impl Scope {
             _ if self.ignores(&origin, false) => listing.skip(Skip::Ignored, 1),
             _ if self.in_templates => listing.skip(Skip::Template, 1),
             _ if self.is_chart && is_values() => listing.skip(Skip::NotManifest, 1),
-            _ => listing.entries.push(self.entry(name, origin, is_named)),
+            _ => listing.entries.push(Entry { name, origin, is_named, site: self.site.clone() }),
         }
     }
+}
+
+/// `Path::join` would leave as much room again, which counts over many files.
+fn join(folder: &Path, name: &OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+    path.extend([folder.as_os_str(), name]);
+    path
 }
 
 fn children(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
@@ -280,7 +280,7 @@ fn descend(name: &Path, origin: &Path, above: &Scope, config: &Config) -> Listin
         if kind.is_file() && !is_wanted || child == ".git" || child.as_encoded_bytes().starts_with(b"..") {
             return;
         }
-        let (name, origin) = (name.join(child), origin.join(child));
+        let (name, origin) = (join(name, child), join(origin, child));
         let target = if kind.is_symlink() { name.metadata().map(|target| target.file_type()) } else { Ok(*kind) };
         match target {
             Ok(target) if target.is_file() && is_wanted => scope.add(name, origin, false, config, listing),

@@ -51,7 +51,8 @@ pub(crate) fn run(webhook: Webhook, origin: Origin, unknown: UnknownKinds, log: 
 fn load(registry: &Registry, origin: &Origin, unknown: UnknownKinds) -> Result<(), BoxError> {
     let rulebook = Arc::new(origin.load()?);
     // ksplint passes over a broken file that does not look like a manifest. Here it may just have been a policy.
-    for entry in sources::walk_all(&origin.state(&rulebook.config)).entries.iter().filter(|entry| !entry.in_chart) {
+    for entry in sources::walk_all(&origin.state(&rulebook.config)).entries.iter().filter(|entry| !entry.site.in_chart)
+    {
         let read = std::fs::read(&entry.origin).map_err(BoxError::from).and_then(|bytes| Ok(yaml::read(bytes)?));
         read.map_err(|error| format!("{}: {error}", entry.name.display()))?;
     }

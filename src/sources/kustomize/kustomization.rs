@@ -72,7 +72,7 @@ impl Kustomization {
         let source = Arc::new(FILE_NAMES.iter().find_map(|name| Source::read_found(&folder.join(name)))?);
         let document = yaml::documents(&source.text).next();
         // Flux has a kind of the same name, and people give its file the same name too.
-        if document.as_ref().is_some_and(|document| document.group().ends_with("fluxcd.io")) {
+        if document.as_ref().is_some_and(is_object) {
             return None;
         }
         let mut kustomization = Kustomization { source, document: None, references: Vec::new(), remote: None };
@@ -139,6 +139,11 @@ impl Kustomization {
             self.references.push(Reference { path, role, span });
         }
     }
+}
+
+fn is_object(document: &Document) -> bool {
+    !["", "kustomize.config.k8s.io"].contains(&document.group())
+        || !["", "Kustomization", "Component"].contains(&document.kind())
 }
 
 /// The nodes at a pattern of `PATH_FIELDS`. Like kustomize, it does not mind the case of keys.

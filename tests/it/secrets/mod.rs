@@ -9,6 +9,7 @@ mod encrypt;
 mod formats;
 mod keys;
 mod layouts;
+mod planted;
 mod render;
 mod set;
 mod teammate;

@@ -19,8 +19,8 @@ const FOLDER: Scaffold = Scaffold {
 
 rules! {
     /// In a `fission spec` folder, a reference leads nowhere. A trigger's Function, a Function's Package and an
-    /// `archive://` must be in the folder. Namespaces are compared as written, so an empty one is not `default`. A
-    /// missing Environment is a warning, since it may be in the cluster.
+    /// `archive://` must be in the folder. Namespaces are compared as written, so an empty one is not `default`. It
+    /// is a warning where they may turn out the same, and for a missing Environment, which may be in the cluster.
     REFERENCE = Error "fission/spec-reference" in FOLDER,
     bad: "kind: TimeTrigger\nmetadata: {name: daily}\nspec: {cron: '@daily', functionref: {type: name, name: helo}}",
     good: "kind: TimeTrigger\nmetadata: {name: daily}\nspec: {cron: '@daily', functionref: {type: name, name: hello}}";
@@ -186,7 +186,8 @@ impl<'a> Folder<'a> {
                 None => "add it, or correct the name".into(),
             };
             let finding = cx.report(&REFERENCE, at, format!("this folder has no {kind} {}", quoted(name))).help(help);
-            if kind == "Environment" {
+            // An object without a namespace gets the current one, which may be the very one that is asked for.
+            if kind == "Environment" || elsewhere.is_some_and(|other| other.1.is_empty() || namespace.is_empty()) {
                 finding.warning();
             }
         }
