@@ -22,7 +22,7 @@ const KINDS: [&str; 4] =
 const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
 /// An object with the absolute path of its file.
-pub(super) type Held = (PathBuf, Document);
+pub(super) type Held = (PathBuf, Arc<Document>);
 
 /// The git repository around the checked files, which is listed only if something has to be looked up in it.
 pub(super) struct Repository {
@@ -155,7 +155,7 @@ impl Context {
             self.held.iter().filter(|(_, held)| !built.iter().any(|object| is_namesake(held, object))).cloned();
         Some(Cluster::from_files(
             self.cluster.version(),
-            built.iter().map(|&object| (origin.to_owned(), object.clone())).chain(others),
+            built.iter().map(|&object| (origin.to_owned(), Arc::new(object.clone()))).chain(others),
         ))
     }
 }
@@ -195,7 +195,7 @@ fn held_in(source: &Source, is_worth_parsing: impl Fn(&str) -> bool + Sync) -> V
     classify::objects(documents)
         .into_iter()
         .filter(|object| !classify::is_sops(object) || object.is_secret())
-        .map(|object| (source.origin.clone(), object))
+        .map(|object| (source.origin.clone(), Arc::new(object)))
         .collect()
 }
 
@@ -219,7 +219,10 @@ pub(super) fn read_state(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
                 Err(_) => {}
             }
         }
-        Ok(classify::objects(documents).into_iter().map(|object| (entry.origin.clone(), object)).collect::<Vec<_>>())
+        Ok(classify::objects(documents)
+            .into_iter()
+            .map(|object| (entry.origin.clone(), Arc::new(object)))
+            .collect::<Vec<_>>())
     };
     // Collected in order first, so that of several errors it is always the same one that is reported.
     let files: Vec<Result<Vec<Held>, Error>> = listing.entries.par_iter().map(read).collect();

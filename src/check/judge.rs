@@ -57,7 +57,7 @@ impl Session {
     }
 
     fn reader<'a>(&self, input: &'a Input) -> Reader<'a> {
-        Reader { input, allow_placeholders: self.context.allow_placeholders }
+        Reader { input, allow_placeholders: self.context.allow_placeholders, only_at: None }
     }
 
     fn pass(&self) -> (Report, Vec<Facts>, Vec<(GroupKind, Diagnostic)>) {
@@ -230,7 +230,8 @@ impl Session {
         let place =
             |facts: &Facts| crate::report::Place { source: self.inputs[facts.owner].source.clone(), span: facts.name };
         let revisit = |(index, faults): (usize, HashMap<Span, Vec<refs::Fault>>)| {
-            let reading = self.reader(&self.inputs[index]).read(|object, reading| {
+            let only_at = Some(faults.keys().map(|span| span.start).collect());
+            let reading = Reader { only_at, ..self.reader(&self.inputs[index]) }.read(|object, reading| {
                 let faults = faults.get(&object.span).into_iter().flatten();
                 reading.collected.extend(faults.map(|fault| fault.diagnostic(&object, place(fault.other))));
             });

@@ -17,9 +17,11 @@ impl Session {
     /// errors off, since each stands for objects that are missing.
     pub fn objects(&mut self) -> (Vec<Object>, Report) {
         let read = |input: &Input| match input.role {
-            None if !input.is_unused_part => Reader { input, allow_placeholders: false }.read(|object, reading| {
-                reading.collected.push(object);
-            }),
+            None if !input.is_unused_part => {
+                Reader { input, allow_placeholders: false, only_at: None }.read(|object, reading| {
+                    reading.collected.push(object);
+                })
+            }
             None => Reading::skipped(crate::sources::Skip::UnusedPart),
             Some(_) => Reading::default(),
         };

@@ -115,7 +115,7 @@ impl Previous {
                 .filter_map(|object| Some((self.key(&object)?, object)))
                 .collect()
         };
-        let mut before: HashMap<Key, Vec<Held>> = HashMap::new();
+        let mut before: HashMap<Key, Vec<(PathBuf, Document)>> = HashMap::new();
         for (path, content) in touched.iter().zip(revision.contents(&touched)?) {
             for (key, object) in keyed(&Source::new(PathBuf::new(), PathBuf::new(), content)) {
                 before.entry(key).or_default().push((path.to_path_buf(), object));

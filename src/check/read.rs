@@ -1,5 +1,6 @@
 //! From one file's text to its objects, and to findings about the text itself.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -114,6 +115,8 @@ pub(super) fn too_large(entry: &Entry) -> Diagnostic {
 pub(super) struct Reader<'a> {
     pub input: &'a Input,
     pub allow_placeholders: bool,
+    /// If given, only the documents that hold one of these offsets are read.
+    pub only_at: Option<BTreeSet<u32>>,
 }
 
 impl Reader<'_> {
@@ -131,7 +134,10 @@ impl Reader<'_> {
             self.read_piece(piece, &mut reading, &visit);
             reading
         };
-        let pieces = yaml::split(&source.text);
+        let mut pieces = yaml::split(&source.text);
+        if let Some(offsets) = &self.only_at {
+            pieces.retain(|piece| offsets.range(piece.span.start..piece.span.end).next().is_some());
+        }
         let mut reading = if pieces.len() <= PIECES_PER_TASK {
             pieces.into_iter().fold(Reading::default(), read_piece)
         } else {

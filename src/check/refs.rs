@@ -3,7 +3,7 @@
 //! Of each object only hashes are kept, since a tree's documents would not fit into the memory that a run may use.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -57,10 +57,9 @@ const SERVICE_AND_INGRESS: Scaffold = Scaffold {
                apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: web}\nspec:\n  defaultBackend:\n    $\n",
 };
 
+/// The seed is fixed, so that a run's findings never depend on chance.
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// A port is asked for by its number or by its name.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::document::{Document, Node};
 use crate::schema::Schema;
@@ -22,7 +22,7 @@ pub struct Cluster {
 
 #[derive(Debug)]
 pub(crate) struct Stored {
-    pub document: Document,
+    pub document: Arc<Document>,
     /// The absolute path of the file that it came from.
     pub origin: PathBuf,
 }
@@ -37,11 +37,11 @@ pub(crate) struct Definition {
 impl Cluster {
     /// A cluster of the given version that holds `objects`.
     pub fn new(version: Version, objects: impl IntoIterator<Item = Document>) -> Cluster {
-        Cluster::from_files(version, objects.into_iter().map(|document| (PathBuf::new(), document)))
+        Cluster::from_files(version, objects.into_iter().map(|document| (PathBuf::new(), Arc::new(document))))
     }
 
     /// Each object comes with its file's absolute path. Of two that are equally near, the earlier one applies.
-    pub(crate) fn from_files(version: Version, objects: impl IntoIterator<Item = (PathBuf, Document)>) -> Cluster {
+    pub(crate) fn from_files(version: Version, objects: impl IntoIterator<Item = (PathBuf, Arc<Document>)>) -> Cluster {
         let mut cluster = Cluster { version, ..Cluster::default() };
         for (origin, document) in objects {
             let (kind, name) = (document.kind().to_owned(), document.name().to_owned());
@@ -86,7 +86,7 @@ impl Cluster {
     /// A cluster-scoped object, as the manifest at `origin` sees it.
     pub(crate) fn object(&self, group: &str, kind: &str, name: &str, origin: Option<&Path>) -> Option<&Document> {
         let candidates = self.objects.get(kind)?.get(name)?.iter().filter(|stored| stored.document.group() == group);
-        nearest(candidates, |stored| stored, origin).map(|stored| &stored.document)
+        nearest(candidates, |stored| stored, origin).map(|stored| &*stored.document)
     }
 
     /// For each name, the nearest of the objects of a kind that `is_wanted` accepts.
@@ -100,7 +100,7 @@ impl Cluster {
         self.objects.get(kind).into_iter().flat_map(BTreeMap::values).filter_map(move |namesakes| {
             let candidates =
                 namesakes.iter().filter(|each| each.document.group() == group && is_wanted(&each.document));
-            nearest(candidates, |stored| stored, origin).map(|stored| &stored.document)
+            nearest(candidates, |stored| stored, origin).map(|stored| &*stored.document)
         })
     }
 }

@@ -29,7 +29,7 @@ impl Builder {
     /// `bytes` is the length of the text to be read, from which the number of nodes is guessed.
     pub fn new(source: Arc<String>, bytes: usize) -> Builder {
         let mut document = Document::over(source);
-        let nodes = (bytes / 20).clamp(4, 4096);
+        let nodes = (bytes / 20).clamp(4, 1 << 16);
         document.slots.reserve(nodes);
         document.links.reserve(nodes);
         Builder { document, queued: Vec::with_capacity(32), merged: Default::default(), duplicates: Vec::new() }

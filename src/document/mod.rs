@@ -336,5 +336,8 @@ impl std::fmt::Debug for Document {
 
 /// Splits `apps/v1` into group and version. The group of `v1` is `""`.
 pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
+    match api_version.bytes().position(|byte| byte == b'/') {
+        Some(slash) => (&api_version[..slash], &api_version[slash + 1..]),
+        None => ("", api_version),
+    }
 }

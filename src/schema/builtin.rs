@@ -103,8 +103,9 @@ pub(crate) fn kinds() -> &'static [Kind] {
 
 /// The API versions of the kind called `kind`, in any group and release.
 pub(crate) fn versions_of(kind: &str) -> &'static [Kind] {
-    let rest = &KINDS[KINDS.partition_point(|known| known.kind < kind)..];
-    &rest[..rest.iter().take_while(|known| known.kind == kind).count()]
+    // Byte by byte, since the first nearly always decides and a call to `memcmp` costs more.
+    let rest = &KINDS[KINDS.partition_point(|known| known.kind.bytes().lt(kind.bytes()))..];
+    &rest[..rest.iter().take_while(|known| same_key(known.kind.as_bytes(), kind.as_bytes())).count()]
 }
 
 /// The kind, in whichever release.

@@ -83,7 +83,7 @@ impl Format {
         }
     }
 
-    fn allows(self, c: char) -> bool {
+    const fn allows(self, c: char) -> bool {
         match self {
             Format::Subdomain => matches!(c, 'a'..='z' | '0'..='9' | '-' | '.'),
             Format::Label | Format::LetterLabel => matches!(c, 'a'..='z' | '0'..='9' | '-'),
@@ -96,7 +96,7 @@ impl Format {
 
     /// Whether `text` has the format, whatever its length.
     pub fn fits(self, text: &str) -> bool {
-        let all_allowed = || text.bytes().all(|byte| self.allows(char::from(byte)));
+        let all_allowed = || text.bytes().all(|byte| ALLOWED[self as usize][usize::from(byte)]);
         match self {
             Format::Subdomain => all_allowed() && text.as_bytes().split(|&byte| byte == b'.').all(has_plain_ends),
             Format::Label => all_allowed() && has_plain_ends(text),
@@ -113,6 +113,18 @@ impl Format {
         }
     }
 }
+
+/// [`Format::allows`] for each format and byte.
+static ALLOWED: [[bool; 256]; 7] = {
+    use Format::*;
+    let (formats, mut table, mut at) =
+        ([Subdomain, Label, LetterLabel, PathSegment, Qualified, LabelValue, ConfigKey], [[false; 256]; 7], 0);
+    while at < formats.len() * 256 {
+        table[formats[at / 256] as usize][at % 256] = formats[at / 256].allows(at as u8 as char);
+        at += 1;
+    }
+    table
+};
 
 fn has_plain_ends(text: impl AsRef<[u8]>) -> bool {
     let bytes = text.as_ref();

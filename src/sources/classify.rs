@@ -67,10 +67,13 @@ pub(crate) fn classify(root: Node) -> Class {
     if api_version.is_empty() || kind.is_empty() {
         return if is_meant_as_object(root) { Class::Broken } else { Class::Other };
     }
-    let group = split_api_version(api_version).0;
-    if is_tool_group(api_version)
-        || is_foreign(root)
-        || TOOL_KINDS.iter().any(|(tool, kinds)| *tool == group && kinds.contains(&kind))
+    let (group, version) = split_api_version(api_version);
+    let is_of_a_tool = || {
+        is_tool_group(api_version)
+            || is_foreign(root)
+            || TOOL_KINDS.iter().any(|(tool, kinds)| *tool == group && kinds.contains(&kind))
+    };
+    if builtin::kind(group, version, kind).is_none() && is_of_a_tool()
         || root.get("metadata").get("annotations").get("config.kubernetes.io/local-config").str() == "true"
     {
         Class::ToolConfig

@@ -1,6 +1,8 @@
 //! Cutting a file into its documents, which can then be parsed in any order.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
 
 use super::{MAX_DOCUMENTS, Parsed, SyntaxError, json, parse_span};
 use crate::document::Span;
@@ -75,8 +77,9 @@ fn fall_back(text: &Arc<String>, start: usize, error: SyntaxError, pieces: &mut 
 fn split_yaml(text: &str, from: usize, pieces: &mut Vec<Piece>) {
     let bytes = text.as_bytes();
     let mut start = from;
-    let dashes = memchr::memchr_iter(b'\n', &bytes[from..]).map(|newline| from + newline + 1);
-    for line in std::iter::once(from).chain(dashes).filter(|&line| bytes[line..].starts_with(b"---")) {
+    static SEPARATOR: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n---"));
+    let first = bytes[from..].starts_with(b"---").then_some(from);
+    for line in first.into_iter().chain(SEPARATOR.find_iter(&bytes[from..]).map(|newline| from + newline + 1)) {
         let end = memchr::memchr(b'\n', &bytes[line..]).map_or(text.len(), |length| line + length + 1);
         let rest = &text[line + 3..end];
         // kubectl leaves a separator in the text when nothing came before it, and YAML takes `---#` for a word.
