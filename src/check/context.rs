@@ -225,7 +225,7 @@ pub(super) fn read_state(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
             .collect::<Vec<_>>())
     };
     // Collected in order first, so that of several errors it is always the same one that is reported.
-    let files: Vec<Result<Vec<Held>, Error>> = listing.entries.par_iter().map(read).collect();
+    let files: Vec<Result<Vec<Held>, Error>> = listing.entries.par_iter().with_max_len(1).map(read).collect();
     Ok(files.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Of each object only hashes are kept, since a tree's documents would not fit into the memory that a run may use.
 
-use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 
@@ -251,17 +250,19 @@ impl<'a> Index<'a> {
 }
 
 /// `origin` gives the absolute path of an object's file.
-pub(super) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path) -> Vec<Fault<'a>> {
+pub(super) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path + Sync) -> Vec<Fault<'a>> {
     let by_identity = Index::new(all.iter().filter_map(|facts| Some((facts.identity?, facts))));
     let by_label = Index::new(all.iter().flat_map(|facts| facts.labels.iter().map(move |&label| (label, facts))));
-    let mut faults = Vec::new();
-    for namesakes in by_identity.0.chunk_by(|a, b| a.0 == b.0).filter(|namesakes| namesakes.len() > 1) {
-        let mut first_in: HashMap<Option<&Path>, &Facts> = HashMap::new();
-        for &(_, subject) in namesakes {
-            let other = *first_in.entry(origin(subject).parent()).or_insert(subject);
-            faults.extend((!std::ptr::eq(other, subject)).then_some(Fault { subject, other, want: None }));
-        }
-    }
+    let namesakes = by_identity.0.par_chunk_by(|a, b| a.0 == b.0).filter(|namesakes| namesakes.len() > 1);
+    let duplicates = |namesakes: &[(u64, &'a Facts)]| {
+        let mut first_in = foldhash::HashMap::default();
+        let repeats = namesakes.iter().filter_map(|&(_, subject)| {
+            let other = *first_in.entry(origin(subject).parent().map(Path::as_os_str)).or_insert(subject);
+            (!std::ptr::eq(other, subject)).then_some(Fault { subject, other, want: None })
+        });
+        repeats.collect::<Vec<_>>()
+    };
+    let mut faults: Vec<Fault> = namesakes.flat_map_iter(duplicates).collect();
     for (subject, want) in all.iter().flat_map(|subject| subject.wants.iter().map(move |want| (subject, want))) {
         let (candidates, selector) = match &want.of {
             Provider::Keys(identity) | Provider::Service(identity) => (by_identity.get(*identity), &[][..]),

@@ -32,6 +32,8 @@ impl Builder {
         let nodes = (bytes / 20).clamp(4, 1 << 16);
         document.slots.reserve(nodes);
         document.links.reserve(nodes);
+        // A large document is mostly block scalars, which are all copied.
+        document.extra.reserve(if bytes > 1 << 14 { (bytes / 2).min(1 << 20) } else { 0 });
         Builder { document, queued: Vec::with_capacity(32), merged: Default::default(), duplicates: Vec::new() }
     }
 

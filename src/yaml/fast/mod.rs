@@ -38,16 +38,21 @@ pub(super) fn parse(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, Sy
 
 /// Whether the text has no control character, no byte order mark, and no line break but LF and CRLF.
 fn is_ordinary(text: &str) -> bool {
-    // No early exit, so that this compiles to vector instructions.
+    const BLOCK: usize = 256;
     let is_odd = |byte: u8| !(b' '..0x7F).contains(&byte) & (byte != b'\n') & (byte != b'\t');
-    if !text.bytes().fold(false, |found, byte| found | is_odd(byte)) {
-        return true;
-    }
-    text.char_indices().all(|(at, c)| match c {
+    let is_fine = |at: usize, c: char| match c {
         '\t' | '\n' => true,
         '\r' => text[at + 1..].starts_with('\n'),
         '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' => false,
         _ => !c.is_control(),
+    };
+    text.as_bytes().chunks(BLOCK).enumerate().all(|(index, block)| {
+        // No early exit, so that this compiles to vector instructions. Only a block with an odd byte is decoded.
+        !block.iter().fold(false, |found, &byte| found | is_odd(byte)) || {
+            let start = text.floor_char_boundary(index * BLOCK);
+            let end = text.ceil_char_boundary(index * BLOCK + block.len());
+            text[start..end].char_indices().all(|(at, c)| is_fine(start + at, c))
+        }
     })
 }
 
@@ -87,6 +92,13 @@ impl Parser<'_> {
     }
 
     fn after_spaces(&self, mut at: usize) -> usize {
+        // Eight bytes at a time, since half of a CRD is indentation.
+        while let Some(word) = self.text.as_bytes().get(at..).and_then(<[u8]>::first_chunk::<8>) {
+            match u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]) {
+                0 => at += 8,
+                different => return at + different.trailing_zeros() as usize / 8,
+            }
+        }
         while self.byte(at) == b' ' {
             at += 1;
         }
