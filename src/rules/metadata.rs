@@ -7,7 +7,8 @@ use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::schema::names::Format;
 
-const ANNOTATIONS_LIMIT: usize = 256 * 1024;
+/// How many bytes the keys and values of all annotations may hold.
+pub(super) const ANNOTATIONS_LIMIT: usize = 256 * 1024;
 
 rules! {
     /// An object needs a name in the format that its kind asks for. For most kinds that is lower-case letters,

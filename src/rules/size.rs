@@ -1,11 +1,11 @@
 //! How large an object may be.
 
 use super::Context;
+use super::metadata::ANNOTATIONS_LIMIT;
 use crate::document::Document;
 use crate::finding::{Scaffold, rules};
 
 const REQUEST_LIMIT: usize = 3 << 20;
-const ANNOTATIONS_LIMIT: usize = 256 << 10;
 
 rules! {
     /// The API server reads at most 3 MiB of a request. Above 256 KiB the finding is a warning: plain `kubectl apply`

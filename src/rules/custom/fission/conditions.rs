@@ -5,6 +5,7 @@ use super::scaffolds::{ROUTED, TIMER};
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, rules};
 use crate::rules::Context;
+use crate::rules::metadata::ANNOTATIONS_LIMIT;
 use crate::schema::go::{self, url::Url};
 use crate::schema::names::Format;
 use crate::schema::pattern::{Dialect, PatternError, translate};
@@ -91,7 +92,7 @@ fn ingress(cx: &mut Context, ingress: Node) {
             dead(cx, &INGRESS, value, format!("the annotation key {} {fault}", quoted(key)));
         }
     }
-    if annotations.entries().map(|(key, value)| key.len() + value.str().len()).sum::<usize>() > 256 * 1024 {
+    if annotations.entries().map(|(key, value)| key.len() + value.str().len()).sum::<usize>() > ANNOTATIONS_LIMIT {
         dead(cx, &INGRESS, annotations, "the annotations hold more than 256 KiB".into());
     }
 }
