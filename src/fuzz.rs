@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::document::Quantity;
 use crate::rules::secret::{key_file::KeyFile, message::Message};
-use crate::schema::pattern::{self, Dialect};
+use crate::schema::pattern::{self, Alphabet, Dialect};
 use crate::secrets::stored::{Plan, Stored};
 use crate::{Cluster, Document, Request, yaml};
 
@@ -87,8 +87,9 @@ pub fn cron(data: &[u8]) {
 /// What the translator accepts is a pattern of the `regex` crate.
 pub fn regex(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
-    for dialect in [Dialect::Perl, Dialect::Posix] {
-        if let Ok(translated) = pattern::translate(&text, dialect) {
+    let (ascii, unicode) = (Alphabet::Ascii, Alphabet::Unicode);
+    for (dialect, alphabet) in [(Dialect::Perl, ascii), (Dialect::Perl, unicode), (Dialect::Posix, ascii)] {
+        if let Ok(translated) = pattern::translate(&text, dialect, alphabet) {
             let parsed = regex_syntax::ParserBuilder::new().nest_limit(u32::MAX).build().parse(&translated.text);
             assert!(parsed.is_ok(), "{text:?} became {:?}", translated.text);
         }

@@ -1,6 +1,7 @@
 //! The tokens of a CEL expression.
 
 use super::Invalid;
+use crate::schema::go;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
@@ -119,7 +120,7 @@ fn escape(text: &str, is_bytes: bool) -> Option<(char, &str)> {
         "u" if !is_bytes => (16, rest.split_at_checked(4)?),
         "U" if !is_bytes => (16, rest.split_at_checked(8)?),
         "0" | "1" | "2" | "3" => (8, text.split_at_checked(3)?),
-        _ => return Some((['\x07', '\x08', '\x0c', '\n', '\r', '\t', '\x0b']["abfnrtv".find(letter)?], rest)),
+        _ => return Some((go::control_character(letter.chars().next()?)?, rest)),
     };
     let code = u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
     Some((char::from_u32(code)?, rest))

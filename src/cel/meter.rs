@@ -58,7 +58,8 @@ pub(crate) struct Meter {
     steps: Cell<u64>,
     /// A lower bound on what the server charges for the current expression.
     cost: Cell<u64>,
-    patterns: RefCell<BTreeSet<Box<str>>>,
+    /// The patterns whose compiling is counted already, for each alphabet.
+    patterns: RefCell<[BTreeSet<Box<str>>; 2]>,
 }
 
 impl Meter {
@@ -92,17 +93,19 @@ impl Meter {
     /// object, whether or not the pattern was cached, so that a verdict never depends on what was judged before.
     pub fn search<T>(&self, source: &str, text: &str, search: impl FnOnce(&Regex) -> T) -> Result<T, Stop> {
         self.read(source.len())?;
-        let compiled = pattern::compiled(source);
-        if !self.patterns.borrow().contains(source) {
-            self.patterns.borrow_mut().insert(source.into());
-            self.step(source.len() + pattern::weight(&compiled) / 4)?;
+        let alphabet = pattern::alphabet(source, text);
+        let compiled = pattern::compiled(source, alphabet);
+        let paid_for = &mut self.patterns.borrow_mut()[alphabet as usize];
+        if !paid_for.contains(source) {
+            paid_for.insert(source.into());
+            self.step(source.len() + compiled.weight / 4)?;
         }
-        let pattern = compiled.as_ref().as_ref().map_err(|error| match error {
+        let regex = compiled.regex.as_ref().map_err(|error| match error {
             PatternError::Invalid(_) => Stop::Error(format!("a regular expression is invalid: {error}").into()),
             PatternError::TooLarge => Stop::Unknown("a regular expression is larger than ksplint compiles"),
         })?;
-        self.step(pattern.steps.saturating_mul(text.len()) / 8)?;
-        Ok(search(&pattern.regex))
+        self.step(compiled.steps.saturating_mul(text.len()) / 8)?;
+        Ok(search(regex))
     }
 
     pub fn is_exhausted(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{Checked, Type};
 use crate::cel::syntax::{Element, Expr, Form};
 use crate::cel::{Invalid, Meter, Stop, library};
-use crate::schema::pattern::{Dialect, PatternError, translate};
+use crate::schema::pattern::{self, Dialect};
 
 impl<'a> Checked<'a> {
     /// The items of a list literal must all have one type, except in the arguments of `format`.
@@ -34,10 +34,10 @@ impl<'a> Checked<'a> {
 
     fn fault_of_call(&self, name: &str, arguments: &[Expr]) -> Option<String> {
         match (name, arguments) {
-            ("matches" | "find" | "findAll", [_, pattern, ..]) => match translate(pattern.as_str()?, Dialect::Perl) {
-                Err(error @ PatternError::Invalid(_)) => Some(format!("the regular expression is invalid: {error}")),
-                _ => None,
-            },
+            ("matches" | "find" | "findAll", [_, source, ..]) => {
+                let fault = pattern::fault(source.as_str()?, Dialect::Perl)?;
+                Some(format!("the regular expression is invalid: it has {fault}"))
+            }
             (
                 "duration" | "timestamp" | "int" | "uint" | "double" | "bool",
                 [Expr { form: Form::Literal(literal), .. }],

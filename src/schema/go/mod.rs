@@ -1,5 +1,6 @@
-//! Texts as Go's standard library reads them. Verdicts follow its parsers, not the standards behind them.
+//! Texts as Go's libraries read them. Verdicts follow their parsers, not the standards behind them.
 
+pub(crate) mod cron;
 pub(crate) mod url;
 
 use std::net::IpAddr;
@@ -11,6 +12,20 @@ pub(crate) const SECOND: i64 = 1_000_000_000;
 /// Splits `text` after its leading ASCII digits.
 pub(crate) fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+/// The character that a letter stands for after a backslash, as in `\n`.
+pub(crate) fn control_character(letter: char) -> Option<char> {
+    Some(match letter {
+        'a' => '\x07',
+        'b' => '\x08',
+        'f' => '\x0c',
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'v' => '\x0b',
+        _ => return None,
+    })
 }
 
 /// A duration such as `1h30m` or `-1.5s`, in nanoseconds.

@@ -49,7 +49,7 @@ fn a_rule_that_the_server_would_cancel_is_an_error() {
 #[test]
 fn a_huge_pattern_is_unchecked() {
     let crd = queue_crd(&format!("{{type: string, pattern: '{}'}}", r"\pL{1000}".repeat(100)));
-    assert_eq!(rules(&check(&queue("a"), &crd).success()), ["warning unchecked/cel"]);
+    assert_eq!(rules(&check(&queue("é"), &crd).success()), ["warning unchecked/cel"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::document::{Node, quoted};
 use crate::finding::{Severity, rules};
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, has};
-use crate::schema::pattern::{Dialect, PatternError, translate};
+use crate::schema::pattern::{self, Dialect};
 
 rules! {
     /// A CRD's schema must be structural. Every field has a `type`, unless it is an int-or-string or preserves unknown
@@ -174,8 +174,9 @@ fn keywords(cx: &mut Context, node: Node) {
                 cx.report(&KEYWORD, keyword, format!("`{PRESERVE}` cannot be false")).help("remove it");
                 continue;
             }
-            "pattern" if let Err(error @ PatternError::Invalid(_)) = translate(keyword.str(), Dialect::Perl) => {
-                cx.report(&PATTERN, keyword, format!("this pattern is invalid: {error}")).help("use Go's RE2 syntax");
+            "pattern" if let Some(fault) = pattern::fault(keyword.str(), Dialect::Perl) => {
+                cx.report(&PATTERN, keyword, format!("this pattern is invalid: it has {fault}"))
+                    .help("use Go's RE2 syntax");
                 continue;
             }
             _ => continue,

@@ -1,14 +1,14 @@
 //! What Fission's controllers find after the cluster has admitted a trigger. They set a Condition and leave it dead.
 
-use super::cron;
 use super::scaffolds::{ROUTED, TIMER};
 use crate::document::{Node, quoted};
-use crate::finding::{Rule, rules};
+use crate::finding::{Finding, Rule, rules};
 use crate::rules::Context;
 use crate::rules::metadata::ANNOTATIONS_LIMIT;
+use crate::schema::go::cron::{self, Seconds};
 use crate::schema::go::{self, url::Url};
 use crate::schema::names::Format;
-use crate::schema::pattern::{Dialect, PatternError, translate};
+use crate::schema::pattern::{self, Dialect};
 
 rules! {
     /// A TimeTrigger's `cron` does not parse, so the trigger never fires. The cluster admits it, and Fission only sets
@@ -31,14 +31,25 @@ rules! {
     good: "ingressconfig: {path: '/orders/[0-9]+'}";
 }
 
+/// How Fission marks a trigger that it cannot use.
+struct Condition {
+    rule: &'static Rule,
+    name: &'static str,
+    reason: &'static str,
+    outcome: &'static str,
+}
+
+const NO_ROUTE: &str = "it will get no route";
+static BAD_CRON: Condition =
+    Condition { rule: &CRON, name: "Scheduled", reason: "InvalidCron", outcome: "it will never fire" };
+static BAD_CORS: Condition =
+    Condition { rule: &CORS, name: "RouteAdmitted", reason: "InvalidCorsConfig", outcome: NO_ROUTE };
+static BAD_INGRESS: Condition =
+    Condition { rule: &INGRESS, name: "RouteAdmitted", reason: "InvalidIngressConfig", outcome: NO_ROUTE };
+
 pub(super) fn check(cx: &mut Context, spec: Node) {
     match cx.request.kind {
-        "TimeTrigger" => {
-            let schedule = spec.get("cron");
-            if let Some(fault) = schedule.as_str().and_then(cron::fault) {
-                dead(cx, &CRON, schedule, format!("the schedule {} {fault}", schedule.shown()));
-            }
-        }
+        "TimeTrigger" => schedule(cx, spec.get("cron")),
         "HTTPTrigger" => {
             cors(cx, spec.get("corsConfig"));
             ingress(cx, spec.get("ingressconfig"));
@@ -47,14 +58,17 @@ pub(super) fn check(cx: &mut Context, spec: Node) {
     }
 }
 
-fn dead(cx: &mut Context, rule: &'static Rule, node: Node, fault: String) {
-    let (outcome, condition, reason) = match rule.id {
-        id if id == CRON.id => ("it will never fire", "Scheduled", "InvalidCron"),
-        id if id == CORS.id => ("it will get no route", "RouteAdmitted", "InvalidCorsConfig"),
-        _ => ("it will get no route", "RouteAdmitted", "InvalidIngressConfig"),
-    };
-    let message = format!("{fault}, so this trigger will be dead, with the Condition `{condition}` False ({reason})");
-    cx.report(rule, node, message).help(format!("the cluster admits the trigger, but {outcome} until this is mended"));
+fn dead<'a>(cx: &'a mut Context, condition: &Condition, node: Node, fault: String) -> &'a mut Finding {
+    let Condition { rule, name, reason, outcome } = condition;
+    let message = format!("{fault}, so this trigger will be dead, with the Condition `{name}` False ({reason})");
+    cx.report(rule, node, message).help(format!("the cluster admits the trigger, but {outcome} until this is mended"))
+}
+
+fn schedule(cx: &mut Context, schedule: Node) {
+    if let Some(Err(fault)) = schedule.as_str().map(|text| cron::check(text, Seconds::Optional)) {
+        dead(cx, &BAD_CRON, schedule, fault.message)
+            .help(format!("{}; the cluster admits the trigger, but {}", fault.help, BAD_CRON.outcome));
+    }
 }
 
 fn cors(cx: &mut Context, cors: Node) {
@@ -69,30 +83,35 @@ fn cors(cx: &mut Context, cors: Node) {
             }
             Some(_) => continue,
         };
-        dead(cx, &CORS, origin, format!("the origin {} {fault}", origin.shown()));
+        dead(cx, &BAD_CORS, origin, format!("the origin {} {fault}", origin.shown()));
     }
     let age = cors.get("maxAge");
     if !age.str().is_empty() && go::duration(age.str()).is_none_or(|age| age < 0) {
-        dead(cx, &CORS, age, format!("`maxAge` is {}, not a duration such as `10m`", age.shown()));
+        dead(cx, &BAD_CORS, age, format!("`maxAge` is {}, not a duration such as `10m`", age.shown()));
     }
 }
 
 fn ingress(cx: &mut Context, ingress: Node) {
     let (path, host, annotations) = (ingress.get("path"), ingress.get("host"), ingress.get("annotations"));
-    if let Err(PatternError::Invalid(fault)) = translate(path.str(), Dialect::Posix) {
-        dead(cx, &INGRESS, path, format!("the path {}, read as a POSIX regular expression, has {fault}", path.shown()));
+    if let Some(fault) = pattern::fault(path.str(), Dialect::Posix) {
+        dead(
+            cx,
+            &BAD_INGRESS,
+            path,
+            format!("the path {}, read as a POSIX regular expression, has {fault}", path.shown()),
+        );
     }
     if host.str().starts_with("*.") {
-        dead(cx, &INGRESS, host, "a bug in Fission makes every wildcard host invalid".into());
+        dead(cx, &BAD_INGRESS, host, "a bug in Fission makes every wildcard host invalid".into());
     } else if host.str().len() > 253 {
-        dead(cx, &INGRESS, host, "the host is longer than 253 characters".into());
+        dead(cx, &BAD_INGRESS, host, "the host is longer than 253 characters".into());
     }
     for (key, value) in annotations.entries() {
         if let Some(fault) = Format::Qualified.fault(&key.to_lowercase()) {
-            dead(cx, &INGRESS, value, format!("the annotation key {} {fault}", quoted(key)));
+            dead(cx, &BAD_INGRESS, value, format!("the annotation key {} {fault}", quoted(key)));
         }
     }
     if annotations.entries().map(|(key, value)| key.len() + value.str().len()).sum::<usize>() > ANNOTATIONS_LIMIT {
-        dead(cx, &INGRESS, annotations, "the annotations hold more than 256 KiB".into());
+        dead(cx, &BAD_INGRESS, annotations, "the annotations hold more than 256 KiB".into());
     }
 }

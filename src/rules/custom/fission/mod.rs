@@ -4,7 +4,6 @@
 //! controllers, which can only set a Condition. A CRD among the files replaces the first layer and no other.
 
 mod conditions;
-pub(crate) mod cron;
 mod fields;
 mod pods;
 mod schemas;

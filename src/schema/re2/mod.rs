@@ -3,16 +3,20 @@
 //! The two look alike and differ in ways that change verdicts: Go's `\d`, `\w`, `\s` and `\b` are ASCII, `{,2}` and
 //! `[a&&b]` are literal, and `\Q…\E` exists. So the pattern is parsed, and every literal is written out anew.
 
+mod characters;
+
 use std::fmt::Write;
+
+use super::go::split_digits;
 
 const LONGEST: usize = 32 << 10;
 const DEEPEST: usize = 100;
 /// Go's own limit on a count, and on the product of nested counts.
 const MOST_REPEATS: usize = 1000;
-const POSIX_CLASSES: [&str; 14] = [
-    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
-    "xdigit",
-];
+/// The most [`Translated::table_weight`] that is compiled.
+const HEAVIEST_TABLES: usize = 16 << 20;
+/// The flags that Go knows.
+const FLAGS: &str = "imsU";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -22,7 +26,15 @@ pub(crate) enum Dialect {
     Posix,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// The characters that the searched text may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Alphabet {
+    /// Unicode classes are cut down to their ASCII part, which compiles to a hundredth of the size.
+    Ascii,
+    Unicode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum PatternError {
     /// Go refuses the pattern. The text never quotes it.
     #[error("it has {0}")]
@@ -39,24 +51,48 @@ pub(crate) struct Translated {
     pub text: String,
     /// Characters and classes, with counted repetitions written out.
     pub steps: usize,
+    /// The work of building its large classes, as the bytes of automaton that take as long to compile.
+    pub table_weight: usize,
 }
 
 /// Checks `pattern` as Go does, and gives a pattern for the `regex` crate that matches the same.
-pub(crate) fn translate(pattern: &str, dialect: Dialect) -> Result<Translated, PatternError> {
+pub(crate) fn translate(pattern: &str, dialect: Dialect, alphabet: Alphabet) -> Result<Translated, PatternError> {
     if pattern.len() > LONGEST {
         return Err(PatternError::TooLarge);
     }
-    let mut translator = Translator { rest: pattern, perl: dialect == Dialect::Perl, out: String::new() };
+    let mut translator = Translator {
+        rest: pattern,
+        perl: dialect == Dialect::Perl,
+        alphabet,
+        may_ignore_case: false,
+        may_have_posix_class: true,
+        table_weight: 0,
+        out: String::new(),
+    };
     let whole = translator.alternatives(0)?;
     if !translator.rest.is_empty() {
         return Err(Invalid("a `)` without its `(`"));
     }
-    Ok(Translated { text: translator.out, steps: whole.steps })
+    Ok(Translated { text: translator.out, steps: whole.steps, table_weight: translator.table_weight })
+}
+
+/// Why Go refuses `pattern`, if it surely does. The text completes "it has ...".
+pub(crate) fn fault(pattern: &str, dialect: Dialect) -> Option<&'static str> {
+    match translate(pattern, dialect, Alphabet::Unicode) {
+        Err(Invalid(fault)) => Some(fault),
+        Ok(_) | Err(PatternError::TooLarge) => None,
+    }
 }
 
 struct Translator<'a> {
     rest: &'a str,
     perl: bool,
+    alphabet: Alphabet,
+    /// Whether the flag `i` has been turned on anywhere so far.
+    may_ignore_case: bool,
+    /// False once the rest is known to have no `:]`, so that it is searched only once.
+    may_have_posix_class: bool,
+    table_weight: usize,
     out: String,
 }
 
@@ -70,6 +106,32 @@ struct Part {
     /// The largest product of nested counts in it.
     repeats: usize,
     is_repetition: bool,
+}
+
+/// How often a part may occur.
+#[derive(Clone, Copy)]
+struct Counts {
+    min: usize,
+    max: Option<usize>,
+}
+
+impl Counts {
+    /// Reads `{2}`, `{2,}` or `{2,5}`, and gives what follows. Braces around anything else are literal.
+    fn in_braces(text: &str) -> Option<(Counts, &str)> {
+        let (min, rest) = count(text.strip_prefix('{')?)?;
+        let (max, rest) = match rest.strip_prefix(',') {
+            Some(rest) => count(rest).map_or((None, rest), |(max, rest)| (Some(max), rest)),
+            None => (Some(min), rest),
+        };
+        Some((Counts { min, max }, rest.strip_prefix('}')?))
+    }
+}
+
+/// Reads a number without leading zeros, and gives what follows.
+fn count(text: &str) -> Option<(usize, &str)> {
+    let (digits, rest) = split_digits(text);
+    let is_count = digits == "0" || !digits.is_empty() && !digits.starts_with('0');
+    is_count.then(|| (digits.parse().unwrap_or(usize::MAX), rest))
 }
 
 impl Translator<'_> {
@@ -92,12 +154,12 @@ impl Translator<'_> {
         let mut parts: Vec<Part> = Vec::new();
         let (mut branch_start, mut just_repeated) = (0, false);
         while !self.rest.is_empty() && !self.rest.starts_with(')') {
-            if let Some((min, max)) = self.repetition()? {
+            if let Some(counts) = self.repetition()? {
                 if just_repeated && self.perl {
                     return Err(Invalid("two repetitions in a row"));
                 }
                 let last = parts[branch_start..].last_mut().ok_or(Invalid("a repetition of nothing"))?;
-                self.repeat(last, min, max)?;
+                self.repeat(last, counts)?;
                 just_repeated = true;
                 continue;
             }
@@ -116,31 +178,21 @@ impl Translator<'_> {
         Ok(whole)
     }
 
-    fn repetition(&mut self) -> Result<Option<(usize, Option<usize>)>, PatternError> {
-        for (sign, counts) in [("*", (0, None)), ("+", (1, None)), ("?", (0, Some(1)))] {
+    fn repetition(&mut self) -> Result<Option<Counts>, PatternError> {
+        for (sign, min, max) in [("*", 0, None), ("+", 1, None), ("?", 0, Some(1))] {
             if self.eat(sign) {
-                return Ok(Some(counts));
+                return Ok(Some(Counts { min, max }));
             }
         }
-        // Braces around anything but counts are literal.
-        let Some((counts, rest)) = self.rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) else {
-            return Ok(None);
-        };
-        let count = |digits: &str| {
-            let is_count = digits == "0" || digits.starts_with(|c| matches!(c, '1'..='9'));
-            (is_count && digits.bytes().all(|b| b.is_ascii_digit())).then(|| digits.parse().unwrap_or(usize::MAX))
-        };
-        let (min, max) = counts.split_once(',').unwrap_or((counts, counts));
-        let Some(min) = count(min).filter(|_| max.is_empty() || count(max).is_some()) else { return Ok(None) };
-        let max = count(max);
-        if max.is_some_and(|max| max < min) {
+        let Some((counts, rest)) = Counts::in_braces(self.rest) else { return Ok(None) };
+        if counts.max.is_some_and(|max| max < counts.min) {
             return Err(Invalid("a repetition whose counts run backwards"));
         }
         self.rest = rest;
-        Ok(Some((min, max)))
+        Ok(Some(counts))
     }
 
-    fn repeat(&mut self, part: &mut Part, min: usize, max: Option<usize>) -> Result<(), PatternError> {
+    fn repeat(&mut self, part: &mut Part, Counts { min, max }: Counts) -> Result<(), PatternError> {
         let times = max.unwrap_or(min).max(1);
         part.repeats = if max == Some(0) { 1 } else { part.repeats.saturating_mul(times) };
         part.steps = part.steps.saturating_mul(times);
@@ -214,125 +266,27 @@ impl Translator<'_> {
             self.out.push_str("(?:");
             return Ok(true);
         }
+        self.flags()
+    }
+
+    /// Reads the rest of `(?i-s)` or `(?i-s:`. Returns true for the latter, which opens a group.
+    fn flags(&mut self) -> Result<bool, PatternError> {
         let unknown = Invalid("a `(?` that Go does not support");
-        let (flags, rest) = self.rest.split_at(self.rest.find([':', ')']).ok_or(unknown.clone())?);
+        let (flags, rest) = self.rest.split_at(self.rest.find([':', ')']).ok_or(unknown)?);
         let (on, off) = flags.split_once('-').unwrap_or((flags, ""));
-        if flags.ends_with('-') || !on.chars().chain(off.chars()).all(|flag| "imsU".contains(flag)) {
+        if flags.ends_with('-') || !on.chars().chain(off.chars()).all(|flag| FLAGS.contains(flag)) {
             return Err(unknown);
         }
         // Go lets a flag repeat, and the `regex` crate does not.
-        let on: String = "imsU".chars().filter(|&flag| on.contains(flag) && !off.contains(flag)).collect();
-        let off: String = "imsU".chars().filter(|&flag| off.contains(flag)).collect();
+        let on: String = FLAGS.chars().filter(|&flag| on.contains(flag) && !off.contains(flag)).collect();
+        let off: String = FLAGS.chars().filter(|&flag| off.contains(flag)).collect();
+        self.may_ignore_case |= on.contains('i');
         let (is_group, dash) = (rest.starts_with(':'), if off.is_empty() { "" } else { "-" });
         if is_group || !flags.is_empty() {
             let _ = write!(self.out, "(?{on}{dash}{off}{}", &rest[..1]);
         }
         self.rest = &rest[1..];
         Ok(is_group)
-    }
-
-    fn class(&mut self) -> Result<(), PatternError> {
-        let opening = if self.eat("^") { "[^" } else { "[" };
-        self.out.push_str(opening);
-        let mut is_first = true;
-        while is_first || !self.eat("]") {
-            if !self.perl && !is_first && self.rest.starts_with('-') && !self.rest.starts_with("-]") {
-                return Err(Invalid("a `-` in the middle of a class"));
-            }
-            is_first = false;
-            if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
-                if !POSIX_CLASSES.contains(&name.strip_prefix('^').unwrap_or(name)) {
-                    return Err(Invalid("a `[:class:]` that does not exist"));
-                }
-                let _ = write!(self.out, "[:{name}:]");
-                self.rest = rest;
-            } else if !self.named_class()? {
-                let low = self.character()?;
-                self.literal(low);
-                if !self.rest.starts_with("-]") && self.eat("-") {
-                    let high = self.character()?;
-                    if high < low {
-                        return Err(Invalid("a range that runs backwards"));
-                    }
-                    self.out.push('-');
-                    self.literal(high);
-                }
-            }
-        }
-        self.out.push(']');
-        Ok(())
-    }
-
-    /// Translates `\d`, `\pL` and their like, in a form that is valid inside a class and outside one.
-    fn named_class(&mut self) -> Result<bool, PatternError> {
-        let letter = self.rest.strip_prefix('\\').and_then(|rest| rest.chars().next());
-        let Some(letter) = letter.filter(|&letter| self.perl && "dDsSwWpP".contains(letter)) else { return Ok(false) };
-        self.rest = &self.rest[2..];
-        let mut negated = letter.is_ascii_uppercase();
-        let members = match letter.to_ascii_lowercase() {
-            'd' => "0-9".to_owned(),
-            's' => r"\t\n\f\r ".to_owned(),
-            'w' => "0-9A-Za-z_".to_owned(),
-            _ => {
-                let unknown = Invalid("a Unicode class that does not exist");
-                let split = match self.rest.strip_prefix('{') {
-                    Some(rest) => rest.split_once('}'),
-                    None => self.rest.split_at_checked(1),
-                };
-                let (name, rest) = split.ok_or(unknown.clone())?;
-                self.rest = rest;
-                negated ^= name.starts_with('^');
-                let name = name.strip_prefix('^').unwrap_or(name);
-                let class = format!("\\p{{{name}}}");
-                let is_name = name.bytes().all(|b| b.is_ascii_alphabetic() || b"_- ".contains(&b));
-                match name {
-                    // Surrogates, which no string holds.
-                    "Cs" => r"\P{Any}".to_owned(),
-                    _ if is_name && regex_syntax::parse(&class).is_ok() => class,
-                    _ => return Err(unknown),
-                }
-            }
-        };
-        let _ = write!(self.out, "[{}{members}]", if negated { "^" } else { "" });
-        Ok(true)
-    }
-
-    /// One character, which may be escaped.
-    fn character(&mut self) -> Result<char, PatternError> {
-        match self.next().ok_or(Invalid("a `[` without its `]`"))? {
-            '\\' => {}
-            plain => return Ok(plain),
-        }
-        let unknown = Invalid("an escape that Go does not support");
-        let octal_digits = self.rest.bytes().take(3).take_while(|b| (b'0'..=b'7').contains(b)).count();
-        let (radix, digits) = if self.rest.starts_with('0') || octal_digits > 1 {
-            (8, Some(self.rest.split_at(octal_digits)))
-        } else if self.eat("x{") {
-            (16, self.rest.split_once('}'))
-        } else if self.eat("x") {
-            (16, self.rest.split_at_checked(2))
-        } else {
-            let c = self.next().ok_or(Invalid("a `\\` at its end"))?;
-            return match "afnrtv".find(c) {
-                Some(index) => Ok(['\x07', '\x0c', '\n', '\r', '\t', '\x0b'][index]),
-                None if c.is_ascii() && !c.is_ascii_alphanumeric() => Ok(c),
-                None if c.is_ascii_digit() => Err(Invalid("a back-reference, which Go does not support")),
-                None => Err(unknown),
-            };
-        };
-        let (digits, rest) = digits.filter(|(digits, _)| !digits.starts_with('+')).ok_or(unknown.clone())?;
-        self.rest = rest;
-        let code = u32::from_str_radix(digits, radix).ok().filter(|&code| code <= char::MAX as u32).ok_or(unknown)?;
-        // No string holds a surrogate, so the private-use character after them can stand in.
-        Ok(char::from_u32(code).unwrap_or('\u{e000}'))
-    }
-
-    fn literal(&mut self, c: char) {
-        if c.is_ascii_alphanumeric() {
-            self.out.push(c);
-        } else {
-            let _ = write!(self.out, "\\x{{{:x}}}", c as u32);
-        }
     }
 }
 
@@ -345,17 +299,17 @@ mod tests {
         let patterns =
             r"(?=a) (?<!a)b (a)\1 a** a{2,1} a{1001} (a{100}){11} [z-a] [a ( ) * a|+ \Z \e \u0041 (?x)a \pX \";
         for pattern in patterns.split(' ') {
-            assert!(matches!(translate(pattern, Dialect::Perl), Err(Invalid(_))), "{pattern}");
+            assert!(fault(pattern, Dialect::Perl).is_some(), "{pattern}");
         }
     }
 
     #[test]
     fn posix_has_no_perl_extensions() {
         for pattern in [r"\d", r"\b", r"\pL", r"\Qa", "(?i)a", "(?:a)", "[a-c-e]"] {
-            assert!(translate(pattern, Dialect::Posix).is_err(), "{pattern}");
+            assert!(fault(pattern, Dialect::Posix).is_some(), "{pattern}");
         }
         for pattern in ["[[:alpha:]]", r"\.", "/{id}", "/*", "a*?", "a**"] {
-            assert!(translate(pattern, Dialect::Posix).is_ok(), "{pattern}");
+            assert_eq!(fault(pattern, Dialect::Posix), None, "{pattern}");
         }
     }
 
@@ -368,7 +322,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..20_000 {
             let pattern: String = (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            if let Ok(translated) = translate(&pattern, Dialect::Perl) {
+            if let Ok(translated) = translate(&pattern, Dialect::Perl, Alphabet::Ascii) {
                 let parsed = regex_syntax::ast::parse::Parser::new().parse(&translated.text);
                 assert!(parsed.is_ok(), "{pattern} became {}", translated.text);
             }
