@@ -7,11 +7,10 @@ use std::sync::Arc;
 use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 
 use super::dialect::Dialect;
+use super::expansion::Expansion;
 use super::{MAX_DEPTH, MAX_NODES, Parsed, SyntaxError, scalar};
 use crate::document::{Builder, Node, NodeId, Raw, Span, Style, Text, Value, decode_base64};
 
-/// How much all the aliases of a document may add to it.
-const MAX_ALIASED: Size = Size { nodes: 400_000, bytes: 64 << 20, depth: MAX_DEPTH };
 const CORE_TAGS: &str = "tag:yaml.org,2002:";
 
 pub(super) fn parse(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
@@ -28,7 +27,7 @@ pub(super) fn parse(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, Sy
             parser,
             builder,
             anchors: HashMap::new(),
-            aliased: Size::default(),
+            expansion: Expansion::default(),
             in_flow: 0,
             read_to: 0,
         };
@@ -66,26 +65,6 @@ fn refuse<T>(at: Span, message: &'static str, help: &'static str) -> Result<T, S
     Err(Stop::Refused(SyntaxError::new(at.start as usize, message, help)))
 }
 
-#[derive(Clone, Copy, Default)]
-struct Size {
-    nodes: usize,
-    bytes: usize,
-    depth: usize,
-}
-
-impl Size {
-    fn of(node: Node) -> Size {
-        node.children().fold(Size { nodes: 1, bytes: node.str().len(), depth: 0 }, |size, child| {
-            let Size { nodes, bytes, depth } = Size::of(child);
-            Size {
-                nodes: size.nodes + nodes,
-                bytes: size.bytes + bytes + child.key().len(),
-                depth: size.depth.max(depth + 1),
-            }
-        })
-    }
-}
-
 struct Reader<'a> {
     text: &'a str,
     dialect: &'a Dialect<'a>,
@@ -93,7 +72,7 @@ struct Reader<'a> {
     builder: Builder,
     /// An anchor has no node yet while its own collection is being read.
     anchors: HashMap<String, Option<NodeId>>,
-    aliased: Size,
+    expansion: Expansion,
     in_flow: usize,
     read_to: usize,
 }
@@ -104,6 +83,9 @@ impl Reader<'_> {
         let event = event.map_err(|_| Stop::Panicked { after: self.read_to })?;
         let Event { data, start_mark, end_mark, .. } = event.map_err(Stop::Libyaml)?;
         self.read_to = self.dialect.offset(end_mark);
+        if !matches!(data, EventData::MappingEnd | EventData::SequenceEnd | EventData::StreamStart { .. }) {
+            self.expansion.add_written();
+        }
         Ok((data, Span::new(self.dialect.offset(start_mark), self.read_to)))
     }
 
@@ -261,17 +243,7 @@ impl Reader<'_> {
                 return refuse(span, "this alias names no anchor", help);
             }
         };
-        let size = Size::of(self.builder.document().node(original));
-        self.aliased.nodes += size.nodes;
-        self.aliased.bytes += size.bytes;
-        if depth + size.depth > MAX_ALIASED.depth {
-            return Err(Stop::Refused(SyntaxError::too_deep(span.start as usize)));
-        }
-        if self.aliased.nodes > MAX_ALIASED.nodes || self.aliased.bytes > MAX_ALIASED.bytes {
-            let (nodes, mebibytes) = (MAX_ALIASED.nodes, MAX_ALIASED.bytes >> 20);
-            let message = format!("this document's aliases expand past the limit of {nodes} values or {mebibytes} MiB");
-            return Err(Stop::Refused(SyntaxError::limit(span.start as usize, message, "use fewer aliases")));
-        }
+        self.expansion.add_alias(self.builder.document().node(original), span, depth).map_err(Stop::Refused)?;
         Ok(self.builder.alias(original, span))
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod edit;
 mod emit;
 mod encoding;
 mod error;
+mod expansion;
 mod fast;
 mod full;
 mod json;

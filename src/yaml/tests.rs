@@ -68,6 +68,16 @@ fn limits_are_refusals() {
     }
 }
 
+#[test]
+fn aliases_may_give_as_much_as_kubectl_allows() {
+    let with_aliases = |count: usize| {
+        let (items, aliases) = ("1,".repeat(200), "*a,".repeat(count));
+        read(format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\nx: &a [{items}]\nz: [{aliases}]\n"))
+    };
+    assert!(with_aliases(207).is_ok());
+    assert!(with_aliases(208).unwrap_err().is_limit);
+}
+
 const SCALARS: &[&str] = &[
     "web",
     "a b",

@@ -89,7 +89,7 @@ fn limits_refuse_one_file_and_the_others_are_checked() {
     let folder = Folder::with(&[("bomb.yaml", &bomb), ("deep.yaml", &deep), ("plain.yaml", &config_map("Bad"))]);
     std::fs::File::create(folder.path("huge.yaml")).unwrap().set_len(200 << 20).unwrap();
     let expected = [
-        "bomb.yaml:11 error yaml/limit",
+        "bomb.yaml:9 error yaml/limit",
         "deep.yaml:5 error yaml/limit",
         "huge.yaml:1 error yaml/limit",
         "plain.yaml:4 error metadata/name",
