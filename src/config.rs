@@ -10,6 +10,7 @@ use crate::finding::{Finding, Level, Severity};
 use crate::version::Version;
 
 pub(crate) const FILE_NAME: &str = ".ksp.yaml";
+const MAX_BYTES: u64 = 1 << 20;
 
 /// The configuration cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -135,6 +136,10 @@ impl Config {
     /// Reads the file at the absolute `path`.
     pub fn load(path: &Path) -> Result<Config, ConfigError> {
         let fail = |problem: String| ConfigError { path: path.to_owned(), problem };
+        // Opening a pipe would wait for a writer.
+        if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > MAX_BYTES) {
+            return Err(fail(format!("it is not a regular file of at most {} MiB", MAX_BYTES >> 20)));
+        }
         let text = crate::yaml::decode(std::fs::read(path).map_err(|error| fail(error.to_string()))?).text;
         let config: Option<Config> = serde_yaml::from_str(&text).map_err(|error| fail(error.to_string()))?;
         let mut config = config.unwrap_or_default();

@@ -109,6 +109,41 @@ fn odd_files_get_the_right_status() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn what_may_not_be_read_is_status_2_and_the_rest_is_checked() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65534;
+
+    let good = config_map("a");
+    let folder = Folder::with(&[("open.yaml", &good), ("closed.yaml", &good), ("shut/a.yaml", &good)]);
+    // The copy is within reach of another user, as the build folder may not be.
+    folder.run(&format!("cp {} ksplint", env!("CARGO_BIN_EXE_ksplint"))).success();
+    for (name, mode) in [("", 0o755), ("ksplint", 0o755), ("open.yaml", 0o644), ("closed.yaml", 0), ("shut", 0)] {
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    }
+    let mut command = folder.command("./ksplint");
+    if folder.path("").metadata().unwrap().uid() == 0 {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    let output = run(command.args(["check", "--format=json"]), "");
+    std::fs::set_permissions(folder.path("shut"), PermissionsExt::from_mode(0o755)).unwrap();
+    let output = output.exits(2);
+    for name in ["closed.yaml", "shut"] {
+        assert!(output.stderr.contains(&format!("cannot read {name}: Permission denied")), "{}", output.stderr);
+    }
+    assert_eq!(output.count("objects"), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_configuration_that_is_a_pipe_is_not_waited_for() {
+    let folder = Folder::with(&[("a.yaml", &config_map("a"))]);
+    folder.run("mkfifo .ksp.yaml").success();
+    assert!(folder.check("").exits(2).stderr.contains("not a regular file"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     let folder =
         Folder::with(&[("a.yaml", &(0..2000).map(|n| config_map(&format!("Bad{n}")) + "---\n").collect::<String>())]);
