@@ -129,6 +129,11 @@ impl Finding {
         Finding { rule, severity, path, on_key: false, message, label: None, help: None, related: Vec::new() }
     }
 
+    /// A finding on a file or an object as a whole.
+    pub(crate) fn whole(rule: &'static Rule, message: impl Into<String>, help: impl Into<String>) -> Finding {
+        Finding { help: Some(help.into()), ..Finding::new(rule, FieldPath::default(), message) }
+    }
+
     /// The id of the rule, such as `pod/port-range`.
     pub fn rule(&self) -> &'static str {
         self.rule.id

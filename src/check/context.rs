@@ -1,72 +1,23 @@
 //! What the cluster holds for a run: the CRDs, Namespaces and policies of the tree, the state and the repository.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
+use std::sync::Arc;
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{Error, Input, Options};
+use super::repository::{Repository, objects_in};
+use super::{Held, Input, Options};
 use crate::cluster::Cluster;
-use crate::config::Config;
 use crate::document::Document;
 use crate::sources::kustomize::Role;
-use crate::sources::{self, Entry, Listing, Source, classify};
 
-use crate::yaml;
-
+const CRD: &str = "CustomResourceDefinition";
+const POLICY: &str = "ValidatingAdmissionPolicy";
 /// The kinds that bear on the verdict for other objects. A policy's parameters are of a kind that it names.
-const KINDS: [&str; 4] =
-    ["CustomResourceDefinition", "Namespace", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
+const KINDS: [&str; 4] = [CRD, "Namespace", POLICY, "ValidatingAdmissionPolicyBinding"];
 const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
-
-/// An object with the absolute path of its file.
-pub(super) type Held = (PathBuf, Arc<Document>);
-
-/// The git repository around the checked files, which is listed only if something has to be looked up in it.
-pub(super) struct Repository {
-    /// Without git, the current folder stands in when looking for overlays, and nothing else is looked for.
-    root: PathBuf,
-    is_git: bool,
-    /// The run lists all of it anyway.
-    is_covered: bool,
-    config: Config,
-    entries: OnceLock<Vec<Entry>>,
-}
-
-impl Repository {
-    pub fn around(listing: &Listing, inputs: &[Input], config: &Config) -> Result<Repository, Error> {
-        let here = std::env::current_dir()?;
-        let start = inputs.first().map_or(here.as_path(), |input| &input.source.origin);
-        let git = sources::repository_root(start);
-        let root = git.unwrap_or(&here).to_owned();
-        let is_covered = listing.covers(&root) || !start.starts_with(&root);
-        Ok(Repository { is_git: git.is_some(), is_covered, root, config: config.clone(), entries: OnceLock::new() })
-    }
-
-    /// Its files, unless they are all inputs already.
-    pub fn entries(&self) -> &[Entry] {
-        self.entries.get_or_init(|| {
-            if self.is_covered {
-                Vec::new()
-            } else {
-                sources::walk(std::slice::from_ref(&self.root), &self.config).entries
-            }
-        })
-    }
-
-    /// The objects of the files that mention `word`.
-    fn objects_mentioning(&self, word: &str) -> Vec<Held> {
-        let finder = Finder::new(word);
-        let entries = if self.is_git { self.entries() } else { &[] };
-        let texts = entries.par_iter().filter_map(|entry| Source::read(&entry.name, &entry.origin).ok());
-        texts
-            .filter(|source| finder.find(source.text.as_bytes()).is_some())
-            .flat_map_iter(|source| held_in(&source, |_| true))
-            .collect()
-    }
-}
 
 pub(super) struct Context {
     pub cluster: Cluster,
@@ -77,27 +28,19 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn gather(inputs: &[Input], state: Vec<Held>, repository: Repository, options: &Options) -> Context {
-        let mut held = from_inputs(inputs, &[&KINDS[..3], &[FLUX_GROUP]].concat(), |object| {
-            is_held(object) || substitutes(object)
-        });
-        let mut allow_placeholders = options.allow_placeholders || held.iter().any(|(_, object)| substitutes(object));
-        held.retain(|(_, object)| is_held(object));
-        if !allow_placeholders && !repository.is_covered && inputs.iter().any(|input| input.source.text.contains("${"))
-        {
-            allow_placeholders =
-                repository.objects_mentioning("postBuild").iter().any(|(_, object)| substitutes(object));
-        }
-        let mut state = state;
+    pub fn gather(inputs: &[Input], mut state: Vec<Held>, repository: Repository, options: &Options) -> Context {
+        let is_wanted = |object: &Document| is_held(object) || substitutes(object);
+        let (mut held, substituting): (Vec<Held>, _) =
+            from_inputs(inputs, &[CRD, "Namespace", POLICY, FLUX_GROUP], is_wanted)
+                .into_iter()
+                .partition(|(_, object)| is_held(object));
+        let allow_placeholders =
+            options.allow_placeholders || !substituting.is_empty() || is_substituted_elsewhere(inputs, &repository);
         if options.since.is_some() {
             // The files that are checked speak for themselves. The rest of the repository is state.
             let checked: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
-            state.extend(
-                repository
-                    .objects_mentioning("kind")
-                    .into_iter()
-                    .filter(|(origin, _)| !checked.contains(origin.as_path())),
-            );
+            let everything = repository.objects_mentioning("kind").into_iter();
+            state.extend(everything.filter(|(origin, _)| !checked.contains(origin.as_path())));
         }
 
         let parameters = parameter_kinds(held.iter().chain(&state));
@@ -106,15 +49,9 @@ impl Context {
             held.extend(from_inputs(inputs, &parameters.iter().map(String::as_str).collect::<Vec<_>>(), is_parameter));
         }
         // What is being checked will replace its namesake in the cluster, however near that one lies.
-        let identity = |object: &Document| {
-            (object.kind().to_owned(), object.namespace().map(str::to_owned), object.name().to_owned())
-        };
         let replaced: HashSet<_> = held.iter().map(|(_, object)| identity(object)).collect();
-        held.extend(
-            state.into_iter().filter(|(_, object)| {
-                (is_held(object) || is_parameter(object)) && !replaced.contains(&identity(object))
-            }),
-        );
+        state.retain(|(_, object)| (is_held(object) || is_parameter(object)) && !replaced.contains(&identity(object)));
+        held.append(&mut state);
         Context { cluster: Cluster::from_files(options.version, held.clone()), allow_placeholders, held, repository }
     }
 
@@ -123,10 +60,10 @@ impl Context {
         if kinds.is_empty() {
             return false;
         }
-        let mut found = self.repository.objects_mentioning(KINDS[0]);
+        let mut found = self.repository.objects_mentioning(CRD);
         found.retain(|(_, object)| {
             let spec = object.root().get("spec");
-            object.kind() == KINDS[0]
+            object.kind() == CRD
                 && kinds.contains(&(spec.get("group").str().into(), spec.dig("names.kind").str().into()))
         });
         let is_news = !found.is_empty();
@@ -142,8 +79,7 @@ impl Context {
         let parameters = parameter_kinds(self.held.iter());
         let built: Vec<&Document> =
             built.filter(|object| is_held(object) || parameters.contains(object.kind())).collect();
-        let is_namesake =
-            |a: &Document, b: &Document| (a.kind(), a.name(), a.namespace()) == (b.kind(), b.name(), b.namespace());
+        let is_namesake = |a: &Document, b: &Document| identity(a) == identity(b);
         let is_unchanged = |object: &&Document| {
             let mut namesakes = self.held.iter().filter(|(_, held)| is_namesake(held, object)).peekable();
             namesakes.peek().is_some() && namesakes.all(|(_, held)| held.root().same(object.root()))
@@ -160,6 +96,18 @@ impl Context {
     }
 }
 
+/// The cluster that holds `objects`, less those that bear on no verdict.
+#[cfg(feature = "ksp")]
+pub(super) fn cluster_holding(version: crate::Version, mut objects: Vec<Held>) -> Cluster {
+    let parameters = parameter_kinds(objects.iter());
+    objects.retain(|(_, object)| is_held(object) || parameters.contains(object.kind()));
+    Cluster::from_files(version, objects)
+}
+
+fn identity(object: &Document) -> (&str, Option<&str>, &str) {
+    (object.kind(), object.namespace(), object.name())
+}
+
 fn is_held(object: &Document) -> bool {
     KINDS.contains(&object.kind())
         && ["", "apiextensions.k8s.io", "admissionregistration.k8s.io"].contains(&object.group())
@@ -173,8 +121,15 @@ fn substitutes(object: &Document) -> bool {
             || spec.get("patches").items().any(|patch| patch.get("patch").str().contains("postBuild")))
 }
 
+/// Whether the inputs have placeholders that a Flux Kustomization in the rest of the repository may fill in.
+fn is_substituted_elsewhere(inputs: &[Input], repository: &Repository) -> bool {
+    !repository.is_covered
+        && inputs.iter().any(|input| input.source.text.contains("${"))
+        && repository.objects_mentioning("postBuild").iter().any(|(_, object)| substitutes(object))
+}
+
 fn parameter_kinds<'a>(objects: impl Iterator<Item = &'a Held>) -> BTreeSet<String> {
-    let policies = objects.map(|(_, object)| object).filter(|object| object.kind() == KINDS[2]);
+    let policies = objects.map(|(_, object)| object).filter(|object| object.kind() == POLICY);
     policies.filter_map(|policy| policy.root().dig("spec.paramKind.kind").as_str().map(str::to_owned)).collect()
 }
 
@@ -185,57 +140,5 @@ fn from_inputs(inputs: &[Input], words: &[&str], is_wanted: impl Fn(&Document) -
     let whole = inputs
         .par_iter()
         .filter(|input| input.role.is_none_or(|role| role == Role::Resource) && mentions(&input.source.text));
-    whole.flat_map_iter(|input| held_in(&input.source, mentions)).filter(|(_, object)| is_wanted(object)).collect()
-}
-
-fn held_in(source: &Source, is_worth_parsing: impl Fn(&str) -> bool + Sync) -> Vec<Held> {
-    let text: &Arc<String> = &source.text;
-    let pieces = yaml::split(text).into_par_iter().filter(|piece| is_worth_parsing(&text[piece.span.range()]));
-    let documents: Vec<Document> = pieces.filter_map(|piece| Some(piece.parse(text).ok()??.document)).collect();
-    classify::objects(documents)
-        .into_iter()
-        .filter(|object| !classify::is_sops(object) || object.is_secret())
-        .map(|object| (source.origin.clone(), Arc::new(object)))
-        .collect()
-}
-
-/// Every object under `paths`. State that cannot be read would change verdicts in silence, so it stops the run.
-pub(super) fn read_state(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
-    let listing = sources::walk_all(paths);
-    if let Some(failure) = listing.failures.into_iter().next() {
-        return Err(Error::State(failure));
-    }
-    let read = |entry: &Entry| {
-        let fail = |problem: String| Error::State(format!("{}: {problem}", entry.name.display()));
-        let source = Source::read(&entry.name, &entry.origin).map_err(|error| fail(error.to_string()))?;
-        let mut documents = Vec::new();
-        for piece in yaml::split(&source.text) {
-            let text = &source.text[piece.span.range()];
-            match piece.parse(&source.text) {
-                Ok(parsed) => documents.extend(parsed.map(|parsed| parsed.document)),
-                Err(error) if entry.is_named || !entry.site.in_chart && classify::looks_like_manifest(text) => {
-                    return Err(fail(error.located(&source.text).to_string()));
-                }
-                Err(_) => {}
-            }
-        }
-        Ok(classify::objects(documents)
-            .into_iter()
-            .map(|object| (entry.origin.clone(), Arc::new(object)))
-            .collect::<Vec<_>>())
-    };
-    // Collected in order first, so that of several errors it is always the same one that is reported.
-    let files: Vec<Result<Vec<Held>, Error>> = listing.entries.par_iter().with_max_len(1).map(read).collect();
-    Ok(files.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
-}
-
-/// The cluster that the objects under `state` describe.
-#[cfg(feature = "ksp")]
-pub(crate) fn load_cluster(version: crate::Version, state: &[PathBuf]) -> Result<Cluster, Error> {
-    let state = read_state(state)?;
-    let parameters = parameter_kinds(state.iter());
-    Ok(Cluster::from_files(
-        version,
-        state.into_iter().filter(|(_, object)| is_held(object) || parameters.contains(object.kind())),
-    ))
+    whole.flat_map_iter(|input| objects_in(&input.source, mentions)).filter(|(_, object)| is_wanted(object)).collect()
 }

@@ -65,10 +65,12 @@ fn check(rule: &Rule, example: &str) -> Report {
 fn fault(rule: &Rule) -> Option<String> {
     let (bad, good) = (check(rule, rule.bad), check(rule, rule.good));
     let fires = |report: &Report| report.diagnostics.iter().any(|each| each.finding.rule() == rule.id);
-    let report = match () {
-        _ if !fires(&bad) => bad,
-        _ if fires(&good) || good.count(Severity::Error) > 0 || good.objects == 0 => good,
-        _ => return None,
+    let report = if !fires(&bad) {
+        bad
+    } else if fires(&good) || good.count(Severity::Error) > 0 || good.objects == 0 {
+        good
+    } else {
+        return None;
     };
     let mut text = Vec::new();
     report.write(Format::Short, false, &mut text).unwrap();

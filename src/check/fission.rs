@@ -51,15 +51,6 @@ pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
 }
 
 fn objects_in(source: Arc<Source>) -> Vec<Object> {
-    let parsed = yaml::split(&source.text).into_iter().filter_map(|piece| piece.parse(&source.text).ok()?);
-    let objects = parsed.filter(|parsed| !parsed.document.kind().is_empty());
-    objects
-        .map(|parsed| Object {
-            document: parsed.document,
-            source: source.clone(),
-            span: parsed.span,
-            in_list: false,
-            layers: None,
-        })
-        .collect()
+    let objects = yaml::readable(&source.text).filter(|parsed| !parsed.document.kind().is_empty());
+    objects.map(|parsed| Object::new(parsed.document, &source, parsed.span)).collect()
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Input, find_rule};
-use crate::document::{FieldPath, Node, Span, quoted};
+use crate::document::{Node, Span, quoted};
 use crate::finding::{Finding, Rule, Scaffold, rules};
 use crate::report::Diagnostic;
 use crate::sources::Source;
@@ -74,9 +74,7 @@ pub(super) fn apply(diagnostics: &mut Vec<Diagnostic>, inputs: &[Input], report_
                 }
                 Ok(rule) => (&UNUSED, format!("there is no `{}` here to ignore", rule.id), "remove the comment".into()),
             };
-            let mut finding = Finding::new(rule, FieldPath::default(), message);
-            finding.help(help);
-            diagnostics.push(Diagnostic::bare(finding, &input.source, ignore.comment));
+            diagnostics.push(Diagnostic::bare(Finding::whole(rule, message, help), &input.source, ignore.comment));
         }
     }
 }
@@ -84,50 +82,43 @@ pub(super) fn apply(diagnostics: &mut Vec<Diagnostic>, inputs: &[Input], report_
 fn comments(source: &Source) -> Vec<Ignore> {
     let mut ignores = Vec::new();
     for piece in yaml::split(&source.text).into_iter().filter(|piece| source.text[piece.span.range()].contains(MARK)) {
-        let span = piece.span;
+        let document = source.line(piece.span.start)..=source.line(piece.span.end.saturating_sub(1));
         let mut scalars = Vec::new();
-        piece
-            .parse(&source.text)
-            .into_iter()
-            .flatten()
-            .for_each(|parsed| collect_scalars(parsed.document.root(), &mut scalars));
+        if let Ok(Some(parsed)) = piece.parse(&source.text) {
+            collect_scalars(parsed.document.root(), &mut scalars);
+        }
         scalars.sort_unstable();
-        let is_text = |at: usize| {
-            scalars[..scalars.partition_point(|scalar| scalar.start as usize <= at)]
-                .last()
-                .is_some_and(|scalar| at < scalar.end as usize)
-        };
-        let (first, last) = (source.line(span.start), source.line(span.end.saturating_sub(1)));
-        let text_of = |line: usize| &source.text[source.line_range(line)];
-        let has_content = |line: &usize| !matches!(text_of(*line).trim_start().bytes().next(), None | Some(b'#'));
-        let first_content = (first..=last).find(has_content).unwrap_or(last);
-
-        for line in first..=last {
-            let (start, text) = (source.line_range(line).start, text_of(line));
-            let directive =
-                text.match_indices('#').find_map(|(at, _)| Some((at, text[at + 1..].trim_start().strip_prefix(MARK)?)));
-            let Some((at, words)) = directive.filter(|(at, _)| !is_text(start + at)) else { continue };
-            let lines = match (line..=last).find(has_content).filter(|_| line >= first_content) {
-                Some(head) => {
-                    head..=(head + 1..=last)
-                        .filter(has_content)
-                        .take_while(|&next| is_nested(text_of(next), text_of(head)))
-                        .last()
-                        .unwrap_or(head)
-                }
-                None if line < first_content => first..=last,
-                None => line..=line,
-            };
-            let comment = Span::new(start + at, start + text.len());
-            ignores.extend(rules_in(words).into_iter().map(|rule| Ignore {
-                rule,
-                lines: lines.clone(),
-                comment,
-                is_used: false,
-            }));
+        for line in document.clone() {
+            let Some((comment, words)) = directive(source, line) else { continue };
+            if !Span::any_holds(&scalars, comment.start as usize) {
+                let lines = covered_lines(source, line, document.clone());
+                let ignore = |rule| Ignore { rule, lines: lines.clone(), comment, is_used: false };
+                ignores.extend(rules_in(words).into_iter().map(ignore));
+            }
         }
     }
     ignores
+}
+
+/// What looks like a comment for us on a line, and its words after the mark.
+fn directive(source: &Source, line: usize) -> Option<(Span, &str)> {
+    let range = source.line_range(line);
+    let text = &source.text[range.clone()];
+    text.match_indices('#').find_map(|(at, _)| {
+        Some((Span::new(range.start + at, range.end), text[at + 1..].trim_start().strip_prefix(MARK)?))
+    })
+}
+
+/// The lines of `document` that a comment on `line` speaks for.
+fn covered_lines(source: &Source, line: usize, document: RangeInclusive<usize>) -> RangeInclusive<usize> {
+    let text_of = |line: usize| &source.text[source.line_range(line)];
+    let has_content = |line: &usize| !matches!(text_of(*line).trim_start().bytes().next(), None | Some(b'#'));
+    if !(*document.start()..=line).rev().any(|line| has_content(&line)) {
+        return document;
+    }
+    let mut from_here = (line..=*document.end()).filter(has_content);
+    let Some(head) = from_here.next() else { return line..=line };
+    head..=from_here.take_while(|&next| is_nested(text_of(next), text_of(head))).last().unwrap_or(head)
 }
 
 /// The spans in which a `#` is text. A block scalar's starts on the line after its indicator.

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use super::overlays::{self, Overlay};
 use super::read::{Reader, Reading};
 use super::refs::{self, Facts};
-use super::{Input, Object, Session, fission};
+use super::{Input, Object, Session, fission, malformed};
 use crate::admission::admit_with_every_rule;
 use crate::cluster::Cluster;
 use crate::config::UnknownKinds;
 use crate::document::{Document, FieldPath, Span};
 use crate::finding::{Finding, Scaffold, Severity, rules};
-use crate::report::{Diagnostic, Report};
+use crate::report::{Diagnostic, Place, Report};
 use crate::request::{Operation, Request};
 use crate::rules::api;
 use crate::sources::classify;
@@ -84,53 +84,16 @@ impl Session {
 
     /// Every shard reads every file for its notes, so that all agree on what holds across files.
     fn judge_file(&self, index: usize, input: &Input) -> Reading<Note> {
-        let cluster = &self.context.cluster;
         let mut reading = match input.role {
-            Some(Role::Resource | Role::Patch) | None => self.reader(input).read(|object, reading| {
-                reading
-                    .collected
-                    .extend(unknown_kind(&object, cluster).map(|(kind, notice)| Note::Unknown(kind, Box::new(notice))));
-                if input.is_listed
-                    && input.is_owned
-                    && object.document.is_secret()
-                    && !classify::is_sops(&object.document)
-                {
-                    reading
-                        .report
-                        .diagnostics
-                        .extend(object.diagnostics(self.secrets.check(object.origin(), &object.document)));
-                }
-                if input.is_unused_part {
-                    reading.report.append(Report {
-                        diagnostics: vec![overlays::unused_part(&object)],
-                        objects: 1,
-                        unchecked: 1,
-                        ..Report::default()
-                    });
-                } else if input.role.is_none() {
-                    // A spec folder has its own checks across files.
-                    if input.site.fission_specs.is_none() {
-                        reading.collected.push(Note::Facts(Facts::of(
-                            &object,
-                            index,
-                            self.options.namespace.as_deref(),
-                        )));
-                    }
-                    if input.is_owned {
-                        let as_sent = |document| fission::as_sent(document, input, self.options.namespace.as_deref());
-                        let old = self.previous.of(&object, None);
-                        let (sent, old_sent) = (as_sent(&object.document), old.and_then(as_sent));
-                        let document = sent.as_ref().unwrap_or(&object.document);
-                        self.judge_object(&object, document, cluster, old_sent.as_ref().or(old), &mut reading.report);
-                    }
-                }
-            }),
-            Some(_) => Reading::default(),
+            Some(Role::Resource | Role::Patch) | None => {
+                self.reader(input).read(|object, reading| self.visit(index, &object, reading))
+            }
+            Some(Role::Data | Role::Folder | Role::Kustomization) => Reading::default(),
         };
         if input.role.is_some() {
             // kustomize reads these, with a parser of its own, and its build says what is wrong with them.
-            reading.report.diagnostics.retain(|each| input.is_listed && !super::read::is_about_reading(&each.finding));
-            let diagnostics = reading.report.diagnostics;
+            let mut diagnostics = reading.report.diagnostics;
+            diagnostics.retain(|each| input.is_listed && !malformed::is_about_reading(&each.finding));
             reading.report = Report { diagnostics, files: vec![input.source.clone()], ..Report::default() };
         }
         if !input.is_owned {
@@ -139,44 +102,49 @@ impl Session {
         reading
     }
 
+    /// Takes the notes on an object of the `index`-th file, and judges it unless it is only a part of a build.
+    fn visit(&self, index: usize, object: &Object, Reading { report, collected, .. }: &mut Reading<Note>) {
+        let (input, cluster, namespace) =
+            (&self.inputs[index], &self.context.cluster, self.options.namespace.as_deref());
+        collected.extend(unknown_kind(object, cluster).map(|(kind, notice)| Note::Unknown(kind, Box::new(notice))));
+        if input.is_listed && input.is_owned && object.document.is_secret() && !classify::is_sops(&object.document) {
+            report.diagnostics.extend(object.diagnostics(self.secrets.check(object.origin(), &object.document)));
+        }
+        if input.is_unused_part {
+            return report.append(Report::unjudged(1, overlays::unused_part(object)));
+        }
+        // A spec folder has its own checks across files.
+        if input.role.is_none() && input.site.fission_specs.is_none() {
+            collected.push(Note::Facts(Facts::of(object, index, namespace)));
+        }
+        if input.role.is_none() && input.is_owned {
+            let as_sent = |document| fission::as_sent(document, input, namespace);
+            let old = self.previous.of(object, None);
+            let (sent, old_sent) = (as_sent(&object.document), old.and_then(as_sent));
+            let document = sent.as_ref().unwrap_or(&object.document);
+            self.judge_object(object, document, cluster, old_sent.as_ref().or(old), report);
+        }
+    }
+
     fn judge_build(&self, overlay: &Overlay) -> Reading<Note> {
-        let own = self.cluster_of(overlay);
-        let mut reading = Reading::default();
-        reading.report.append(overlay.report.clone());
-        for object in &overlay.objects {
-            let old = self.previous.of(object, overlay.old_build.as_ref());
+        let own_cluster = self.cluster_of(overlay);
+        let cluster = own_cluster.as_ref().unwrap_or(&self.context.cluster);
+        let (mut report, mut facts) = (overlay.report.clone(), Vec::new());
+        for (index, object) in overlay.objects.iter().enumerate() {
             // Any other Secret was checked in its own file.
-            if object.document.is_secret()
-                && object.layers.as_ref().is_some_and(|layers| layers.base_of(&object.document).is_none())
-            {
-                let generator = object.locate(&FieldPath::default(), false).0;
-                reading
-                    .report
-                    .diagnostics
-                    .extend(object.diagnostics(self.secrets.check(&generator.source.origin, &object.document)));
+            if object.document.is_secret() && object.is_generated() {
+                let findings = self.secrets.check(&object.place().source.origin, &object.document);
+                report.diagnostics.extend(object.diagnostics(findings));
             }
-            self.judge_object(
-                object,
-                &object.document,
-                own.as_ref().unwrap_or(&self.context.cluster),
-                old,
-                &mut reading.report,
-            );
+            let old = self.previous.of(object, overlay.old_build.as_ref());
+            self.judge_object(object, &object.document, cluster, old, &mut report);
+            facts.push(Facts::of(object, index, self.options.namespace.as_deref()));
         }
-        let facts: Vec<Facts> = overlay
-            .objects
-            .iter()
-            .enumerate()
-            .map(|(at, object)| Facts::of(object, at, self.options.namespace.as_deref()))
-            .collect();
-        let place = |facts: &Facts| overlay.objects[facts.owner].locate(&FieldPath::default(), false).0;
         for fault in refs::faults(&facts, |_| &overlay.closure.top().source.origin) {
-            reading
-                .report
-                .diagnostics
-                .push(fault.diagnostic(&overlay.objects[fault.subject.owner], place(fault.other)));
+            let [subject, other] = [fault.subject, fault.other].map(|facts| &overlay.objects[facts.owner]);
+            report.diagnostics.push(fault.diagnostic(subject, other.place()));
         }
-        reading
+        report.into()
     }
 
     pub(super) fn cluster_of(&self, overlay: &Overlay) -> Option<Cluster> {
@@ -227,8 +195,7 @@ impl Session {
         for fault in refs::faults(facts, |facts| &self.inputs[facts.owner].source.origin) {
             by_file.entry(fault.subject.owner).or_default().entry(fault.subject.span).or_default().push(fault);
         }
-        let place =
-            |facts: &Facts| crate::report::Place { source: self.inputs[facts.owner].source.clone(), span: facts.name };
+        let place = |facts: &Facts| Place { source: self.inputs[facts.owner].source.clone(), span: facts.name };
         let revisit = |(index, faults): (usize, HashMap<Span, Vec<refs::Fault>>)| {
             let only_at = Some(faults.keys().map(|span| span.start).collect());
             let reading = Reader { only_at, ..self.reader(&self.inputs[index]) }.read(|object, reading| {
@@ -266,11 +233,7 @@ pub(super) fn unknown_kind(object: &Object, cluster: &Cluster) -> Option<(GroupK
 /// A bug of ours in one file must not cost the verdict on the others, nor pass for a verdict.
 pub(super) fn guarded<T>(name: &Path, work: impl FnOnce() -> Reading<T>) -> Reading<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        let mut reading = Reading::default();
-        reading
-            .report
-            .failures
-            .push(format!("{} was not checked, because of a bug in ksp; please report it", name.display()));
-        reading
+        let failure = format!("{} was not checked, because of a bug in ksp; please report it", name.display());
+        Report { failures: vec![failure], ..Report::default() }.into()
     })
 }

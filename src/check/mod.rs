@@ -10,6 +10,8 @@ mod finish;
 mod fission;
 mod ignore;
 mod judge;
+mod malformed;
+mod moves;
 mod object;
 #[cfg(feature = "ksp")]
 mod objects;
@@ -17,7 +19,9 @@ mod overlays;
 mod previous;
 mod read;
 mod refs;
+mod repository;
 mod secrets;
+mod state;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -26,11 +30,12 @@ use std::sync::Arc;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-#[cfg(feature = "ksp")]
-pub(crate) use context::load_cluster;
 pub(crate) use object::Object;
+#[cfg(feature = "ksp")]
+pub(crate) use state::load_cluster;
 
 use crate::config::{Config, ConfigError, UnknownKinds};
+use crate::document::Document;
 use crate::finding::Rule;
 use crate::report::Report;
 use crate::rules::decode::closest;
@@ -75,6 +80,9 @@ pub(crate) enum Error {
     #[error("cannot tell the current folder: {0}")]
     Folder(#[from] std::io::Error),
 }
+
+/// An object with the absolute path of its file.
+type Held = (PathBuf, Arc<Document>);
 
 /// One file of the run.
 struct Input {
@@ -128,7 +136,7 @@ impl Session {
         let (mut inputs, unread): (Vec<Input>, Vec<_>) = entries.partition_map(read);
         for (entry, error) in unread {
             match error {
-                ReadError::TooLarge => opening.diagnostics.push(read::too_large(&entry)),
+                ReadError::TooLarge => opening.diagnostics.push(malformed::too_large(&entry)),
                 error => opening.failures.push(format!("cannot read {}: {error}", entry.name.display())),
             }
         }
@@ -136,9 +144,9 @@ impl Session {
             opening = Report { failures: opening.failures, ..Report::default() };
         }
 
-        let repository = context::Repository::around(&listing, &inputs, &options.config)?;
+        let repository = repository::Repository::around(&listing, &inputs, &options.config)?;
         let mut overlays = overlays::plan(&mut inputs, &repository, &options);
-        let state = context::read_state(&options.state)?;
+        let state = state::read(&options.state)?;
         let previous = previous::Previous::load(&state, &inputs, &overlays, &options)?;
         let context = context::Context::gather(&inputs, state, repository, &options);
         overlays.par_iter_mut().for_each(|overlay| overlay.build(&previous, &options));
@@ -161,7 +169,7 @@ impl Options {
 
 /// Every rule there is, sorted by id.
 pub(crate) fn catalog() -> Vec<&'static Rule> {
-    let own = [ignore::RULES, judge::RULES, overlays::RULES, read::RULES, refs::RULES, secrets::RULES];
+    let own = [ignore::RULES, judge::RULES, overlays::RULES, malformed::RULES, refs::RULES, secrets::RULES];
     let mut rules = [crate::rules::catalog(), own.concat()].concat();
     rules.sort_unstable_by_key(|rule| rule.id);
     rules

@@ -23,9 +23,19 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// The object that stands in `span` of a file.
+    pub(super) fn new(document: Document, source: &Arc<Source>, span: Span) -> Object {
+        Object { document, source: source.clone(), span, in_list: false, layers: None }
+    }
+
     /// The absolute path of its file.
     pub fn origin(&self) -> &Path {
         &self.source.origin
+    }
+
+    /// Whether a generator of a kustomization made it.
+    pub(super) fn is_generated(&self) -> bool {
+        self.layers.as_ref().is_some_and(|layers| layers.base_of(&self.document).is_none())
     }
 
     pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
@@ -61,8 +71,13 @@ impl Object {
         findings.into_iter().map(place).collect()
     }
 
+    /// Where the object stands or, if it is built, its base or its generator.
+    pub(super) fn place(&self) -> Place {
+        self.locate(&FieldPath::default(), false).0
+    }
+
     /// Where the field at `path` stands. For a built object, also what may be shown there.
-    pub(super) fn locate(&self, path: &FieldPath, on_key: bool) -> (Place, Visible) {
+    fn locate(&self, path: &FieldPath, on_key: bool) -> (Place, Visible) {
         let Some(layers) = &self.layers else {
             let (node, is_there) = self.document.root().nearest(path);
             let span = span_of(node, on_key || !is_there).unwrap_or(self.span);

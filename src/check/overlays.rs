@@ -1,11 +1,11 @@
 //! Which kustomizations a run builds, and what becomes of the files that they use.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::context::Repository;
 use super::previous::{Key, Previous};
+use super::repository::Repository;
 use super::{Input, Object, Options};
 use crate::document::{Document, FieldPath, Span};
 use crate::finding::{Finding, Scaffold, Severity, rules};
@@ -54,24 +54,12 @@ pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &O
         wanted.extend(closure.files().map(|(path, _)| path.to_owned()));
     }
     let listed: HashSet<&Path> = folders.iter().copied().collect();
-    if !options.needs_objects {
-        // The repository may be no git repository and lie elsewhere, so the folders above each file are asked too.
-        let above = inputs
-            .iter()
-            .filter(|input| input.site.near_kustomization)
-            .flat_map(|input| input.source.origin.ancestors().skip(1));
-        let above: std::collections::BTreeSet<&Path> = above.collect();
-        let is_used = |folder: &&Path| {
-            graph.closure(folder).is_some_and(|closure| closure.files().any(|(path, _)| wanted.contains(path)))
-        };
-        let users: Vec<&Path> = above.into_iter().filter(is_used).collect();
-        if !users.is_empty() {
-            folders.extend(
-                users.into_iter().chain(kustomization_folders(repository.entries().iter().map(|entry| &entry.origin))),
-            );
-            folders.sort_unstable();
-            folders.dedup();
-        }
+    let users = if options.needs_objects { Vec::new() } else { users_above(inputs, &wanted, &mut graph) };
+    if !users.is_empty() {
+        folders.extend(users);
+        folders.extend(kustomization_folders(repository.entries().iter().map(|entry| &entry.origin)));
+        folders.sort_unstable();
+        folders.dedup();
     }
     // A base of what is listed is wanted for the listed overlay's sake, not for every other overlay that shares it.
     let named: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
@@ -79,20 +67,21 @@ pub(super) fn plan(inputs: &mut Vec<Input>, repository: &Repository, options: &O
         .filter(|closure| closure.files().any(|(path, _)| named.contains(path)))
         .map(|closure| {
             let built_for = (!listed.contains(closure.top().folder())).then(|| wanted.clone());
-            Overlay {
-                closure,
-                sources: HashMap::new(),
-                built_for,
-                is_owned: true,
-                objects: Vec::new(),
-                old_build: None,
-                report: Report::default(),
-            }
+            Overlay::new(closure, built_for)
         })
         .collect();
     assign(inputs, &mut overlays, &wanted, options);
     mark_unused_parts(inputs, &mut graph);
     overlays
+}
+
+/// The folders above the inputs whose kustomization uses one of the `wanted` files. They are asked one by one, since
+/// there may be no git repository to list.
+fn users_above<'a>(inputs: &'a [Input], wanted: &HashSet<PathBuf>, graph: &mut Graph) -> Vec<&'a Path> {
+    let near = inputs.iter().filter(|input| input.site.near_kustomization);
+    let above: BTreeSet<&Path> = near.flat_map(|input| input.source.origin.ancestors().skip(1)).collect();
+    let uses_one = |closure: Closure| closure.files().any(|(path, _)| wanted.contains(path));
+    above.into_iter().filter(|folder| graph.closure(folder).is_some_and(uses_one)).collect()
 }
 
 fn kustomization_folders<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a Path> {
@@ -151,13 +140,16 @@ fn mark_unused_parts(inputs: &mut [Input], graph: &mut Graph) {
 }
 
 pub(super) fn unused_part(object: &Object) -> Diagnostic {
-    let mut finding =
-        Finding::new(&NOT_BUILT, FieldPath::default(), "this looks like a part of a kustomization, and none uses it");
-    finding.help("name it in a kustomization, or delete it");
-    object.diagnostic(finding)
+    let message = "this looks like a part of a kustomization, and none uses it";
+    object.diagnostic(Finding::whole(&NOT_BUILT, message, "name it in a kustomization, or delete it"))
 }
 
 impl Overlay {
+    fn new(closure: Closure, built_for: Option<HashSet<PathBuf>>) -> Overlay {
+        let (sources, objects, report) = Default::default();
+        Overlay { closure, sources, built_for, is_owned: true, objects, old_build: None, report }
+    }
+
     pub fn build(&mut self, previous: &Previous, options: &Options) {
         if !self.is_owned {
             return;
@@ -165,47 +157,32 @@ impl Overlay {
         let open = |path: &Path| self.sources.get(path).cloned().or_else(|| Source::read_found(path).map(Arc::new));
         let (top, layers) = (self.closure.top(), Arc::new(Layers::of(&self.closure, open)));
         let source = open(&top.source.origin).unwrap_or_else(|| top.source.clone());
-        match kustomize::build(&self.closure, options.needs_objects) {
-            Ok(mut built) => {
-                if let Some(files) = &self.built_for {
-                    // There is no telling which objects a generator's or a transformer's file has touched.
-                    let everything =
-                        self.closure.files().any(|(path, role)| role == Role::Data && files.contains(path));
-                    built.retain(|object| {
-                        everything || layers.touching(object).any(|layer| files.contains(&layer.source.origin))
-                    });
-                }
-                let object = |document| Object {
-                    document,
-                    source: source.clone(),
-                    span: Span::default(),
-                    in_list: false,
-                    layers: Some(layers.clone()),
-                };
-                self.objects = built.into_iter().map(object).collect();
-                match previous.old_build(&self.closure) {
-                    Ok(old_build) => self.old_build = old_build,
-                    Err(why) => {
-                        self.old_build = Some(HashMap::new());
-                        let finding = Finding::new(
-                            &NOT_BUILT,
-                            FieldPath::default(),
-                            format!("its objects are judged as new, not as updates of the earlier revision: {why}"),
-                        );
-                        self.report.diagnostics.push(Diagnostic::bare(finding, &source, Span::default()));
-                    }
-                }
-            }
+        let mut built = match kustomize::build(&self.closure, options.needs_objects) {
+            Ok(built) => built,
             Err(failure) => {
                 let mut diagnostic = self.explain(failure);
                 if options.needs_objects {
                     diagnostic.finding.severity = Severity::Error;
                 }
-                let objects = layers.resources().max(1);
-                self.report =
-                    Report { diagnostics: vec![diagnostic], objects, unchecked: objects, ..Report::default() };
+                self.report = Report::unjudged(layers.resources().max(1), diagnostic);
+                return;
             }
+        };
+        // There is no telling which objects a generator's or a transformer's file has touched.
+        if let Some(files) = &self.built_for
+            && !self.closure.files().any(|(path, role)| role == Role::Data && files.contains(path))
+        {
+            built.retain(|object| layers.touching(object).any(|layer| files.contains(&layer.source.origin)));
         }
+        let object =
+            |document| Object { layers: Some(layers.clone()), ..Object::new(document, &source, Span::default()) };
+        self.objects = built.into_iter().map(object).collect();
+        self.old_build = previous.old_build(&self.closure).unwrap_or_else(|why| {
+            let message = format!("its objects are judged as new, not as updates of the earlier revision: {why}");
+            let finding = Finding::new(&NOT_BUILT, FieldPath::default(), message);
+            self.report.diagnostics.push(Diagnostic::bare(finding, &source, Span::default()));
+            Some(HashMap::new())
+        });
     }
 
     fn explain(&self, Failure { trouble, source, span }: Failure) -> Diagnostic {
@@ -234,8 +211,7 @@ impl Overlay {
                 "run `kustomize build` on the overlay to see all that it says".to_owned(),
             ),
         };
-        let mut finding = Finding::new(rule, FieldPath::default(), message);
-        finding.help(help);
+        let finding = Finding::whole(rule, message, help);
         Diagnostic {
             overlays: vec![folder],
             ..Diagnostic::bare(finding, self.sources.get(&source.origin).unwrap_or(&source), span)

@@ -1,28 +1,18 @@
 //! Finding what an object was before, which makes its check an update.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::context::Held;
+use super::moves::successor;
 use super::overlays::Overlay;
-use super::{Error, Input, Object, Options};
-use crate::cluster::distance;
+use super::{Error, Held, Input, Object, Options};
+use crate::cluster::Namesakes;
 use crate::document::Document;
 use crate::sources::git::Revision;
 use crate::sources::kustomize::{self, Closure, Graph};
 use crate::sources::{Source, classify};
 use crate::yaml;
-
-/// Words in a path that name an environment. Spellings of one stand together.
-const ENVIRONMENTS: [&[&str]; 6] = [
-    &["prod", "production", "prd", "live"],
-    &["staging", "stage", "stg", "preprod"],
-    &["dev", "development"],
-    &["test", "testing"],
-    &["qa", "uat"],
-    &["preview", "sandbox"],
-];
 
 /// Group, kind, namespace and name.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,7 +33,7 @@ impl Key {
 
 pub(super) struct Previous {
     namespace: Option<String>,
-    state: HashMap<Key, Vec<Held>>,
+    state: HashMap<Key, Namesakes<Arc<Document>>>,
     since: Option<Since>,
 }
 
@@ -60,9 +50,9 @@ struct Since {
 impl Previous {
     pub fn load(state: &[Held], inputs: &[Input], overlays: &[Overlay], options: &Options) -> Result<Previous, Error> {
         let mut previous = Previous { namespace: options.namespace.clone(), state: HashMap::new(), since: None };
-        for held in state {
-            if let Some(key) = previous.key(&held.1) {
-                previous.state.entry(key).or_default().push(held.clone());
+        for (origin, object) in state {
+            if let Some(key) = previous.key(object) {
+                previous.state.entry(key).or_default().push(origin.clone(), object.clone());
             }
         }
         if let Some(name) = &options.since {
@@ -84,9 +74,10 @@ impl Previous {
         }
         let key = self.key(&object.document)?;
         // A file that is both checked and state is not its own past.
-        let stored = self.state.get(&key).into_iter().flatten().filter(|(origin, _)| origin != object.origin());
-        if let Some((_, document)) = stored.min_by_key(|(origin, _)| distance(origin, object.origin())) {
-            return Some(document);
+        if let Some(namesakes) = self.state.get(&key)
+            && let Some(stored) = namesakes.nearest(Some(object.origin()), |file, _| file != object.origin())
+        {
+            return Some(stored);
         }
         match (&self.since, old_build) {
             (None, _) => None,
@@ -122,7 +113,7 @@ impl Previous {
             }
         }
         let fresh = named.iter().copied().filter(|path| !unchanged.contains(*path));
-        let fresh: std::collections::BTreeSet<&Path> =
+        let fresh: BTreeSet<&Path> =
             fresh.chain(changed.iter().map(PathBuf::as_path)).filter(|path| is_manifest(path)).collect();
         let mut after: HashMap<Key, Vec<&Path>> = HashMap::new();
         for path in fresh {
@@ -167,38 +158,4 @@ impl Previous {
             .map_err(|_| "it does not build there".to_owned())?;
         Ok(Some(objects.into_iter().filter_map(|object| Some((self.key(&object)?, object))).collect()))
     }
-}
-
-/// Where the object that was in `from` is now. `were` and `are` are the changed files that had and have its identity.
-///
-/// It stayed if its file still has it. Otherwise it moved, to the file that gained it and whose path is most like its
-/// own, unless another file that lost it is as good a match: a wrong guess would compare two environments.
-fn successor<'a>(from: &'a Path, were: &[&'a Path], are: &[&'a Path]) -> Option<&'a Path> {
-    if are.contains(&from) {
-        return Some(from);
-    }
-    let to = best_match(from, are.iter().copied().filter(|path| !were.contains(path)))?;
-    (best_match(to, were.iter().copied().filter(|path| !are.contains(path))) == Some(from)).then_some(to)
-}
-
-fn best_match<'a>(path: &Path, candidates: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
-    let mut scored: Vec<_> = candidates.filter_map(|candidate| Some((likeness(path, candidate)?, candidate))).collect();
-    scored.sort_unstable();
-    let (best, found) = scored.pop()?;
-    scored.last().is_none_or(|(second, _)| *second < best).then_some(found)
-}
-
-/// How many words two paths share, or nothing if they name different environments.
-fn likeness(a: &Path, b: &Path) -> Option<usize> {
-    let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
-    let words = |path: &Path| -> HashSet<String> {
-        let own: PathBuf = path.components().skip(shared).collect();
-        own.to_string_lossy().to_lowercase().split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
-    };
-    let (a, b) = (words(a), words(b));
-    let environments =
-        |words: &HashSet<String>| ENVIRONMENTS.map(|names| names.iter().any(|name| words.contains(*name)));
-    let (ours, theirs) = (environments(&a), environments(&b));
-    let differ = ours.contains(&true) && theirs.contains(&true) && ours != theirs;
-    (!differ).then(|| shared + a.intersection(&b).count())
 }

@@ -1,8 +1,12 @@
 //! What a cluster already holds, as far as it bears on a verdict: its version, CRDs, policies and Namespaces.
 
+mod namesakes;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+pub(crate) use namesakes::Namesakes;
 
 use crate::document::{Document, Node};
 use crate::schema::Schema;
@@ -15,22 +19,15 @@ const CRD: &str = "CustomResourceDefinition";
 pub struct Cluster {
     version: Version,
     /// By kind, then by name.
-    objects: BTreeMap<String, BTreeMap<String, Vec<Stored>>>,
+    objects: BTreeMap<String, BTreeMap<String, Namesakes<Arc<Document>>>>,
     /// By the kind that they define.
-    definitions: BTreeMap<String, Vec<Definition>>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Stored {
-    pub document: Arc<Document>,
-    /// The absolute path of the file that it came from.
-    pub origin: PathBuf,
+    definitions: BTreeMap<String, Namesakes<Definition>>,
 }
 
 /// A CustomResourceDefinition. The schema of each version is read when an object first needs it.
 #[derive(Debug)]
 pub(crate) struct Definition {
-    stored: Stored,
+    document: Arc<Document>,
     schemas: Vec<OnceLock<Schema>>,
 }
 
@@ -45,13 +42,12 @@ impl Cluster {
         let mut cluster = Cluster { version, ..Cluster::default() };
         for (origin, document) in objects {
             let (kind, name) = (document.kind().to_owned(), document.name().to_owned());
-            let stored = Stored { document, origin };
             if kind == CRD {
-                if let Some(definition) = Definition::new(stored) {
-                    cluster.definitions.entry(definition.kind().to_owned()).or_default().push(definition);
+                if let Some(definition) = Definition::new(document) {
+                    cluster.definitions.entry(definition.kind().to_owned()).or_default().push(origin, definition);
                 }
             } else {
-                cluster.objects.entry(kind).or_default().entry(name).or_default().push(stored);
+                cluster.objects.entry(kind).or_default().entry(name).or_default().push(origin, document);
             }
         }
         cluster
@@ -64,13 +60,12 @@ impl Cluster {
 
     #[cfg(feature = "ksp")]
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.definitions.values().flatten()
+        self.definitions.values().flat_map(Namesakes::iter)
     }
 
     /// The CRD of a kind, as the manifest at `origin` sees it.
     pub(crate) fn definition(&self, group: &str, kind: &str, origin: Option<&Path>) -> Option<&Definition> {
-        let candidates = self.definitions.get(kind)?.iter().filter(|definition| definition.group() == group);
-        nearest(candidates, |definition| &definition.stored, origin)
+        self.definitions.get(kind)?.nearest(origin, |_, definition| definition.group() == group)
     }
 
     /// Whether a CRD defines this kind, in any version.
@@ -85,8 +80,7 @@ impl Cluster {
 
     /// A cluster-scoped object, as the manifest at `origin` sees it.
     pub(crate) fn object(&self, group: &str, kind: &str, name: &str, origin: Option<&Path>) -> Option<&Document> {
-        let candidates = self.objects.get(kind)?.get(name)?.iter().filter(|stored| stored.document.group() == group);
-        nearest(candidates, |stored| stored, origin).map(|stored| &*stored.document)
+        self.objects.get(kind)?.get(name)?.nearest(origin, |_, object| object.group() == group).map(Arc::as_ref)
     }
 
     /// For each name, the nearest of the objects of a kind that `is_wanted` accepts.
@@ -98,26 +92,23 @@ impl Cluster {
         is_wanted: impl Fn(&Document) -> bool + 'a,
     ) -> impl Iterator<Item = &'a Document> {
         self.objects.get(kind).into_iter().flat_map(BTreeMap::values).filter_map(move |namesakes| {
-            let candidates =
-                namesakes.iter().filter(|each| each.document.group() == group && is_wanted(&each.document));
-            nearest(candidates, |stored| stored, origin).map(|stored| &*stored.document)
+            namesakes.nearest(origin, |_, object| object.group() == group && is_wanted(object)).map(Arc::as_ref)
         })
     }
 }
 
 impl Definition {
     /// Returns nothing for what cannot be a CRD of a cluster: an old API's, or a patch that holds only a part of one.
-    fn new(stored: Stored) -> Option<Definition> {
-        let versions = stored.document.root().dig("spec.versions");
+    fn new(document: Arc<Document>) -> Option<Definition> {
+        let versions = document.root().dig("spec.versions");
         let has_schemas =
             !versions.is_empty() && versions.items().all(|each| each.dig("schema.openAPIV3Schema").is_map());
         let schemas = versions.items().map(|_| OnceLock::new()).collect();
-        (has_schemas && stored.document.api_version() == "apiextensions.k8s.io/v1")
-            .then_some(Definition { stored, schemas })
+        (has_schemas && document.api_version() == "apiextensions.k8s.io/v1").then_some(Definition { document, schemas })
     }
 
     pub fn spec(&self) -> Node<'_> {
-        self.stored.document.root().get("spec")
+        self.document.root().get("spec")
     }
 
     pub fn group(&self) -> &str {
@@ -143,21 +134,4 @@ impl Definition {
             versions.find(|(each, _)| each.get("name").str() == version && each.get("served").bool())?;
         Some((entry, schema.get_or_init(|| Schema::of_resource(entry.dig("schema.openAPIV3Schema")))))
     }
-}
-
-/// How near two files are: more folders in common first, then fewer folders down to `candidate`. Less is nearer.
-pub(crate) fn distance(candidate: &Path, origin: &Path) -> impl Ord + use<> {
-    let shared = candidate.components().zip(origin.components()).take_while(|(a, b)| a == b).count();
-    (std::cmp::Reverse(shared), candidate.components().count() - shared)
-}
-
-fn nearest<'a, T>(
-    mut candidates: impl Iterator<Item = &'a T>,
-    stored: fn(&T) -> &Stored,
-    origin: Option<&Path>,
-) -> Option<&'a T> {
-    let first = candidates.next()?;
-    let Some(origin) = origin else { return Some(first) };
-    let far = |candidate: &T| distance(&stored(candidate).origin, origin);
-    Some(candidates.fold(first, |best, next| if far(next) < far(best) { next } else { best }))
 }

@@ -10,6 +10,7 @@ mod json;
 mod node;
 mod path;
 mod quantity;
+mod shown;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,11 +18,11 @@ use std::sync::Arc;
 pub(crate) use build::{Builder, Duplicate};
 pub(crate) use bytes::{decode_base64, encode_base64};
 pub(crate) use change::New;
-pub(crate) use node::quoted;
 pub use node::{Node, Value};
 pub use path::FieldPath;
 pub(crate) use path::{PathSet, Segment};
 pub(crate) use quantity::Quantity;
+pub(crate) use shown::quoted;
 
 /// Maps with more entries than this get a hash index, so that no rule is quadratic in a map's size.
 const INDEXED_ABOVE: usize = 32;
@@ -64,6 +65,13 @@ impl Span {
 
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// Whether the byte at `at` lies in one of `sorted`, which do not overlap.
+    pub fn any_holds(sorted: &[Span], at: usize) -> bool {
+        sorted[..sorted.partition_point(|span| span.start as usize <= at)]
+            .last()
+            .is_some_and(|span| at < span.end as usize)
     }
 
     fn known(self) -> Option<Span> {
@@ -225,24 +233,6 @@ impl Document {
     /// Whether this is a core Secret.
     pub(crate) fn is_secret(&self) -> bool {
         self.kind() == "Secret" && self.group().is_empty()
-    }
-
-    /// Whether this is a Secret, or could be a mistyped one. No value of such a document is ever shown.
-    pub(crate) fn is_sensitive(&self) -> bool {
-        let (root, kind) = (self.root(), self.kind());
-        self.tainted
-            || kind.is_empty()
-            || strsim::osa_distance(&kind.to_ascii_lowercase(), "secret") <= 2
-            || root.get("stringData").exists()
-            || kind.ends_with("List") && root.get("items").exists()
-    }
-
-    pub(crate) fn taint(&mut self) {
-        self.tainted = true;
-    }
-
-    pub(crate) fn is_tainted(&self) -> bool {
-        self.tainted
     }
 
     fn text(&self, text: Text) -> &str {

@@ -86,12 +86,8 @@ impl Revision {
         for path in paths {
             let relative = path.strip_prefix(&self.root).unwrap_or(path).as_os_str().as_encoded_bytes();
             // The protocol has one name a line. A name with a line break becomes one that is missing.
-            request.extend(
-                [self.commit.as_bytes(), b":", relative]
-                    .concat()
-                    .iter()
-                    .map(|&byte| if byte == b'\n' { b'?' } else { byte }),
-            );
+            request.extend([self.commit.as_bytes(), b":"].concat());
+            request.extend(relative.iter().map(|&byte| if byte == b'\n' { b'?' } else { byte }));
             request.push(b'\n');
         }
         let output = run(&mut self.git(&["cat-file", "--batch=%(objectsize)"]), &request)?;

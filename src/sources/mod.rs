@@ -3,15 +3,17 @@
 pub(crate) mod classify;
 pub(crate) mod git;
 pub(crate) mod kustomize;
+mod scope;
 mod source;
 mod walk;
 
 use std::path::{Component, Path, PathBuf};
 
+pub(crate) use scope::Site;
 pub(crate) use source::{ReadError, Source};
 #[cfg(feature = "ksp")]
 pub(crate) use walk::walk_every_file;
-pub(crate) use walk::{Entry, Listing, Site, Skip, has_manifest_extension, walk, walk_all};
+pub(crate) use walk::{Entry, Listing, Skip, has_manifest_extension, walk, walk_all};
 
 /// The folder at or above the absolute `start` that holds `.git`.
 pub(crate) fn repository_root(start: &Path) -> Option<&Path> {

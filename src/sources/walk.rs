@@ -5,17 +5,14 @@ use std::ffi::{OsStr, OsString};
 use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
-use super::kustomize::FILE_NAMES as KUSTOMIZATIONS;
+use super::scope::{Scope, Site};
 use crate::config::Config;
 
 /// An ignored folder's files are counted only if it has no more entries than this. A larger one counts as one file.
 const COUNTED_ENTRIES: usize = 2000;
-const FISSION_MARKER: &str = "fission-deployment-config.yaml";
 
 /// Why a file is not checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,17 +52,6 @@ pub(crate) struct Entry {
     pub site: Site,
 }
 
-/// What the folders around a file say about it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Site {
-    /// The file lies in a Helm chart, though not among its templates.
-    pub in_chart: bool,
-    /// The file lies in or below a folder with a kustomization.
-    pub near_kustomization: bool,
-    /// The `fission spec` folder that the file lies in.
-    pub fission_specs: Option<Arc<Path>>,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
     /// In the order of the paths, and by name below each.
@@ -83,6 +69,13 @@ impl Listing {
     fn skip(&mut self, why: Skip, files: usize) {
         if files > 0 {
             *self.skipped.entry(why).or_default() += files;
+        }
+    }
+
+    fn add(&mut self, name: PathBuf, origin: PathBuf, is_named: bool, scope: &Scope, config: &Config) {
+        match scope.skips(&origin, config) {
+            Some(why) => self.skip(why, 1),
+            None => self.entries.push(Entry { name, origin, is_named, site: scope.site.clone() }),
         }
     }
 
@@ -105,13 +98,15 @@ impl Listing {
 
 /// Lists the `.yaml`, `.yml` and `.json` files below the folders among `paths`, and the other paths whatever their name.
 pub(crate) fn walk(paths: &[PathBuf], config: &Config) -> Listing {
-    list(paths, config, &Scope { heeds_git: true, ..Scope::default() })
+    list(paths, config, &Scope::heeding_git())
 }
 
 /// The same, with the files of every name.
 #[cfg(feature = "ksp")]
 pub(crate) fn walk_every_file(paths: &[PathBuf], config: &Config) -> Listing {
-    list(paths, config, &Scope { heeds_git: true, takes_any_name: true, ..Scope::default() })
+    let mut top = Scope::heeding_git();
+    top.takes_any_name = true;
+    list(paths, config, &top)
 }
 
 /// Like [`walk`], with what git ignores: a dump of a cluster is good state, and nothing to commit.
@@ -170,7 +165,7 @@ fn add_path(
     // A file that is named is checked even if git ignores it.
     let scope = scopes.entry(folder).or_insert_with_key(|folder| Scope::default().down_to(folder));
     // A file that is called `-` is not standard input.
-    scope.add(if name == Path::new("-") { path.into() } else { name }, origin, true, config, listing);
+    listing.add(if name == Path::new("-") { path.into() } else { name }, origin, true, scope, config);
     Ok(())
 }
 
@@ -182,72 +177,6 @@ pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {
     Path::new(name)
         .extension()
         .is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
-
-/// What a walk knows on its way down.
-#[derive(Clone, Default)]
-struct Scope {
-    heeds_git: bool,
-    takes_any_name: bool,
-    ignores: Vec<Arc<Gitignore>>,
-    is_chart: bool,
-    in_templates: bool,
-    site: Site,
-}
-
-impl Scope {
-    /// The scope inside the absolute `folder`, from the repository's root down.
-    fn down_to(&self, folder: &Path) -> Scope {
-        let root = super::repository_root(folder);
-        let chain: Vec<&Path> =
-            folder.ancestors().take_while(|above| root.is_none_or(|root| above.starts_with(root))).collect();
-        let applies = |name: &str| root.is_some() || !name.starts_with('.');
-        chain
-            .into_iter()
-            .rev()
-            .fold(self.clone(), |scope, above| scope.enter(above, |name| applies(name) && above.join(name).exists()))
-    }
-
-    /// The scope inside `folder`, which lies in this one's. `has` tells whether it holds a name.
-    fn enter(&self, folder: &Path, has: impl Fn(&str) -> bool) -> Scope {
-        let mut scope = self.clone();
-        scope.in_templates |= self.is_chart && folder.ends_with("templates");
-        scope.is_chart = has("Chart.yaml");
-        scope.site.in_chart |= scope.is_chart;
-        scope.site.near_kustomization |= KUSTOMIZATIONS.iter().any(|name| has(name));
-        let has_specs = has(FISSION_MARKER);
-        if has_specs {
-            scope.site.fission_specs = Some(folder.into());
-        }
-        for (marker, file) in
-            [(".git", ".git/info/exclude"), (".gitignore", ".gitignore"), (".specignore", ".specignore")]
-        {
-            let applies = if marker == ".specignore" { has_specs } else { self.heeds_git };
-            if applies && has(marker) && folder.join(file).is_file() {
-                let mut builder = GitignoreBuilder::new(folder);
-                // As in git, a line that is no pattern is passed over.
-                let _ = builder.add(folder.join(file));
-                scope.ignores.extend(builder.build().ok().filter(|ignore| !ignore.is_empty()).map(Arc::new));
-            }
-        }
-        scope
-    }
-
-    fn ignores(&self, origin: &Path, is_folder: bool) -> bool {
-        let mut matches = self.ignores.iter().rev().map(|ignore| ignore.matched(origin, is_folder));
-        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
-    }
-
-    fn add(&self, name: PathBuf, origin: PathBuf, is_named: bool, config: &Config, listing: &mut Listing) {
-        let is_values = || origin.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"));
-        match () {
-            _ if config.excludes(&origin) => listing.skip(Skip::Excluded, 1),
-            _ if self.ignores(&origin, false) => listing.skip(Skip::Ignored, 1),
-            _ if self.in_templates => listing.skip(Skip::Template, 1),
-            _ if self.is_chart && is_values() => listing.skip(Skip::NotManifest, 1),
-            _ => listing.entries.push(Entry { name, origin, is_named, site: self.site.clone() }),
-        }
-    }
 }
 
 /// `Path::join` would leave as much room again, which counts over many files.
@@ -283,17 +212,14 @@ fn descend(name: &Path, origin: &Path, above: &Scope, config: &Config) -> Listin
         let (name, origin) = (join(name, child), join(origin, child));
         let target = if kind.is_symlink() { name.metadata().map(|target| target.file_type()) } else { Ok(*kind) };
         match target {
-            Ok(target) if target.is_file() && is_wanted => scope.add(name, origin, false, config, listing),
-            Ok(target) if target.is_dir() => match () {
-                _ if config.excludes(&origin) => listing.skip(Skip::Excluded, count_files(&name, kind)),
-                _ if scope.ignores(&origin, true) => listing.skip(Skip::Ignored, count_files(&name, kind)),
-                _ if kind.is_symlink() => listing.links.extend(origin.canonicalize().map(|target| (name, target))),
-                _ => listing.append(descend(&name, &origin, &scope, config)),
+            Ok(target) if target.is_dir() => match scope.leaves_out(&origin, true, config) {
+                Some(why) => listing.skip(why, count_files(&name, kind)),
+                None if kind.is_symlink() => listing.links.extend(origin.canonicalize().map(|target| (name, target))),
+                None => listing.append(descend(&name, &origin, &scope, config)),
             },
             _ if !is_wanted => {}
-            _ if config.excludes(&origin) || scope.ignores(&origin, false) => {
-                scope.add(name, origin, false, config, listing)
-            }
+            Ok(target) if target.is_file() => listing.add(name, origin, false, &scope, config),
+            _ if let Some(why) = scope.leaves_out(&origin, false, config) => listing.skip(why, 1),
             Ok(_) => listing.skip(Skip::NotRegular, 1),
             Err(error) => listing.fail(&name, &error),
         }

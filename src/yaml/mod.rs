@@ -109,8 +109,13 @@ impl Document {
 }
 
 /// The documents of a text that can be read, for where a broken one is someone else's to report.
+pub(crate) fn readable(text: &Arc<String>) -> impl Iterator<Item = Parsed> {
+    split(text).into_iter().filter_map(|piece| piece.parse(text).ok()?)
+}
+
+/// The trees of the [`readable`] documents.
 pub(crate) fn documents(text: &Arc<String>) -> impl Iterator<Item = Document> {
-    split(text).into_iter().filter_map(|piece| Some(piece.parse(text).ok()??.document))
+    readable(text).map(|parsed| parsed.document)
 }
 
 /// Whether a text, which need not parse, has a `kind` of Secret anywhere.

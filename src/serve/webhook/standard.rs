@@ -17,7 +17,6 @@ use crate::rules::secret::{INJECT, is_sealed, marker};
 use crate::schema::builtin;
 use crate::serve::log::Log;
 use crate::serve::rulebook::{Origin, Rulebook, describe};
-use crate::{sources, yaml};
 
 /// What becomes of a kind that has no rules. `unknown-kinds` in `.ksp.yaml` has no say in it: quieting ksplint in a
 /// repository must not open a cluster's webhook.
@@ -50,12 +49,6 @@ pub(crate) fn run(webhook: Webhook, origin: Origin, unknown: UnknownKinds, log: 
 
 fn load(registry: &Registry, origin: &Origin, unknown: UnknownKinds) -> Result<(), BoxError> {
     let rulebook = Arc::new(origin.load()?);
-    // ksplint passes over a broken file that does not look like a manifest. Here it may just have been a policy.
-    for entry in sources::walk_all(&origin.state(&rulebook.config)).entries.iter().filter(|entry| !entry.site.in_chart)
-    {
-        let read = std::fs::read(&entry.origin).map_err(BoxError::from).and_then(|bytes| Ok(yaml::read(bytes)?));
-        read.map_err(|error| format!("{}: {error}", entry.name.display()))?;
-    }
     let mut generation = Generation::new();
     let built_in = builtin::kinds().iter().map(|kind| key(kind.group, kind.version, kind.kind));
     let custom =

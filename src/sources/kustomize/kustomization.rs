@@ -111,12 +111,11 @@ impl Kustomization {
                 self.add(text, *role, at.or(node.span()).unwrap_or_default());
             }
         }
-        for plugin in PLUGIN_FIELDS
-            .iter()
-            .flat_map(|field| select(settings, field))
-            .flat_map(Node::items)
-            .filter(|_| at.is_none())
-        {
+        // A plugin's settings name no further plugins.
+        if at.is_some() {
+            return;
+        }
+        for plugin in PLUGIN_FIELDS.iter().flat_map(|field| select(settings, field)).flat_map(Node::items) {
             let span = plugin.span().unwrap_or_default();
             self.add(plugin.str(), Role::Data, span);
             let file = Source::read_found(&self.folder().join(plugin.str()));

@@ -3,6 +3,7 @@
 
 mod build;
 mod kustomization;
+mod layer;
 mod trace;
 
 use std::collections::{BTreeMap, HashSet};

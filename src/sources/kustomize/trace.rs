@@ -7,30 +7,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layer::{Layer, layers_of};
 use super::{Closure, Role};
-use crate::document::{Document, FieldPath, Node, Segment, Span, Style};
-use crate::sources::{Source, classify};
-use crate::yaml;
+use crate::document::{Document, FieldPath, Node, Segment};
+use crate::sources::Source;
 
 /// The keys by which a strategic merge tells the items of a list apart.
 const MERGE_KEYS: [&str; 7] = ["mountPath", "devicePath", "containerPort", "port", "name", "ip", "topologyKey"];
-
-/// One document that goes into a build.
-pub(crate) struct Layer {
-    pub source: Arc<Source>,
-    pub document: Document,
-    /// Its share of the file.
-    pub span: Span,
-    pub role: Role,
-    /// What a patch's `target` asks for, if it has one.
-    target: Option<Target>,
-}
-
-#[derive(Clone)]
-struct Target {
-    kind: String,
-    name: String,
-}
 
 /// The documents of a build, in the order in which they apply.
 pub(crate) struct Layers {
@@ -41,58 +24,7 @@ pub(crate) struct Layers {
 impl Layers {
     /// `open` gives the text of a file, so that findings share it with the rest of the run.
     pub fn of(closure: &Closure, open: impl Fn(&Path) -> Option<Arc<Source>>) -> Layers {
-        let mut layers = Vec::new();
-        for kustomization in closure.kustomizations() {
-            let Some(settings) = &kustomization.document else { continue };
-            let source = open(&kustomization.source.origin).unwrap_or_else(|| kustomization.source.clone());
-            let patches =
-                ["patches", "patchesJson6902", "patchesStrategicMerge"].map(|field| settings.root().get(field).items());
-            let patches: Vec<Node> = patches.into_iter().flatten().collect();
-            let target_of = |patch: &Node| {
-                let target = patch.get("target").if_set()?;
-                Some(Target { kind: target.get("kind").str().into(), name: target.get("name").str().into() })
-            };
-            for reference in
-                kustomization.references.iter().filter(|each| matches!(each.role, Role::Resource | Role::Patch))
-            {
-                let Some(source) = open(&reference.path) else { continue };
-                let target =
-                    patches.iter().find(|patch| patch.get("path").span() == Some(reference.span)).and_then(target_of);
-                for parsed in
-                    yaml::split(&source.text).into_iter().filter_map(|piece| piece.parse(&source.text).ok()?)
-                {
-                    let documents = if reference.role == Role::Patch {
-                        vec![parsed.document]
-                    } else {
-                        classify::objects([parsed.document])
-                    };
-                    layers.extend(documents.into_iter().map(|document| {
-                        let span = document.root().span().unwrap_or(parsed.span);
-                        Layer { source: source.clone(), document, span, role: reference.role, target: target.clone() }
-                    }));
-                }
-            }
-            let whole = Span::new(0, source.text.len());
-            layers.push(Layer {
-                source: source.clone(),
-                document: settings.clone(),
-                span: whole,
-                role: Role::Kustomization,
-                target: None,
-            });
-            for patch in &patches {
-                if let Some(parsed) = inline_patch(patch.find("patch").unwrap_or(*patch)) {
-                    let (document, span) = (parsed.document, parsed.span);
-                    layers.push(Layer {
-                        source: source.clone(),
-                        document,
-                        span,
-                        role: Role::Patch,
-                        target: target_of(patch),
-                    });
-                }
-            }
-        }
+        let layers: Vec<Layer> = closure.kustomizations().iter().flat_map(|each| layers_of(each, &open)).collect();
         let mut resources_by_kind: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, layer) in layers.iter().enumerate().filter(|(_, layer)| layer.role == Role::Resource) {
             resources_by_kind.entry(layer.document.kind().to_owned()).or_default().push(index);
@@ -184,13 +116,6 @@ impl Layers {
         });
         names.filter(|(_, name, _)| built.name().contains(name.str())).max_by_key(|(_, name, _)| name.str().len())
     }
-}
-
-/// A patch in a `|` block is indented YAML, so it parses where it stands, with the spans of the kustomization's file.
-fn inline_patch(patch: Node) -> Option<yaml::Parsed> {
-    let (span, text) = (patch.span().filter(|_| patch.style() == Style::Literal)?, patch.document().source());
-    let body = span.start as usize + text[span.range()].find('\n')? + 1;
-    yaml::parse_span(text, Span::new(body, span.end as usize)).ok()?
 }
 
 /// How far along `path` a layer gets, and with which node. A JSON patch has a try for each operation, last first.
