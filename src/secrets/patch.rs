@@ -102,12 +102,16 @@ impl Patch {
                 let (old, new) = (old.remove(key), new.remove(key));
                 let is_unsaid = if part == Part::Top { !wanted.root().get(key).is_set() } else { new.is_none() };
                 if is_unsaid && !is_ours(key) {
-                    patch.foreign.extend((part == Part::Data).then(|| key.to_owned()));
+                    if part == Part::Data {
+                        patch.foreign.push(key.to_owned());
+                    }
                 } else if old != new {
                     patch.changes.push(Change { part, key: key.to_owned(), old, new });
                 }
             }
-            patch.absent.extend((!part.of(stored.root()).is_map()).then_some(part));
+            if !part.of(stored.root()).is_map() {
+                patch.absent.push(part);
+            }
         }
         let [old, new] = [stored, wanted].map(|secret| marker(secret).as_str().map(Json::from));
         if !patch.changes.is_empty() && new.is_some() && old != new {

@@ -9,6 +9,9 @@ use std::ops::Range;
 use super::emit;
 use crate::document::{Node, Style};
 
+/// How far to indent where the text does not show it.
+const USUAL_STEP: usize = 2;
+
 /// A key and its string. Several keys stand for maps inside each other.
 pub(crate) type NewEntry<'a> = (Vec<&'a str>, &'a str);
 
@@ -88,7 +91,7 @@ impl<'a> Editor<'a> {
             return Some((start..end, format!("{gap}{}", inline(value, self.is_json(entry)))));
         }
         let comment = self.rest_of_line(if is_block_scalar(entry) { self.header_end(start)? } else { end })?;
-        let (end, indent) = (self.line_end(end)?, self.key_column(entry)? + 2);
+        let (end, indent) = (self.line_end(end)?, self.key_column(entry)? + USUAL_STEP);
         let text = match literal(value).filter(|_| self.ends_a_literal(end, indent)) {
             Some(header) => {
                 let lines = value.lines().map(|line| self.new_line(if line.is_empty() { 0 } else { indent }) + line);
@@ -222,9 +225,10 @@ impl<'a> Editor<'a> {
     /// How far the maps around `node` are indented under their keys.
     fn step_near(&self, node: Node<'_>) -> usize {
         let step = |map: Node<'_>| self.key_column(last_written(map)?)?.checked_sub(self.key_column(map)?);
-        let around = [node].into_iter().chain(node.parent()).chain(node.parent().into_iter().flat_map(Node::children));
-        let mut steps = around.chain(node.children()).filter(|map| map.style() == Style::Block).filter_map(step);
-        steps.find(|&step| step > 0).unwrap_or(2)
+        let siblings = node.parent().into_iter().flat_map(Node::children);
+        let nearest_first = [node].into_iter().chain(node.parent()).chain(siblings).chain(node.children());
+        let mut steps = nearest_first.filter(|map| map.style() == Style::Block).filter_map(step);
+        steps.find(|&step| step > 0).unwrap_or(USUAL_STEP)
     }
 
     /// Whether an entry is written as JSON has it, so that what joins it must be too.
@@ -269,7 +273,7 @@ impl<'a> Editor<'a> {
     fn lines_after(&self, at: usize) -> impl Iterator<Item = (usize, &'a str)> {
         let below = |at: usize| {
             let end = self.line_end(at).filter(|&end| end < self.text.len())?;
-            let start = end + if self.text[end..].starts_with("\r\n") { 2 } else { 1 };
+            let start = end + newline_of(&self.text[end..]).len();
             Some((start, self.rest_of_line(start)?))
         };
         std::iter::successors(below(at), move |&(start, _)| below(start))

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use super::packets::{self, KeyId, Packet, tag};
 
+/// Of base64: `data` has one, and kustomize adds another to what it takes from a `.env` file.
+const MOST_LAYERS: usize = 2;
+
 /// One whole OpenPGP message that is encrypted to public keys and protected against change.
 #[derive(Debug)]
 pub(crate) struct Message {
@@ -31,11 +34,10 @@ pub(crate) enum Flaw {
 }
 
 impl Message {
-    /// Reads a stored value: armored or binary, under at most two layers of base64. `data` has one layer, and
-    /// kustomize adds another to what it takes from a `.env` file.
+    /// Reads a stored value: armored or binary, bare or in base64.
     pub fn read(stored: &[u8]) -> Result<Message, Flaw> {
         let (mut bytes, mut is_clean) = (Cow::Borrowed(stored), true);
-        for layers_left in (0..=2).rev() {
+        for layers_left in (0..=MOST_LAYERS).rev() {
             match Message::unwrapped(&bytes) {
                 Err(Flaw::Plain) if layers_left > 0 => {}
                 Ok(_) if !is_clean => return Err(Flaw::Garbled),
@@ -62,8 +64,7 @@ impl Message {
         let (mut recipients, mut is_recognised, mut unread) = (Vec::new(), false, bytes);
         let flaw = loop {
             let Some(packet) = packets::packet(unread) else {
-                // No header is longer than six bytes.
-                break if unread.len() < 6 { Flaw::CutShort } else { Flaw::Garbled };
+                break if unread.len() < packets::LONGEST_HEADER { Flaw::CutShort } else { Flaw::Garbled };
             };
             is_recognised |= packet.tag == tag::RECIPIENT && is_plausible_recipient(&packet);
             let Some(rest) = packet.rest else { break Flaw::CutShort };
@@ -91,15 +92,28 @@ impl Message {
 
 /// Whether a recipient packet, which may be cut short, is too well formed to be the start of a random binary value.
 fn is_plausible_recipient(packet: &Packet) -> bool {
+    const RSA: u8 = 1;
+    const RSA_ENCRYPT_ONLY: u8 = 2;
+    const ELGAMAL: u8 = 16;
+    const ECDH: u8 = 18;
+    const X25519: u8 = 25;
+    const X448: u8 = 26;
+    /// The version, the key id, the algorithm and the length of the first number.
+    const HEAD: usize = 12;
+    /// A point on the smallest curve.
+    const SHORTEST_NUMBER: usize = 32;
+    /// Room for RSA with 16,384 bits.
     const LONGEST: usize = 2100;
+    /// From X25519 with AES-128 to X448 with AES-256.
+    const X_LENGTHS: std::ops::RangeInclusive<usize> = 68..=108;
     match *packet.body {
-        // RSA, ElGamal and ECDH begin with a number, and give its length in bits.
-        [3, _, _, _, _, _, _, _, _, 1 | 2 | 16 | 18, high, low, ..] => {
+        // These begin with a number, and give its length in bits.
+        [3, _, _, _, _, _, _, _, _, RSA | RSA_ENCRYPT_ONLY | ELGAMAL | ECDH, high, low, ..] => {
             let number = usize::from(u16::from_be_bytes([high, low])).div_ceil(8);
-            number >= 32 && (12 + number..=LONGEST).contains(&packet.declared)
+            number >= SHORTEST_NUMBER && (HEAD + number..=LONGEST).contains(&packet.declared)
         }
-        // X25519 and X448, and the recipient packets of version 6.
-        [3, _, _, _, _, _, _, _, _, 25 | 26, ..] => (68..=108).contains(&packet.declared),
+        [3, _, _, _, _, _, _, _, _, X25519 | X448, ..] => X_LENGTHS.contains(&packet.declared),
+        // Version 6, with the fingerprint of a key of version 4 or 6.
         [6, 21, 4, ..] | [6, 33, 6, ..] => packet.declared <= LONGEST,
         _ => false,
     }

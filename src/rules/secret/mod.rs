@@ -77,7 +77,12 @@ pub(crate) fn marker(secret: &Document) -> Node<'_> {
 
 /// Whether a Secret's values are still to be injected, which makes them opaque to every other rule.
 pub(crate) fn is_sealed(secret: &Document) -> bool {
-    !matches!(marker(secret).str(), "" | DONE)
+    names_an_injector(marker(secret).str())
+}
+
+/// Whether this text of [`INJECT`] asks for anything to be done.
+pub(crate) fn names_an_injector(marker: &str) -> bool {
+    !matches!(marker, "" | DONE)
 }
 
 /// The keys and values of both sections. A null is no value: it hides nothing, and in a patch it removes the key.

@@ -22,6 +22,9 @@ pub(crate) mod tag {
     pub const OCB_DATA: u8 = 20;
 }
 
+/// The most bytes that a packet's header has.
+pub(crate) const LONGEST_HEADER: usize = 6;
+
 /// The 64 bits by which a message names a key that can open it. Zero stands for a hidden recipient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct KeyId(pub u64);
@@ -39,6 +42,7 @@ impl KeyId {
 
     /// The key that the body of a recipient packet names.
     pub fn of_recipient(body: &[u8]) -> Option<KeyId> {
+        // Version 3 gives the id. Version 6 gives a length, and then the key's version and its fingerprint.
         match body {
             [3, id @ ..] => KeyId::first(id),
             [6, 0, ..] => Some(KeyId::HIDDEN),
@@ -51,6 +55,7 @@ impl KeyId {
     /// The id of the key in the body of a public key packet, which is a part of its fingerprint.
     pub fn of_key(body: &[u8]) -> Option<KeyId> {
         let length = u32::try_from(body.len()).ok()?.to_be_bytes();
+        // Each version of key hashes the body behind a byte of its own and the body's length.
         match body.first()? {
             4 => KeyId::last(&Sha1::digest([&[0x99], &length[2..], body].concat())),
             5 => KeyId::first(&Sha256::digest([&[0x9A], &length[..], body].concat())),
@@ -83,6 +88,7 @@ pub(crate) struct Packet<'a> {
 /// Reads one packet. Returns nothing if the bytes do not begin with a whole header.
 pub(crate) fn packet(bytes: &[u8]) -> Option<Packet<'_>> {
     let (&first, bytes) = bytes.split_first()?;
+    // The top two bits tell the header's format. The old one keeps the kind of length in the lowest two.
     let (tag, mut part) = match first >> 6 {
         0b11 => (first & 0x3F, Part::new_format(bytes)?),
         0b10 => (first >> 2 & 0x0F, Part::old_format(first & 3, bytes)?),
@@ -112,6 +118,7 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn new_format(bytes: &'a [u8]) -> Option<Part<'a>> {
         let (&first, from) = bytes.split_first()?;
+        // One byte; two, which count on from 192; a power of two, with more runs to come; or four bytes.
         match first {
             0..192 => Part::counted(1, bytes),
             192..224 => Part::counted(2, bytes).map(|part| Part { length: part.length - (192 << 8) + 192, ..part }),
@@ -122,6 +129,7 @@ impl<'a> Part<'a> {
 
     fn old_format(length_type: u8, from: &'a [u8]) -> Option<Part<'a>> {
         match length_type {
+            // The packet runs to the end.
             3 => Some(Part { length: from.len(), is_last: true, from }),
             _ => Part::counted(1 << length_type, from),
         }
@@ -173,7 +181,7 @@ pub(crate) fn armor<'a>(text: &'a [u8], label: &str) -> Option<Armor<'a>> {
     let closing = format!("-----END PGP {label}-----");
     let end = memchr::memmem::find(text, closing.as_bytes());
     let lines = text[..end.unwrap_or(text.len())].split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    let is_checksum = |line: &[u8]| line.len() == 5 && line.starts_with(b"=");
+    let is_checksum = |line: &[u8]| line.len() == "=AAAA".len() && line.starts_with(b"=");
     let body = lines.skip_while(|line| line.is_empty() || line.contains(&b':')).filter(|line| !is_checksum(line));
     let content = leading_base64(&body.collect::<Vec<_>>().concat());
     Some(Armor { content, rest: end.map(|end| &text[end + closing.len()..]) })

@@ -1,9 +1,10 @@
-//! A file that holds secret values: Secret manifests, a flat JSON object or a `.env` file.
+//! A file that holds secret values: Secret manifests, a flat JSON object, a `.env` file or a kustomization.
 //!
-//! All three are read into a list of [`Secret`]s, and written back by giving each a [`Plan`]. Nothing here knows of
+//! All four are read into a list of [`Secret`]s, and written back by giving each a [`Plan`]. Nothing here knows of
 //! encryption, and nothing does I/O.
 
 mod flat;
+mod generator;
 mod manifest;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,8 @@ pub(crate) enum Format {
     Manifests,
     Json,
     Env,
+    /// The encrypted `literals` of a kustomization's `secretGenerator`. They can be replaced, and none can be added.
+    Generators,
 }
 
 pub(crate) struct Stored {
@@ -100,6 +103,7 @@ impl Format {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let first_line = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
         let first_line = first_line.unwrap_or_default();
+        let is_assignment = first_line.split(':').next().is_some_and(|start| start.contains('='));
         if extension == "yaml" || extension == "yml" {
             Format::Manifests
         } else if extension == "json" || first_line.starts_with('{') {
@@ -109,7 +113,7 @@ impl Format {
                 Err(_) if !text.contains("apiVersion") => Format::Json,
                 _ => Format::Manifests,
             }
-        } else if is_env_name(path) || first_line.split(':').next().is_some_and(|start| start.contains('=')) {
+        } else if is_env_name(path) || is_assignment {
             Format::Env
         } else {
             Format::Manifests
@@ -118,7 +122,7 @@ impl Format {
 }
 
 /// Whether a file is called `.env`, `prod.env`, `.env.prod` or the like.
-pub(crate) fn is_env_name(path: &Path) -> bool {
+fn is_env_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     name.ends_with(".env") || name.starts_with(".env.")
 }
@@ -127,6 +131,11 @@ impl Stored {
     /// `path` only helps to tell the format.
     pub fn read(path: &Path, bytes: &[u8]) -> Result<Stored, Problem> {
         Stored::decode(bytes, |text| Format::of(path, text))
+    }
+
+    /// Reads a kustomization.
+    pub fn read_generators(bytes: &[u8]) -> Result<Stored, Problem> {
+        Stored::decode(bytes, |_| Format::Generators)
     }
 
     /// Reads another version of this file.
@@ -141,6 +150,7 @@ impl Stored {
             let message = "this line is not valid UTF-8, so a value would change; save the file as UTF-8";
             return Err(Problem::new(lines.at(offset), message));
         }
+        // In UTF-16 and UTF-32, one of the first four bytes of any of these formats is zero.
         if text.chars().take(4).any(|c| c == '\0') {
             return Err(Problem::new(1, "this is binary, or UTF-16 without a byte order mark; save it as UTF-8"));
         }
@@ -149,6 +159,7 @@ impl Stored {
             Format::Manifests => manifest::read(&text, &lines)?,
             Format::Json => (vec![flat::read_json(&text, &lines)?], Vec::new()),
             Format::Env => (vec![flat::read_env(&text, encoding)?], Vec::new()),
+            Format::Generators => (generator::read(&text, &lines)?, Vec::new()),
         };
         Ok(Stored { format, text, encoding, secrets, lookalikes })
     }
@@ -160,6 +171,7 @@ impl Stored {
             (Format::Manifests, _) => manifest::rewrite(&self.text, &self.secrets, plans)?,
             (Format::Json, [Some(plan)]) => flat::rewrite_json(&self.text, plan).ok_or_else(|| unsure(None))?,
             (Format::Env, [Some(plan)]) => flat::rewrite_env(&self.text, plan).ok_or_else(|| unsure(None))?,
+            (Format::Generators, _) => generator::rewrite(&self.text, plans).ok_or_else(|| unsure(None))?,
             _ => self.text.clone(),
         };
         self.reread(&self.encoding.encode(&text))
@@ -172,7 +184,7 @@ impl Stored {
 
     /// What the user has to mend before this file can be rewritten.
     pub fn obstacles(&self) -> impl Iterator<Item = Problem> {
-        let message = "this looks like a Secret, and its values would stay readable; write `kind: Secret`";
+        let message = "this looks like a Secret, and its values would stay readable; write `kind: Secret` and `apiVersion: v1`";
         let mistyped =
             self.lookalikes.iter().filter(|each| each.is_mistyped).map(move |each| Problem::new(each.line, message));
         self.own_secrets().flat_map(|secret| secret.obstacles.clone()).chain(mistyped)
@@ -184,8 +196,18 @@ impl Stored {
 
     /// `plaintext` as this format writes it where it writes text, if it can.
     pub fn as_text<'a>(&self, plaintext: &'a [u8]) -> Option<&'a str> {
-        str::from_utf8(plaintext).ok().filter(|text| self.format != Format::Env || super::dotenv::can_hold(text))
+        str::from_utf8(plaintext).ok().filter(|text| match self.format {
+            Format::Env => super::dotenv::can_hold(text),
+            // A zero byte shows that a value is binary, although it is valid UTF-8.
+            Format::Manifests => !text.contains('\0'),
+            Format::Json | Format::Generators => true,
+        })
     }
+}
+
+/// What a file's documents mean, whatever their layout.
+fn data_of(file: &yaml::File) -> Vec<serde_json::Value> {
+    file.documents.iter().map(|parsed| parsed.document.root().to_json()).collect()
 }
 
 fn unsure(line: Option<usize>) -> Problem {

@@ -5,15 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
 
 use super::body::Form;
 use super::protobuf;
 use super::status::Refusal;
-use crate::document::{Document, quoted};
-use crate::rules::secret::{DONE, GPG, INJECT, SECTIONS, is_ciphertext};
+use crate::document::{Document, decode_base64, encode_base64, quoted};
+use crate::rules::secret::{DONE, GPG, INJECT, SECTIONS, is_ciphertext, names_an_injector};
 use crate::secrets::Injectors;
+use crate::secrets::gpg::PLAINTEXT_LIMIT;
 use crate::secrets::patch::{Owner, Part, Patch};
 
 /// The body of a POST, PUT or PATCH of a Secret.
@@ -55,7 +55,7 @@ impl Write {
     pub fn needs_live(&mut self) -> bool {
         let moves = self.moves();
         let places = Places::of(self.form, &mut self.content);
-        let is_sealed = places.marker().is_some_and(is_sealed);
+        let is_sealed = places.marker().is_some_and(names_an_injector);
         if self.form.is_patch() {
             is_sealed || moves || !places.values.is_empty()
         } else {
@@ -70,37 +70,42 @@ impl Write {
 
     /// `live` is nothing if there is no such Secret, or if the user may not read it.
     pub fn rewrite(mut self, live: Option<&Json>, injectors: &Injectors) -> Result<Rewritten, Refusal> {
-        let stored = live.unwrap_or(&Json::Null);
+        let (form, stored) = (self.form, live.unwrap_or(&Json::Null));
         // `kubectl apply` leaves out an annotation that does not change, so only its manifest tells what is meant.
-        let is_meant_open = self.form.manifest(&self.content).is_some_and(|manifest| !is_sealed(marker(&manifest)));
+        let is_meant_open = form.manifest(&self.content).is_some_and(|manifest| !names_an_injector(marker(&manifest)));
         let inherited = marker(self.result(stored).as_ref().unwrap_or(stored)).to_owned();
 
-        let mut places = Places::of(self.form, &mut self.content);
-        let named = places.marker().map(str::to_owned);
-        let mut new_ciphertext = places.values.iter().filter(|value| value.is_ciphertext() && !value.is_in(stored));
-        let opened = match named.as_deref().unwrap_or(&inherited) {
-            injector if is_sealed(injector) => Some(open(injector, places.values.iter(), injectors)?),
-            // A patch by hand, or an edit, that puts an encrypted value into a Secret which ksp has filled before.
-            DONE if named.is_none() && !is_meant_open && new_ciphertext.clone().next().is_some() => {
-                Some(open(GPG, new_ciphertext, injectors)?)
-            }
-            _ => new_ciphertext.next().map_or(Ok(None), |value| Err(unmarked(&value.key)))?,
-        };
+        let mut places = Places::of(form, &mut self.content);
         let mut values: Vec<_> = places.values.iter().map(Brought::bytes).collect();
-        let Some(opened) = opened else {
-            self.check_result(stored, &BTreeMap::new())?;
-            return Ok(Rewritten { body: None, values, left_encrypted: Vec::new() });
+        let in_force = places.marker().unwrap_or(&inherited);
+        let opens_all = names_an_injector(in_force);
+        let is_to_open = |value: &Brought| opens_all || value.is_ciphertext() && !value.is_in(stored);
+        let to_open: Vec<&Brought> = places.values.iter().filter(|value| is_to_open(value)).collect();
+        let injector = match to_open.first() {
+            _ if opens_all => in_force,
+            None => {
+                self.check_result(stored, &Opened::new())?;
+                return Ok(Rewritten { body: None, values, left_encrypted: Vec::new() });
+            }
+            // A patch by hand, or an edit, that puts an encrypted value into a Secret which ksp has filled before.
+            Some(_) if in_force == DONE && places.markers.is_empty() && !is_meant_open => GPG,
+            Some(value) => return Err(unmarked(&value.key)),
         };
+        if form == Form::JsonPatch {
+            refuse_repeats(&to_open)?;
+        }
+        let opened = open(injector, &to_open, injectors)?;
 
-        let opens_all = is_sealed(named.as_deref().unwrap_or(&inherited));
-        for value in places.values.iter_mut().filter(|value| opens_all || value.is_ciphertext()) {
-            if let Some(plaintext) = opened.get(&value.key) {
-                value.replace(plaintext, self.form)?;
+        for value in &mut places.values {
+            match opened.get(&value.key).filter(|_| is_to_open(value)) {
+                Some(plaintext) => value.replace(plaintext, form)?,
+                None if value.section == "stringData" && value.stored.is_string() => value.replace(&value.bytes(), form)?,
+                None => {}
             }
         }
         places.markers.into_iter().for_each(|marker| *marker = DONE.into());
-        if self.form != Form::JsonPatch {
-            self.move_string_data(live, &opened)?;
+        if form != Form::JsonPatch {
+            self.move_string_data(live)?;
         }
         let left_encrypted = self.check_result(stored, &opened)?;
         let body = match self.form {
@@ -124,16 +129,13 @@ impl Write {
         Some(result)
     }
 
-    /// Text cannot hold every value. Also, a key that was applied as `stringData` is never removed again.
-    fn move_string_data(&mut self, live: Option<&Json>, opened: &Opened) -> Result<(), Refusal> {
+    /// Moves the strings of `stringData`, which are base64 by now, to `data`. Text cannot hold every value, and a key
+    /// that was applied as `stringData` is never removed again.
+    fn move_string_data(&mut self, live: Option<&Json>) -> Result<(), Refusal> {
         let Some(text) = self.content.get_mut("stringData").and_then(Json::as_object_mut) else { return Ok(()) };
-        let mut moved = Map::new();
-        text.retain(|key, value| {
-            let Some(plain) = value.as_str().filter(|_| !is_directive(key)) else { return true };
-            let bytes = opened.get(key).filter(|_| plain.is_empty()).map_or(plain.as_bytes(), Vec::as_slice);
-            moved.insert(key.clone(), BASE64_STANDARD.encode(bytes).into());
-            false
-        });
+        let (moved, kept): (Map<_, _>, Map<_, _>) =
+            std::mem::take(text).into_iter().partition(|(key, value)| value.is_string() && !is_directive(key));
+        *text = kept;
         if text.is_empty() {
             self.content.as_object_mut().map(|content| content.shift_remove("stringData"));
         }
@@ -169,13 +171,13 @@ impl Write {
         let is_accident = |value: &str| {
             is_ciphertext(value.as_bytes())
                 // What was decrypted may itself be an OpenPGP message.
-                && !opened.values().any(|plaintext| BASE64_STANDARD.encode(plaintext) == value)
+                && !opened.values().any(|plaintext| encode_base64(plaintext) == value)
         };
         let changes = Patch::between(Some(&Document::from_json(stored)), &result, Owner::Everything).changes;
-        let mut changes = changes.iter().filter(|change| change.part == Part::Data);
-        if let Some(change) = changes.find(|change| change.new.as_ref().and_then(Json::as_str).is_some_and(is_accident))
-        {
-            return Err(unmarked(&change.key));
+        for change in changes.iter().filter(|change| change.part == Part::Data) {
+            if change.new.as_ref().and_then(Json::as_str).is_some_and(is_accident) {
+                return Err(unmarked(&change.key));
+            }
         }
         let left = result.root().get("data").entries().filter(|(_, value)| is_accident(value.str()));
         Ok(left.map(|(key, _)| key.to_owned()).collect())
@@ -237,37 +239,49 @@ impl Brought<'_> {
     }
 
     fn bytes(&self) -> Vec<u8> {
-        let decoded = BASE64_STANDARD.decode(self.text()).ok().filter(|_| self.section == "data");
+        let decoded = decode_base64(self.text()).filter(|_| self.section == "data");
         decoded.unwrap_or_else(|| self.text().into())
     }
 
+    /// Only the steps of a JSON patch go on writing to `stringData`. Any other value ends up in `data`.
     fn replace(&mut self, plaintext: &[u8], form: Form) -> Result<(), Refusal> {
-        *self.stored = match (self.section, str::from_utf8(plaintext)) {
-            ("data", _) => BASE64_STANDARD.encode(plaintext).into(),
-            (_, Ok(text)) => text.into(),
-            (_, Err(_)) if form == Form::JsonPatch => {
-                let why =
-                    format!("the value of {} is binary, so the patch has to put it under /data", quoted(&self.key));
-                return Err(Refusal::bad_request(why));
-            }
-            // It is filled in when it moves to `data`.
-            (_, Err(_)) => "".into(),
-        };
+        if self.section == "data" || form != Form::JsonPatch {
+            *self.stored = encode_base64(plaintext).into();
+            return Ok(());
+        }
+        let why = || format!("the value of {} is binary, so the patch has to put it under /data", quoted(&self.key));
+        *self.stored = str::from_utf8(plaintext).map_err(|_| Refusal::bad_request(why()))?.into();
         Ok(())
     }
+}
+
+/// An injector gives one value for a key, while a step in between may copy or move the earlier one elsewhere.
+fn refuse_repeats(values: &[&Brought]) -> Result<(), Refusal> {
+    let mut texts = BTreeMap::new();
+    for value in values {
+        if texts.insert(&value.key, value.text()).is_some_and(|earlier| earlier != value.text()) {
+            let why = format!("this patch gives {} two encrypted values; send it in two parts", quoted(&value.key));
+            return Err(Refusal::bad_request(why));
+        }
+    }
+    Ok(())
 }
 
 /// Applies a JSON patch, unless it would nest or copy far beyond what a Secret has use for.
 fn apply_steps(secret: &mut Json, patch: &Json) -> Option<()> {
     const LONGEST_PATH: usize = 8;
-    let (mut moves_left, mut bytes_left) = (64_usize, 4_usize << 20);
+    const MOST_MOVES: usize = 64;
+    let (mut moves_left, mut bytes_left) = (MOST_MOVES, PLAINTEXT_LIMIT);
     for step in patch.as_array()? {
         if let Some(from) = step["from"].as_str() {
             moves_left = moves_left.checked_sub(1)?;
             bytes_left = bytes_left.checked_sub(secret.pointer(from)?.to_string().len())?;
         }
         let step: json_patch::PatchOperation = serde_json::from_value(step.clone()).ok()?;
-        (step.path().count() <= LONGEST_PATH).then(|| json_patch::patch_unsafe(secret, &[step]))?.ok()?;
+        if step.path().count() > LONGEST_PATH {
+            return None;
+        }
+        json_patch::patch_unsafe(secret, &[step]).ok()?;
     }
     Some(())
 }
@@ -276,27 +290,19 @@ fn apply_steps(secret: &mut Json, patch: &Json) -> Option<()> {
 type Opened = BTreeMap<String, Vec<u8>>;
 
 /// Has an injector open a Secret that holds only the given values: the others in the cluster are plaintext already.
-fn open<'a>(
-    injector: &str,
-    values: impl Iterator<Item = &'a Brought<'a>>,
-    injectors: &Injectors,
-) -> Result<Opened, Refusal> {
+fn open(injector: &str, values: &[&Brought], injectors: &Injectors) -> Result<Opened, Refusal> {
     let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"annotations": {INJECT: injector}}});
     for value in values {
         secret[value.section][&value.key] = value.stored.clone();
     }
     let injected = injectors.inject(&Document::from_json(&secret)).map_err(Refusal::bad_request)?;
     let data = injected.iter().flat_map(|secret| secret.root().get("data").entries());
-    let decoded = data.map(|(key, value)| Some((key.to_owned(), BASE64_STANDARD.decode(value.str()).ok()?)));
+    let decoded = data.map(|(key, value)| Some((key.to_owned(), decode_base64(value.str())?)));
     decoded.collect::<Option<_>>().ok_or_else(|| Refusal::bad_request("the injector's `data` is not base64"))
 }
 
 fn marker(secret: &Json) -> &str {
     secret["metadata"]["annotations"][INJECT].as_str().unwrap_or_default()
-}
-
-fn is_sealed(marker: &str) -> bool {
-    !matches!(marker, "" | DONE)
 }
 
 /// Such as a strategic patch's `$patch`. No key of a Secret can start like this.

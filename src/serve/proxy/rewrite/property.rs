@@ -13,9 +13,9 @@ impl Injector for ByName {
         for (key, value) in values(secret.root()) {
             let plaintext = match key {
                 _ if !is_ciphertext(value.str().as_bytes()) => return Err(InjectError::new("is plain").at_key(key)),
-                "binary" => BASE64_STANDARD.encode([0xff, 0]),
+                "binary" => encode_base64(&[0xff, 0]),
                 "nested" => cipher().to_owned(),
-                _ => BASE64_STANDARD.encode(key.chars().take(1).collect::<String>()),
+                _ => encode_base64(key.chars().take(1).collect::<String>().as_bytes()),
             };
             data.insert(key.to_owned(), plaintext.into());
         }
@@ -35,7 +35,7 @@ pub(super) fn rewrite(form: Form, body: &[u8], live: Option<&Json>) -> Result<Re
 
     let mut after = form.read(rewritten.body.as_deref().unwrap_or(body)).expect("what is forwarded can be read");
     let places = Places::of(form, &mut after);
-    assert!(!places.marker().is_some_and(is_sealed), "it is still marked");
+    assert!(!places.marker().is_some_and(names_an_injector), "it is still marked");
     for value in places.values.iter().filter(|value| value.is_ciphertext() && value.key != "nested") {
         assert!(live.is_some_and(|live| value.is_in(live)), "it brings ciphertext");
     }

@@ -3,7 +3,7 @@ use super::*;
 use crate::rules::secret::{LAST_APPLIED, values};
 
 fn plain(text: &str) -> String {
-    BASE64_STANDARD.encode(text)
+    encode_base64(text.as_bytes())
 }
 
 fn marked(marker: impl Into<Json>, mut secret: Json) -> Json {
@@ -108,6 +108,18 @@ fn a_json_patch_keeps_its_steps() {
     assert_eq!(sent(Form::JsonPatch, patch(GPG, cipher(), cipher(), cipher()), Some(&live(DONE))), wanted);
     let binary = json!([{"op": "add", "path": "/stringData", "value": {"binary": cipher()}}]);
     assert!(refused(Form::JsonPatch, binary, Some(&live(DONE))).contains("under /data"));
+}
+
+#[test]
+fn each_value_gets_its_own_plaintext() {
+    let reused = json!([
+        {"op": "add", "path": "/data/a", "value": cipher()},
+        {"op": "move", "from": "/data/a", "path": "/data/b"},
+        {"op": "add", "path": "/data/a", "value": plain(cipher())},
+    ]);
+    assert!(refused(Form::JsonPatch, reused, Some(&live(DONE))).contains("two encrypted values"));
+    let emptied = json!({"data": {"a": cipher()}, "stringData": {"a": ""}});
+    assert_eq!(sent(Form::MergePatch, emptied, Some(&live(DONE))), json!({"data": {"a": ""}}));
 }
 
 #[test]
