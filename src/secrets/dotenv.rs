@@ -58,7 +58,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Variable<'_>>, BadLine> {
         let bad = |fault| BadLine { line, fault };
         // kubectl would take the value from its own environment, and kustomize would leave it empty.
         let (key, value) = content.split_once('=').ok_or(bad(Fault::NoValue))?;
-        if !super::is_key(key) {
+        if !super::names::is_key(key) {
             return Err(bad(if key.starts_with("export ") { Fault::Export } else { Fault::Key }));
         }
         if let Some(first) = lines_of_keys.insert(key, line) {

@@ -9,12 +9,18 @@ use crate::document::quoted;
 /// A shorter value, such as `admin` or `5432`, turns up elsewhere by chance.
 const SHORTEST_TELLING: usize = 10;
 
-pub(crate) fn find(before: &Stored, after: &Stored) -> Vec<Problem> {
+pub(super) fn find(before: &Stored, after: &Stored) -> Vec<Problem> {
     let mut problems = copies(before, after);
     if after.format == Format::Env {
         problems.extend(env_surprises(before, after));
     }
     problems
+}
+
+/// The lines of `after` that hold a value which `shown` has and `edited` has no longer.
+pub(super) fn of_removed(shown: &Stored, edited: &Stored, after: &Stored) -> Vec<Problem> {
+    let told: Vec<_> = copies(edited, after).into_iter().map(|problem| problem.line).collect();
+    copies(shown, after).into_iter().filter(|problem| !told.contains(&problem.line)).collect()
 }
 
 fn env_surprises(before: &Stored, after: &Stored) -> Vec<Problem> {

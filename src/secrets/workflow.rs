@@ -1,18 +1,18 @@
 //! What `encrypt`, `decrypt`, `set`, `edit` and `rekey` do to the values of one file.
 
 use std::collections::{BTreeMap, HashMap};
-use std::error::Error;
 
+use super::Failure;
 use super::gpg::{DecryptError, Plaintext};
 use super::stored::{Entry, Format, Plan, Problem, Secret, Stored};
 use crate::document::encode_base64;
 use crate::rules::secret::message::{Flaw, Message};
-use crate::rules::secret::packets::leading_base64;
+use crate::rules::secret::packets::{KeyId, leading_base64};
 use crate::rules::secret::{DONE, GPG, is_ciphertext};
 
 /// The keys for one file. An error of `encrypt` completes "the value of KEY ...".
 pub(crate) trait Cipher {
-    fn encrypt(&mut self, secret: &Secret, plaintext: &[u8]) -> Result<String, Box<dyn Error + Send + Sync>>;
+    fn encrypt(&mut self, secret: &Secret, plaintext: &[u8]) -> Result<String, Failure>;
     fn decrypt(&mut self, stored: &str) -> Result<Plaintext, DecryptError>;
 }
 
@@ -37,6 +37,22 @@ pub(crate) struct Seen(HashMap<(String, String), Vec<(Plaintext, String)>>);
 impl Secret {
     pub fn has_ciphertext(&self) -> bool {
         self.entries.iter().any(Entry::is_ciphertext)
+    }
+
+    /// For each encrypted value, the keys that can open it.
+    pub fn readers(&self) -> impl Iterator<Item = Vec<KeyId>> {
+        self.entries.iter().filter_map(|entry| Some(Message::read(entry.text.as_bytes()).ok()?.recipients))
+    }
+
+    /// `done` says that a value is the real one, and its shape says that it is to be decrypted. A wrong guess would
+    /// change it.
+    fn refuse_doubt(&self, entry: &Entry) -> Result<(), Problem> {
+        if self.marker != DONE {
+            return Ok(());
+        }
+        let predicate = "is an OpenPGP message, though the Secret is marked `done`; \
+                         write `ksp/inject: gpg` if it is to be decrypted, or else give it with `ksp gpg set`";
+        Err(self.problem(&entry.key, entry.line, predicate))
     }
 }
 
@@ -120,7 +136,8 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// A file that is all encrypted, as it is shown in an editor. What is not text stays encrypted.
+    /// A file that is all encrypted, as it is shown in an editor. What is not text stays encrypted, and so does
+    /// an OpenPGP message, which would be taken for ciphertext if it came back under another name.
     pub fn open(self, seen: &mut Seen) -> Result<Rewritten, Problem> {
         self.for_each_secret(|job, secret| {
             let mut texts = BTreeMap::new();
@@ -128,7 +145,8 @@ impl<'a> Job<'a> {
                 let plaintext = job.plaintext(secret, entry)?;
                 let stored =
                     if is_base64(&entry.text) { entry.text.clone() } else { encode_base64(entry.text.as_bytes()) };
-                texts.insert(entry.key.clone(), job.file.as_text(&plaintext).unwrap_or(&stored).to_owned());
+                let shown = job.file.as_text(&plaintext).filter(|_| !is_ciphertext(&plaintext));
+                texts.insert(entry.key.clone(), shown.unwrap_or(&stored).to_owned());
                 seen.0.entry((secret.name.clone(), entry.key.clone())).or_default().push((plaintext, stored));
             }
             Ok((!texts.is_empty()).then_some(Plan { texts, section: Some("stringData"), marker: GPG }))
@@ -152,11 +170,18 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// The real value of `key` in `secret`.
+    pub fn get(mut self, secret: &Secret, key: &str) -> Result<Plaintext, Problem> {
+        let entry = secret.entries.iter().find(|entry| entry.key == key);
+        self.plaintext(secret, entry.ok_or_else(|| secret.problem(key, secret.line, "is not there"))?)
+    }
+
     /// The real value of an entry, whether it is encrypted or not.
-    pub fn plaintext(&mut self, secret: &Secret, entry: &Entry) -> Result<Plaintext, Problem> {
+    fn plaintext(&mut self, secret: &Secret, entry: &Entry) -> Result<Plaintext, Problem> {
         if !entry.is_ciphertext() {
             return secret.content(entry);
         }
+        secret.refuse_doubt(entry)?;
         self.cipher.decrypt(&entry.text).map_err(|error| secret.problem(&entry.key, entry.line, error))
     }
 
@@ -178,7 +203,7 @@ impl<'a> Job<'a> {
                 continue;
             }
             let text = match Message::read(entry.text.as_bytes()) {
-                Ok(_) => entry.text.clone(),
+                Ok(_) => secret.refuse_doubt(entry).map(|()| entry.text.clone())?,
                 Err(Flaw::Plain) => self.seal(secret, &entry.key, entry.line, &secret.content(entry)?)?,
                 Err(flaw) => {
                     let predicate =

@@ -48,9 +48,17 @@ impl Log {
             return;
         }
         let time = DateTime::<Utc>::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Millis, true);
-        let Ok(mut line) = serde_json::to_vec(&Line { time, level, message, fields }) else { return };
-        line.push(b'\n');
+        let Ok(json) = serde_json::to_string(&Line { time, level, message, fields }) else { return };
+        let line = without_controls(json) + "\n";
         // A log that cannot be written is no reason to stop answering.
-        let _ = self.sink.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line);
+        let _ = self.sink.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes());
     }
+}
+
+/// JSON allows DEL and the controls from U+0080 to U+009F raw, and a terminal acts on them.
+fn without_controls(json: String) -> String {
+    if !json.contains(char::is_control) {
+        return json;
+    }
+    json.chars().map(|c| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }

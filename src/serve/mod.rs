@@ -7,6 +7,7 @@
 //! ```
 
 mod listener;
+pub(crate) mod live;
 pub(crate) mod log;
 pub(crate) mod proxy;
 pub(crate) mod rulebook;

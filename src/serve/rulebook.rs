@@ -32,9 +32,9 @@ pub(crate) struct Rulebook {
 }
 
 impl Origin {
-    /// The state that the flags name, and then the configuration's.
+    /// The state that the flags name, or else the configuration's.
     pub fn state(&self, config: &Config) -> Vec<PathBuf> {
-        [self.state.as_slice(), &config.state].concat()
+        if self.state.is_empty() { config.state.clone() } else { self.state.clone() }
     }
 
     pub fn load(&self) -> Result<Rulebook, BoxError> {

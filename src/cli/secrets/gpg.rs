@@ -1,19 +1,20 @@
 //! `ksp gpg`: the commands that change the values in files.
 
 use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::files::{self, Reach, Target};
-use super::keys::{KeyOptions, Keys};
-use super::terminal::{count, note, print};
-use super::{Failure, edit};
+use super::Terminal;
 use crate::cli::Outcome;
 use crate::document::quoted;
-use crate::secrets::gpg::{self, PLAINTEXT_LIMIT, Plaintext};
-use crate::secrets::stored::{Format, Problem, Secret};
-use crate::secrets::workflow::{Job, Rewritten};
-use crate::secrets::{is_key, leftovers};
+use crate::report::count;
+use crate::secrets::files::{self, Reach, Target, unreached};
+use crate::secrets::gpg::{PLAINTEXT_LIMIT, Plaintext};
+use crate::secrets::keys::Keys;
+use crate::secrets::names::is_key;
+use crate::secrets::stored::{Format, Stored};
+use crate::secrets::workflow::Rewritten;
+use crate::secrets::{Failure, Observer, edit};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
@@ -78,7 +79,9 @@ Examples:
     #[command(after_help = "\
 Examples:
   ksp gpg rekey                          # after changing the recipients in .ksp.yaml
-  ksp gpg rekey prod/ --keys keys/ops.asc,keys/ci.asc")]
+  ksp gpg rekey prod/ --keys keys/ops.asc,keys/ci.asc
+
+Exit status: 1 if ciphertext that ksp cannot rewrite is left with other recipients.")]
     Rekey {
         #[command(flatten)]
         paths: Paths,
@@ -97,6 +100,15 @@ pub(in crate::cli) struct Paths {
     file: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub(in crate::cli) struct KeyOptions {
+    /// Who can read the values: a public key file, or an id in your keyring. Repeat it, or separate with commas
+    ///
+    /// Without it, the recipients that .ksp.yaml gives for the file count, or else those of its other values.
+    #[arg(short, long, env = "KSP_GPG_KEYS", value_name = "ID_OR_KEY_FILE", value_delimiter = ',')]
+    keys: Vec<String>,
+}
+
 /// One value of a file.
 #[derive(clap::Args)]
 pub(in crate::cli) struct Place {
@@ -110,173 +122,173 @@ pub(in crate::cli) struct Place {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub(super) fn run(self, terminal: &Terminal) -> Outcome {
+        let run = |keys: &[String]| Run { keys: Keys::new(keys, terminal), terminal };
         match self {
-            Command::Encrypt { paths, keys } => encrypt(&paths.find(Reach::Configured)?, Keys::new(&keys)),
+            Command::Encrypt { paths, keys } => run(&keys.keys).encrypt(&paths.all()),
             Command::Decrypt { paths, in_place, .. } => {
-                decrypt(&paths.find(Reach::Configured)?, in_place || !paths.file.is_empty())
+                run(&[]).decrypt(&paths.all(), in_place || !paths.file.is_empty())
             }
             Command::Set { value, .. } if !value.is_empty() => {
                 Err("the value comes from standard input or a prompt, so that it stays out of your shell's history"
                     .into())
             }
-            Command::Set { place, keys, .. } => set(&place, Keys::new(&keys)),
-            Command::Get(place) => get(&place),
-            Command::Edit { file, keys } => edit::run(&files::open(&file)?, Keys::new(&keys)),
-            Command::Rekey { paths, keys } => rekey(&paths.find(Reach::Encrypted)?, Keys::new(&keys)),
-        }?;
-        Ok(ExitCode::SUCCESS)
+            Command::Set { place, keys, .. } => run(&keys.keys).set(&place),
+            Command::Get(place) => run(&[]).get(&place),
+            Command::Edit { file, keys } => run(&keys.keys).edit(&file),
+            Command::Rekey { paths, keys } => run(&keys.keys).rekey(&paths.all()),
+        }
     }
 }
 
 impl Paths {
-    fn find(&self, reach: Reach) -> Result<Vec<Target>, Failure> {
-        files::find(if self.file.is_empty() { &self.paths } else { &self.file }, reach)
+    fn all(&self) -> Vec<PathBuf> {
+        let given = [&self.paths[..], &self.file].concat();
+        if given.is_empty() { vec![".".into()] } else { given }
     }
 }
 
-/// Runs an operation on every file, in memory.
-fn rewrite_all(
-    targets: &[Target],
-    keys: &mut Keys,
-    verb: &'static str,
-    job: impl Fn(Job) -> Result<Rewritten, Problem>,
-) -> Result<Vec<Rewritten>, Failure> {
-    let rewrite = |(index, target)| {
-        keys.progress.start(&format!("{verb} file"), index, targets.len());
-        keys.work(target, &job)
-    };
-    let results = targets.iter().enumerate().map(rewrite).collect();
-    keys.progress.clear();
-    results
+struct Run<'a> {
+    keys: Keys<'a>,
+    terminal: &'a Terminal,
 }
 
-/// Writes the results, and says what was done.
-fn save(targets: &[Target], results: &[Rewritten], keys: &Keys, verb: &str) -> Result<(), Failure> {
-    let changed = files::save(targets.iter().zip(results.iter().map(|result| &result.file)))?;
-    let values = count(results.iter().map(|result| result.values).sum(), "value");
-    let recipients = keys.used.values().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    let to = if recipients.is_empty() { "" } else { " to " };
-    note(match changed {
-        0 => format!("nothing to do in {}", count(targets.len(), "file")),
-        _ => format!("{verb} {values} in {}{to}{recipients}", count(changed, "file")),
-    });
-    Ok(())
-}
-
-/// Tells of what encrypting could not make safe.
-pub(super) fn warn_of_leftovers(target: &Target, result: &Rewritten) {
-    for problem in leftovers::find(&target.file, &result.file) {
-        note(format!("warning: {}", target.blame(&problem)));
-    }
-    if target.has_hard_links() && result.values > 0 {
-        note(format!("warning: {} has another hard link, which keeps the old content", target.path.display()));
-    }
-}
-
-fn encrypt(targets: &[Target], mut keys: Keys) -> Result<(), Failure> {
-    let results = rewrite_all(targets, &mut keys, "encrypting", |job| job.encrypt())?;
-    targets.iter().zip(&results).for_each(|(target, result)| warn_of_leftovers(target, result));
-    save(targets, &results, &keys, "encrypted")
-}
-
-fn decrypt(targets: &[Target], in_place: bool) -> Result<(), Failure> {
-    let mut keys = Keys::new(&KeyOptions::default());
-    let results = rewrite_all(targets, &mut keys, "decrypting", |job| job.decrypt(in_place))?;
-    if in_place {
-        return save(targets, &results, &keys, "decrypted");
-    }
-    if targets.len() > 1 && targets.iter().any(|target| target.file.format != Format::Manifests) {
-        return Err("a .env or flat JSON file cannot be printed along with other files; name one, or pass -i".into());
-    }
-    let mut text = String::new();
-    for result in &results {
-        if !text.is_empty() {
-            text.push_str(if text.ends_with('\n') { "---\n" } else { "\n---\n" });
+impl Run<'_> {
+    fn encrypt(mut self, paths: &[PathBuf]) -> Outcome {
+        let targets = files::find(paths, Reach::Configured, self.terminal)?;
+        let results = self.keys.work_on_all(&targets, "encrypting file", |job| job.encrypt())?;
+        for (target, result) in targets.iter().zip(&results) {
+            target.warn_of_leftovers(&target.file, result, self.terminal);
         }
-        text.push_str(&result.file.text);
+        self.save(&targets, &results, "encrypted")
     }
-    print(text.as_bytes())
+
+    fn decrypt(mut self, paths: &[PathBuf], in_place: bool) -> Outcome {
+        let targets = files::find(paths, Reach::Configured, self.terminal)?;
+        if !in_place && targets.len() > 1 && targets.iter().any(|target| target.file.format != Format::Manifests) {
+            return Err(
+                "a .env or flat JSON file cannot be printed along with other files; name one, or pass -i".into()
+            );
+        }
+        let results = self.keys.work_on_all(&targets, "decrypting file", |job| job.decrypt(in_place))?;
+        if in_place {
+            return self.save(&targets, &results, "decrypted");
+        }
+        let mut text = String::new();
+        for result in &results {
+            if !text.is_empty() {
+                text.push_str(if text.ends_with('\n') { "---\n" } else { "\n---\n" });
+            }
+            text.push_str(&result.file.text);
+        }
+        self.print(text.as_bytes())
+    }
+
+    fn rekey(mut self, paths: &[PathBuf]) -> Outcome {
+        let targets = files::find(paths, Reach::Encrypted, self.terminal)?;
+        let results = self.keys.work_on_all(&targets, "rekeying file", |job| job.rekey())?;
+        let unreached = unreached::find(paths, with_content(&targets, &results))?;
+        unreached.iter().for_each(|file| self.terminal.warn(&file.to_string()));
+        if results.iter().all(|result| result.values == 0) {
+            return Err("found no encrypted value to rekey; `ksp gpg encrypt` encrypts plain ones".into());
+        }
+        self.save(&targets, &results, "rekeyed")?;
+        if let Some(dropped) = self.keys.dropped() {
+            let advice = "who can still read the old values in git's history: change the secrets themselves too";
+            self.terminal.note(&format!("removed {dropped}, {advice}"));
+        }
+        Ok(ExitCode::from(u8::from(unreached.iter().any(|file| file.is_outdated))))
+    }
+
+    fn set(mut self, place: &Place) -> Outcome {
+        let key = place.key()?;
+        if files::is_stdin(&place.file) {
+            return Err("standard input is for the value, so name a file".into());
+        }
+        let target = files::open(&place.file, self.terminal)?;
+        let secret = target.secret(place.secret.as_deref())?;
+        // Before the prompt, so that nobody types a value in vain.
+        self.keys
+            .recipients(&target, secret)
+            .map_err(|error| target.blame(&secret.problem(key, secret.line, error)))?;
+        let value = self.read_value(key)?;
+        let result = self.keys.work(&target, |job| job.set(secret, key, &value))?;
+        target.warn_of_leftovers(&target.file, &result, self.terminal);
+        self.save(&[target], &[result], "encrypted")
+    }
+
+    fn read_value(&self, key: &str) -> Result<Plaintext, Failure> {
+        let mut value = Plaintext::default();
+        if std::io::stdin().is_terminal() {
+            let ask = |prompt: String| rpassword::prompt_password(prompt).map(|text| Plaintext::new(text.into_bytes()));
+            value = ask(format!("Value of {key}: "))?;
+            return if value == ask("Once more: ".into())? { Ok(value) } else { Err("the two values differ".into()) };
+        }
+        let read = std::io::stdin().take(PLAINTEXT_LIMIT as u64 + 1).read_to_end(&mut value);
+        read.map_err(|error| format!("cannot read standard input: {error}"))?;
+        if value.is_empty() {
+            self.terminal.warn("the value is empty");
+        } else if value.strip_suffix(b"\n").is_some_and(|line| !line.contains(&b'\n')) {
+            self.terminal
+                .warn("the value ends with a line break, which is kept; `printf %s` adds none, where `echo` does");
+        }
+        Ok(value)
+    }
+
+    fn get(mut self, place: &Place) -> Outcome {
+        let target = files::open(&place.file, self.terminal)?;
+        let secret = target.secret(place.secret.as_deref())?;
+        let value = self.keys.work(&target, |job| job.get(secret, &place.key))?;
+        self.print(&value)
+    }
+
+    fn edit(mut self, file: &Path) -> Outcome {
+        let target = files::open(file, self.terminal)?;
+        self.terminal.note(&match edit::run(&target, &mut self.keys, self.terminal)? {
+            None => "nothing changed".into(),
+            Some(values) => {
+                format!("saved {}, with {} encrypted anew{}", file.display(), count(values, "value"), self.recipients())
+            }
+        });
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn print(&self, bytes: &[u8]) -> Outcome {
+        self.terminal.print(bytes).map(|()| ExitCode::SUCCESS)
+    }
+
+    /// Writes the results, prints that of standard input, and says what was done.
+    fn save(&self, targets: &[Target], results: &[Rewritten], done: &str) -> Outcome {
+        for (_, new) in with_content(targets, results).filter(|(target, _)| files::is_stdin(&target.path)) {
+            self.terminal.print(new.text.as_bytes())?;
+        }
+        let values = count(results.iter().map(|result| result.values).sum(), "value");
+        self.terminal.note(&match files::save(with_content(targets, results))? {
+            0 => format!("nothing to do in {}", count(targets.len(), "file")),
+            changed => format!("{done} {values} in {}{}", count(changed, "file"), self.recipients()),
+        });
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Such as " to 0123456789ABCDEF (Ann)", if anything was encrypted.
+    fn recipients(&self) -> String {
+        let names: Vec<String> = self.keys.used().map(ToString::to_string).collect();
+        if names.is_empty() { String::new() } else { format!(" to {}", names.join(", ")) }
+    }
 }
 
-fn rekey(targets: &[Target], mut keys: Keys) -> Result<(), Failure> {
-    let results = rewrite_all(targets, &mut keys, "rekeying", |job| job.rekey())?;
-    if results.iter().all(|result| result.values == 0) {
-        return Err("found no encrypted value to rekey; `ksp gpg encrypt` encrypts plain ones".into());
-    }
-    save(targets, &results, &keys, "rekeyed")?;
-    if !keys.dropped.is_empty() {
-        note(format!(
-            "removed {}, who can still read the old values in git's history: change the secrets themselves too",
-            gpg::Readers::look_up(None, keys.dropped.iter().copied()),
-        ));
-    }
-    Ok(())
+fn with_content<'a>(targets: &'a [Target], results: &'a [Rewritten]) -> impl Iterator<Item = (&'a Target, &'a Stored)> {
+    targets.iter().zip(results.iter().map(|result| &result.file))
 }
 
 impl Place {
-    fn secret<'a>(&self, target: &'a Target) -> Result<&'a Secret, Failure> {
-        let secrets = &target.file.secrets;
-        let is_meant = |secret: &&Secret| {
-            self.secret.as_ref().is_none_or(|name| super::is_named(name, &secret.namespace, &secret.name))
-        };
-        let message = match secrets.iter().filter(is_meant).collect::<Vec<_>>()[..] {
-            [secret] => match &secret.managed_by {
-                None => return Ok(secret),
-                Some(manager) => format!("this Secret's values are managed by {manager}"),
-            },
-            _ if target.file.format != Format::Manifests => "this file holds no Secret, so leave out --secret".into(),
-            _ => {
-                let names = secrets.iter().map(|secret| super::full_name(&secret.namespace, &secret.name));
-                format!("name one of its Secrets with --secret: {}", names.collect::<Vec<_>>().join(", "))
-            }
-        };
-        Err(target.blame(&Problem::new(None, message)).into())
-    }
-}
-
-fn set(place: &Place, mut keys: Keys) -> Result<(), Failure> {
-    let key = place.key.as_str();
-    if !is_key(key) {
+    /// The key, if a Secret can have it.
+    fn key(&self) -> Result<&str, String> {
+        if is_key(&self.key) {
+            return Ok(&self.key);
+        }
         // Whoever writes `KEY=value` has typed a secret.
-        let shown = quoted(key.split_inclusive('=').next().unwrap_or(key));
-        return Err(
-            format!("{shown} cannot be a key: a Secret's keys have only letters, digits, `-`, `_` and `.`").into()
-        );
+        let shown = quoted(self.key.split_inclusive('=').next().unwrap_or_default());
+        Err(format!("{shown} cannot be a key: a Secret's keys have only letters, digits, `-`, `_` and `.`"))
     }
-    if files::is_stdin(&place.file) {
-        return Err("standard input is for the value, so name a file".into());
-    }
-    let target = files::open(&place.file)?;
-    let secret = place.secret(&target)?;
-    // Before the prompt, so that nobody types a value in vain.
-    keys.recipients(&target, secret).map_err(|error| target.blame(&secret.problem(key, secret.line, error)))?;
-    let value = read_value(key)?;
-    let result = keys.work(&target, |job| job.set(secret, key, &value))?;
-    warn_of_leftovers(&target, &result);
-    save(&[target], &[result], &keys, "encrypted")
-}
-
-fn read_value(key: &str) -> Result<Plaintext, Failure> {
-    let mut value = Plaintext::default();
-    if std::io::stdin().is_terminal() {
-        let ask = |prompt: String| rpassword::prompt_password(prompt).map(|text| Plaintext::new(text.into_bytes()));
-        value = ask(format!("Value of {key}: "))?;
-        return if value == ask("Once more: ".into())? { Ok(value) } else { Err("the two values differ".into()) };
-    }
-    std::io::stdin().take(PLAINTEXT_LIMIT as u64 + 1).read_to_end(&mut value)?;
-    if value.is_empty() {
-        note("warning: the value is empty");
-    } else if value.iter().position(|&byte| byte == b'\n') == Some(value.len() - 1) {
-        note("warning: the value ends with a line break, which is kept; `printf %s` adds none, where `echo` does");
-    }
-    Ok(value)
-}
-
-fn get(place: &Place) -> Result<(), Failure> {
-    let target = files::open(&place.file)?;
-    let secret = place.secret(&target)?;
-    let entry = secret.entries.iter().find(|entry| entry.key == place.key);
-    let entry = entry.ok_or_else(|| target.blame(&secret.problem(&place.key, secret.line, "is not there")))?;
-    print(&Keys::new(&KeyOptions::default()).work(&target, |mut job| job.plaintext(secret, entry))?)
 }

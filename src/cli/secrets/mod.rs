@@ -1,19 +1,16 @@
 //! `ksp render`, `ksp diff` and `ksp gpg`.
 
 mod diff;
-mod edit;
-mod files;
 mod gpg;
-mod keys;
-mod live;
 mod render;
 mod terminal;
-mod tree;
 
+use std::process::ExitCode;
+
+use self::terminal::Terminal;
 use super::Outcome;
-
-/// Why a job could not be done.
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+use crate::report::printable;
+use crate::secrets::Problems;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -28,20 +25,18 @@ pub(super) enum Command {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {
-            Command::Render(render) => render.run(),
-            Command::Diff(diff) => diff.run(),
-            Command::Gpg(command) => command.run(),
-        }
+        let terminal = Terminal::default();
+        let outcome = match self {
+            Command::Render(render) => render.run(&terminal),
+            Command::Diff(diff) => diff.run(&terminal),
+            Command::Gpg(command) => command.run(&terminal),
+        };
+        drop(terminal);
+        outcome.or_else(|failure| {
+            // A line for each, whatever line breaks the names in them have.
+            let problems = failure.downcast::<Problems>().map_or_else(|one| vec![one.to_string()], |all| all.0);
+            problems.iter().for_each(|problem| super::complain("ksp", &printable(problem)));
+            Ok(ExitCode::from(2))
+        })
     }
-}
-
-/// `namespace/name`, or the name alone if there is no namespace.
-fn full_name(namespace: &str, name: &str) -> String {
-    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}/{name}") }
-}
-
-/// Whether `--secret` means this Secret.
-fn is_named(given: &str, namespace: &str, name: &str) -> bool {
-    given == name || given == full_name(namespace, name)
 }

@@ -4,14 +4,12 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::terminal::{fail_on, note, print};
-use super::tree::{Opener, Tree};
+use super::Terminal;
 use crate::cli::Outcome;
 use crate::cli::options::{CheckOptions, ReportOptions};
 use crate::document::Document;
-use crate::finding::Severity;
-use crate::rules::secret::is_sealed;
-use crate::sources::Skip;
+use crate::secrets::Observer;
+use crate::secrets::tree::{Opener, Tree};
 use crate::yaml;
 
 #[derive(clap::Args)]
@@ -44,58 +42,20 @@ enum Output {
 }
 
 impl Render {
-    pub fn run(self) -> Outcome {
+    pub(super) fn run(self, terminal: &Terminal) -> Outcome {
         let options = self.options.resolve()?;
-        let (threshold, mut opener) = (self.report.fail_on(&options.config), Opener::new(&options.config));
+        let threshold = self.report.fail_on(&options.config);
+        let mut opener = Opener::new(&options.config, terminal);
         let mut tree = Tree::load(options)?;
-        // With objects missing, nobody is asked for a passphrase in vain.
-        if tree.report.count(Severity::Error) == 0 {
-            if tree.objects.is_empty() {
-                return Err("found no Kubernetes object to render".into());
-            }
-            tree.refuse_sops()?;
-            tree.refuse_repeats()?;
-            decrypt(&mut tree, &mut opener);
-            opener.finish()?;
-            if self.no_check {
-                tree.refuse_unmarked()?;
-            } else {
-                tree.session.judge(&tree.objects, &mut tree.report);
-            }
+        tree.render(&mut opener, !self.no_check)?;
+        terminal.advise_rekey(&opener);
+        terminal.tell(&tree.report, self.report.format, self.options.use_color(&std::io::stderr()));
+        let status = tree.report.status(threshold);
+        if status == 0 {
+            tree.omissions().for_each(|omission| terminal.warn(&omission));
+            terminal.print(self.output.write(&tree.in_order_of_applying())?.as_bytes())?;
         }
-        tree.tell(self.report.format, self.options.use_color(&std::io::stderr()));
-        fail_on(std::mem::take(&mut tree.report.failures))?;
-        if let status @ 1.. = tree.report.status(threshold) {
-            return Ok(ExitCode::from(status));
-        }
-        if let Some(files) = tree.report.skipped.get(&Skip::Template) {
-            note(format!("warning: left out {files} templated files; pipe `helm template` into `ksp render -`"));
-        }
-        let mut objects: Vec<&Document> = tree.objects.iter().map(|object| &object.document).collect();
-        objects.sort_by_key(|object| turn(object));
-        print(self.output.write(&objects)?.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
-    }
-}
-
-fn decrypt(tree: &mut Tree, opener: &mut Opener) {
-    let sealed = tree.objects.iter_mut().filter(|object| object.document.is_secret() && is_sealed(&object.document));
-    let sealed: Vec<_> = sealed.collect();
-    let total = sealed.len();
-    for (index, object) in sealed.into_iter().enumerate() {
-        opener.progress.start("decrypting Secret", index, total);
-        if let Some(opened) = opener.open(object, &object.document, "") {
-            object.document = opened;
-        }
-    }
-}
-
-/// kubectl applies in the order given, and the other objects cannot be made before these.
-fn turn(object: &Document) -> u8 {
-    match (object.group(), object.kind()) {
-        ("", "Namespace") => 0,
-        ("apiextensions.k8s.io", "CustomResourceDefinition") => 1,
-        _ => 2,
+        Ok(ExitCode::from(status))
     }
 }
 

@@ -1,6 +1,5 @@
 //! The arguments of the `serve` commands.
 
-mod child;
 mod proxy;
 mod webhook;
 

@@ -10,10 +10,10 @@ use clap::builder::FalseyValueParser;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::{Outcome, RuleOptions, child};
+use super::{Outcome, RuleOptions};
 use crate::secrets::Injectors;
 use crate::serve::log::{Level, Log};
-use crate::serve::proxy::{Files, Mode, Proxy, Settings};
+use crate::serve::proxy::{Files, Mode, Proxy, Settings, child};
 
 const USUAL_PORT: u16 = 8000;
 
@@ -87,7 +87,7 @@ impl Arguments {
         }
         let notice = "Your kubeconfig is unchanged. Only a shell in which you run this goes through the proxy:";
         let _ = writeln!(io::stderr(), "Listening on {}. {notice}", proxy.address());
-        let _ = writeln!(io::stdout(), "export KUBECONFIG={}", for_shell(&kubeconfig));
+        crate::cli::print(|out| writeln!(out, "export KUBECONFIG={}", for_shell(&kubeconfig)))?;
         signals.forever().next();
         Ok(ExitCode::SUCCESS)
     }

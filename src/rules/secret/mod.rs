@@ -132,13 +132,16 @@ pub(crate) fn is_ciphertext(stored: &[u8]) -> bool {
     !matches!(Message::read(stored), Err(Flaw::Plain))
 }
 
-/// Whether an encrypted value stands anywhere in a text, whatever its format.
+/// The encrypted values that stand anywhere in a text, whatever its format. Of armor, it finds only the first block.
 #[cfg(feature = "ksp")]
-pub(crate) fn holds_ciphertext(text: &str) -> bool {
-    const SHORTEST: usize = 100;
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
-    let armor = text.match_indices("-----BEGIN PGP MESSAGE").map(|(at, _)| &text[at..]).take(1);
-    words.filter(|word| word.len() >= SHORTEST).chain(armor).any(|word| is_ciphertext(word.as_bytes()))
+pub(crate) fn ciphertexts(text: &str) -> impl Iterator<Item = &str> {
+    use std::sync::LazyLock;
+
+    /// A whole message is longer, but tools wrap base64 at 64 digits or more.
+    static BASE64: LazyLock<regex::Regex> =
+        LazyLock::new(|| regex::Regex::new("[A-Za-z0-9+/]{64,}={0,2}").expect("the pattern is valid"));
+    let armor = text.find("-----BEGIN PGP MESSAGE").map(|start| &text[start..]);
+    BASE64.find_iter(text).map(|word| word.as_str()).chain(armor).filter(|word| is_ciphertext(word.as_bytes()))
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {

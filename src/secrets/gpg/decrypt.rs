@@ -55,6 +55,11 @@ pub(crate) enum DecryptError {
 }
 
 impl DecryptError {
+    /// Whether trying further values would only ask for the passphrase again, or take long to fail again.
+    pub fn ends_the_run(&self) -> bool {
+        matches!(self, DecryptError::Refused { .. } | DecryptError::TooLarge | DecryptError::NoRoom)
+    }
+
     /// Takes the owners that the keyring did not know from key files.
     pub fn name_readers(&mut self, recipients: impl IntoIterator<Item = Source>) {
         let (DecryptError::NoKey(readers) | DecryptError::Refused { readers, .. }) = self else { return };
@@ -100,7 +105,7 @@ impl Gpg {
 
     /// Uses the keyring in the GnuPG home `home`.
     pub fn with_home(home: impl Into<PathBuf>) -> Gpg {
-        Gpg { agent: Mutex::new(Agent::new(Some(home.into()))), session_keys: Mutex::default(), room: None }
+        Gpg { agent: Mutex::new(Agent::new(Some(home.into()))), ..Gpg::new() }
     }
 
     /// For a command that holds every plaintext in memory until its end.

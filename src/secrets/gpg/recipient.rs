@@ -58,6 +58,8 @@ enum Reason {
     Ambiguous(Vec<String>),
     #[error("the key {key} {fault}")]
     Unfit { key: String, fault: &'static str },
+    #[error("it is not a regular file")]
+    NotRegular,
     #[error("the file {0}")]
     File(#[from] BadKeyFile),
     #[error("GnuPG does not accept a key in the file; it may be too new, or lack a signed user id")]
@@ -78,6 +80,11 @@ pub(crate) fn resolve(source: &Source) -> Result<Vec<Recipient>, RecipientError>
 }
 
 fn from_file(path: &Path) -> Result<Vec<Recipient>, Reason> {
+    // Opening a pipe waits for a writer. Only those that the shell makes for `<(gpg --export)` are sure to have one.
+    let is_from_the_shell = ["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known));
+    if !path.metadata()?.is_file() && !is_from_the_shell {
+        return Err(Reason::NotRegular);
+    }
     let file = KeyFile::read(&std::fs::read(path)?)?;
     let mut scratch = Scratch::new()?;
     scratch.context.import(&file.bytes)?;

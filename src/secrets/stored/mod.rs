@@ -184,7 +184,8 @@ impl Stored {
 
     /// What the user has to mend before this file can be rewritten.
     pub fn obstacles(&self) -> impl Iterator<Item = Problem> {
-        let message = "this looks like a Secret, and its values would stay readable; write `kind: Secret` and `apiVersion: v1`";
+        let message =
+            "this looks like a Secret, and its values would stay readable; write `kind: Secret` and `apiVersion: v1`";
         let mistyped =
             self.lookalikes.iter().filter(|each| each.is_mistyped).map(move |each| Problem::new(each.line, message));
         self.own_secrets().flat_map(|secret| secret.obstacles.clone()).chain(mistyped)

@@ -1,6 +1,7 @@
 //! A proxy between kubectl and the cluster, which decrypts Secrets and validates manifests on their way.
 
 mod body;
+pub(crate) mod child;
 mod client_tls;
 mod connection;
 mod forward;
@@ -27,7 +28,7 @@ use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use tower::BoxError;
 
-pub(crate) use self::connection::Connection;
+pub(super) use self::connection::Connection;
 use self::handler::Handler;
 use self::kubeconfig::Directory;
 pub(crate) use self::kubeconfig::Files;

@@ -99,7 +99,9 @@ impl Write {
         for value in &mut places.values {
             match opened.get(&value.key).filter(|_| is_to_open(value)) {
                 Some(plaintext) => value.replace(plaintext, form)?,
-                None if value.section == "stringData" && value.stored.is_string() => value.replace(&value.bytes(), form)?,
+                None if value.section == "stringData" && value.stored.is_string() => {
+                    value.replace(&value.bytes(), form)?
+                }
                 None => {}
             }
         }

@@ -55,6 +55,24 @@ fn a_dump_of_the_cluster_says_whose_keys_are_whose() {
 }
 
 #[test]
+fn nothing_is_guessed_of_a_secret_that_the_server_would_refuse() {
+    let ann = Teammate::with_key();
+    ann.write("old.yaml", secret("db", &["a: b"]));
+    for (right, wrong, key) in [
+        ("name: db", "name: db\n  labels: {release: 2}", "`release`"),
+        ("\n  a: b", " a", "`stringData`"),
+        ("stringData", "data", "`a`"),
+    ] {
+        ann.write("db.yaml", secret("db", &["a: b"]).replace(right, wrong));
+        assert_says(&ann.run("ksp diff db.yaml --state old.yaml").exits(2).stderr, &[key, "not valid"]);
+    }
+    ann.write("db.yaml", marked("db", "a", &ann.gpg_encrypt("", "b")).replace("inject: gpg", "inject: ''"));
+    for line in ["ksp diff db.yaml --state old.yaml", "ksp render db.yaml --no-check"] {
+        assert_says(&ann.run(line).exits(2).stderr, &["lacks the annotation"]);
+    }
+}
+
+#[test]
 fn ciphertext_in_the_cluster_is_reported() {
     let ann = Teammate::with_key();
     let stored = marked("db", "a", &ann.gpg_encrypt("", "same"));

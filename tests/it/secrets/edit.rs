@@ -56,11 +56,38 @@ fn an_edit_that_is_given_up_changes_nothing() {
         (": >\"$1\"", "empty"),
         // Without a `kind` the values would be written back in plain.
         ("change 's/kind: Secret/kind: Secrte/'", "no longer a Secret"),
+        ("change 's/^  a: /  # a: /'", "a.yaml:8: this comment holds a value"),
         ("kill -TERM $PPID; exec sleep 30", "interrupted"),
     ] {
         let failure = edit(&ann, "a.yaml", script).exits(2).stderr;
         assert!(failure.contains(cause) && !failure.contains("hunter2"), "{failure}");
         assert_eq!(ann.read("a.yaml"), before);
+    }
+}
+
+#[test]
+fn a_value_that_an_edit_copies_elsewhere_is_pointed_out() {
+    let ann = Teammate::with_key();
+    ann.write_encrypted("a.yaml", secret("a", &["a: correct-horse", "b: x"]));
+    let script = "change 's/correct-horse/new # was &/; s/b: x/b: battery-staple # is battery-staple/'";
+    assert_says(&edit(&ann, "a.yaml", script).success().stderr, &["holds the value of `a`", "holds the value of `b`"]);
+}
+
+#[test]
+fn a_value_that_is_itself_a_message_survives_a_new_name() {
+    let ann = Teammate::with_key();
+    let nested = ann.gpg_encrypt("", "inner");
+    ann.write_encrypted("a.yaml", secret("a", &["a: b"]));
+    ann.pipe("ksp gpg set a.yaml old", &nested).success();
+    edit(&ann, "a.yaml", "change s/old:/new:/").success();
+    assert_eq!(ann.run("ksp gpg get a.yaml new").success().stdout, nested);
+
+    let decrypted = ann.run("ksp gpg decrypt a.yaml").success().stdout;
+    for command in ["encrypt", "decrypt", "rekey"] {
+        assert_says(
+            &ann.pipe(&format!("ksp gpg {command} -"), &decrypted).exits(2).stderr,
+            &["`new`", "marked `done`"],
+        );
     }
 }
 

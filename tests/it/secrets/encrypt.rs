@@ -74,6 +74,7 @@ fn what_would_leave_plaintext_behind_is_refused() {
     for (rest, cause) in [
         ("metadata: {name: a}\nstringData:\n  a: hunter2\n  a: other\n", "already set on line 5"),
         ("metadata: {name: a, labels: {b: &p hunter2}}\nstringData: {a: *p}\n", "anchor elsewhere"),
+        ("metadata: {name: a, labels: {b: &p hunter2}}\nstringData: {a: *p, c: &p other}\n", "anchor elsewhere"),
         ("stringData: {a: &p hunter2}\nmetadata: {name: a, labels: {b: *p}}\n", "without anchors"),
         ("metadata: {name: a}\nstringData:\n  <<: {a: hunter2}\n", "anchor elsewhere"),
         ("metadata: {name: a}\nstringdata: {a: hunter2}\n", "no field `stringdata`"),
@@ -87,8 +88,10 @@ fn what_would_leave_plaintext_behind_is_refused() {
         assert!(!refusal.contains("hunter2"), "{refusal}");
         assert_eq!(ann.read("a.yaml"), format!("{HEAD}{rest}"));
     }
-    ann.write("a.yaml", secret("a", &["a: hunter2"]).replace("Secret", "secret"));
-    assert_says(&ann.run("ksp gpg encrypt").exits(2).stderr, &["a.yaml:1", "write `kind: Secret`"]);
+    for (right, wrong) in [("Secret", "secret"), ("v1", "core/v1")] {
+        ann.write("a.yaml", secret("a", &["a: hunter2"]).replace(right, wrong));
+        assert_says(&ann.run("ksp gpg encrypt").exits(2).stderr, &["a.yaml:1", "write `kind: Secret`"]);
+    }
     ann.write("a.yaml", secret("a", &["a: correct-horse # was correct-horse"]));
     assert_says(&ann.run("ksp gpg encrypt").success().stderr, &["a.yaml:", "still holds the value of `a`"]);
 }

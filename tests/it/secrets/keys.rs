@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Teammate, assert_says, masked, secret};
+use crate::support::have;
 
 #[test]
 fn the_stock_gpg_reads_every_value_for_every_kind_of_key() {
@@ -73,12 +74,11 @@ fn rekey_adds_and_removes_teammates_across_the_repository() {
     ann.write_encrypted("prod/a.env", "A=b\n");
     ann.write("prod/a.env", ann.read("prod/a.env") + "PLAIN=stays\n");
     ann.write("plain.yaml", secret("plain", &["a: b"]));
-    ann.write("values.yaml", format!("password: {}\n", ann.gpg_encrypt("", "x")));
     bob.run("ksp render prod").exits(2);
 
     ann.write(".ksp.yaml", "secrets:\n- paths: [prod/**]\n  recipients: [key.asc, bob.asc]\n");
     let added = ann.run("ksp gpg rekey").success().stderr;
-    assert_says(&added, &["3 values in 2 files", "bob@example.test", "values.yaml"]);
+    assert_says(&added, &["3 values in 2 files", "bob@example.test"]);
     assert!(!added.contains("history"), "{added}");
     assert_eq!(bob.values("prod"), ["a=one", "b=two"]);
     assert_eq!(masked(&ann.read("prod/a.yaml")), masked(&before));
@@ -94,6 +94,58 @@ fn rekey_adds_and_removes_teammates_across_the_repository() {
     assert_ne!(session_key(&bob), old_key);
     ann.run("ksp render prod").exits(2);
     assert_eq!(bob.run("ksp gpg decrypt prod/a.env").success().stdout, "A=b\nPLAIN=stays\n");
+}
+
+/// Ann, who has added Bob to the recipients, and Bob.
+fn with_a_newcomer() -> (Teammate, Teammate) {
+    let ann = Teammate::with_key();
+    let bob = ann.colleague();
+    bob.make_key("bob", "future-default", "");
+    ann.write(".ksp.yaml", "secrets:\n- paths: ['**']\n  recipients: [key.asc, bob.asc]\n");
+    (ann, bob)
+}
+
+#[test]
+fn rekey_rewrites_the_literals_of_a_generator() {
+    if !have(&["kubectl"]) {
+        return;
+    }
+    let (ann, bob) = with_a_newcomer();
+    let [a, b, c] = ["one", "two", "three"].map(|value| ann.gpg_encrypt("", value));
+    let before = format!(
+        "generatorOptions: {{annotations: {{ksp/inject: gpg}}}}\nsecretGenerator:\n\
+         - name: first\n  literals:\n  - a={a} # kept\n  - 'b=\"{b}\"'\n- {{name: second, literals: [\"a={c}\"]}}\n"
+    );
+    ann.write("app/kustomization.yaml", &before);
+    assert_says(&ann.run("ksp gpg rekey").success().stderr, &["3 values in 1 file"]);
+    assert_eq!(masked(&ann.read("app/kustomization.yaml")), before.replace(&a, "X").replace(&b, "X").replace(&c, "X"));
+    let rendered: Vec<_> = bob.rendered("app").iter().map(super::teammate::as_lines).collect();
+    assert_eq!(rendered, [vec!["a=one", "b=two"], vec!["a=three"]]);
+
+    ann.write("app/kustomization.yaml", before.replace("'b=", "'a="));
+    assert_says(&ann.run("ksp gpg rekey").exits(2).stderr, &["`a`", "twice"]);
+}
+
+#[test]
+fn rekey_fails_if_ciphertext_is_left_with_other_readers() {
+    let (ann, _bob) = with_a_newcomer();
+    let (old, config) = (ann.gpg_encrypt("", "x"), ann.read(".ksp.yaml"));
+    let sealed = ann.write_encrypted("a.yaml", secret("a", &["a: b"]));
+    for (name, text) in [
+        ("values.yaml", format!("password: {old}\n")),
+        ("broken.env", format!("A={old}\nexport B=c\n")),
+        ("beside.yaml", format!("{sealed}---\napiVersion: a.example/v1\nkind: Release\nspec: {{password: {old}}}\n")),
+    ] {
+        ann.write(format!("left/{name}"), text);
+        assert_says(&ann.run("ksp gpg rekey").exits(1).stderr, &[name, "keeps its recipients", "rekeyed"]);
+        ann.write(".ksp.yaml", format!("{config}exclude: [left]\n"));
+        assert_says(&ann.run("ksp gpg rekey").success().stderr, &[name]);
+        ann.write(".ksp.yaml", &config);
+        std::fs::remove_dir_all(ann.folder.path("left")).unwrap();
+    }
+    let present = sealed.split_whitespace().last().unwrap();
+    ann.write("values.yaml", format!("password: {present}\n"));
+    assert_says(&ann.run("ksp gpg rekey").success().stderr, &["values.yaml"]);
 }
 
 #[test]

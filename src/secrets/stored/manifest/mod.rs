@@ -126,4 +126,3 @@ fn refuse_shared_values(secret: &mut Secret, node: Node<'_>, lines: &Lines) {
         }
     }
 }
-

@@ -13,8 +13,13 @@ use crate::yaml::edit::Editor;
 const FIXED_ROUNDS: usize = 10;
 
 /// Edits in rounds, reading the text anew after each, so that no edit has to allow for another that moves its place.
-pub(in crate::secrets::stored) fn rewrite(text: &str, secrets: &[Secret], plans: &[Option<Plan>]) -> Result<String, Problem> {
-    let planned: Vec<&Secret> = secrets.iter().zip(plans).filter_map(|(secret, plan)| plan.as_ref().map(|_| secret)).collect();
+pub(in crate::secrets::stored) fn rewrite(
+    text: &str,
+    secrets: &[Secret],
+    plans: &[Option<Plan>],
+) -> Result<String, Problem> {
+    let planned: Vec<&Secret> =
+        secrets.iter().zip(plans).filter_map(|(secret, plan)| plan.as_ref().map(|_| secret)).collect();
     // Of several Secrets, it is not known which has the layout that fails.
     let failure = || unsure(if let [only] = planned[..] { Some(only.line) } else { None });
     let mut file = yaml::read(text)?;

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use http::StatusCode;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::Failure;
-use super::tree::title;
+use super::proxy::Connection;
 use crate::document::Document;
-use crate::serve::proxy::Connection;
+use crate::secrets::Failure;
+use crate::secrets::diff::Store;
+use crate::secrets::names::title;
 use crate::yaml;
 
-pub(super) struct Live {
+pub(crate) struct Live {
     connection: Connection,
     /// For Secrets that name none.
     namespace: String,
@@ -25,14 +26,15 @@ impl Live {
     ) -> Result<Live, Failure> {
         let connection = Connection::open(kubeconfig, context).map_err(|error| {
             format!(
-                "cannot use the kubeconfig: {error}\nto compare without a cluster, pass --since REF or --state PATH"
+                "cannot use the kubeconfig: {error}; to compare without a cluster, pass --since REF or --state PATH"
             )
         })?;
         Ok(Live { namespace: namespace.unwrap_or_else(|| connection.namespace().to_owned()), connection })
     }
+}
 
-    /// The stored Secret that `manifest` would be applied over.
-    pub fn secret(&self, manifest: &Document) -> Result<Option<Document>, Failure> {
+impl Store for Live {
+    fn secret(&self, manifest: &Document) -> Result<Option<Document>, Failure> {
         if manifest.name().is_empty() {
             return Ok(None);
         }

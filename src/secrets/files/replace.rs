@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-pub(crate) struct Replacement<'a> {
+pub(super) struct Replacement<'a> {
     pub path: &'a Path,
     /// What the file held when it was read. If it holds something else by now, nothing is replaced.
     pub old: Vec<u8>,
@@ -19,7 +19,7 @@ pub(crate) struct Replacement<'a> {
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}; {}", path.display(), outcome(stuck))]
-pub(crate) struct ReplaceError {
+pub(super) struct ReplaceError {
     path: PathBuf,
     cause: io::Error,
     /// Files that were replaced and could not be put back.
@@ -31,7 +31,7 @@ fn outcome(stuck: &[PathBuf]) -> String {
     if names.is_empty() { "no file was changed".into() } else { format!("only {} changed", names.join(", ")) }
 }
 
-pub(crate) fn replace_all(replacements: &[Replacement]) -> Result<(), ReplaceError> {
+pub(super) fn replace_all(replacements: &[Replacement]) -> Result<(), ReplaceError> {
     let fail = |file: &Replacement, cause, stuck| ReplaceError { path: file.path.to_owned(), cause, stuck };
     let stage = |file| Staged::new(file, &file.new).map_err(|cause| fail(file, cause, Vec::new()));
     let staged: Vec<Staged> = replacements.iter().map(stage).collect::<Result<_, _>>()?;

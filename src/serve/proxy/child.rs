@@ -8,11 +8,13 @@ use std::process::{Child, Command, ExitCode};
 
 use signal_hook::consts::{SIGCHLD, SIGINT};
 use signal_hook::iterator::Signals;
+use tower::BoxError;
 
-use super::Outcome;
+/// A shell adds this to the number of the signal that has ended a command.
+const ENDED_BY_SIGNAL: i32 = 128;
 
 /// The flag wins over KUBECONFIG, so the command would go round the proxy and store ciphertext.
-pub(super) fn check(command: &[OsString]) -> Result<(), &'static str> {
+pub(crate) fn check(command: &[OsString]) -> Result<(), &'static str> {
     // What follows a further `--` is not the command's own, as in `kubectl exec`.
     let mut words = command.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--");
     if words.any(|word| word == "--kubeconfig" || word.starts_with("--kubeconfig=")) {
@@ -22,7 +24,7 @@ pub(super) fn check(command: &[OsString]) -> Result<(), &'static str> {
 }
 
 /// Runs the command to its end. A signal is its to handle, and the proxy stays up for as long as that takes.
-pub(super) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Outcome {
+pub(crate) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Result<ExitCode, BoxError> {
     let [program, arguments @ ..] = command else { return Ok(ExitCode::SUCCESS) };
     signals.add_signal(SIGCHLD)?;
     let child = Command::new(program).args(arguments).env("KUBECONFIG", kubeconfig).spawn();
@@ -30,7 +32,7 @@ pub(super) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals)
     let has_terminal = std::io::stdin().is_terminal() || std::io::stderr().is_terminal();
     loop {
         if let Some(status) = child.try_wait()? {
-            let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+            let code = status.code().or(status.signal().map(|signal| ENDED_BY_SIGNAL + signal)).unwrap_or(1);
             return Ok(ExitCode::from(code as u8));
         }
         // A terminal has sent its Ctrl-C to the command too, and a second one often means "do not clean up".

@@ -3,51 +3,64 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::Failure;
 use super::files::Target;
-use super::terminal::{Progress, note};
-use crate::rules::secret::message::Message;
+use super::gpg::{self, DecryptError, Encryptor, Plaintext, Readers, Recipient};
+use super::stored::{Problem, Secret};
+use super::workflow::{Cipher, Job, Rewritten};
+use super::{Failure, Gpg, Observer};
 use crate::rules::secret::packets::KeyId;
 use crate::rules::secret::recipients::Source;
-use crate::secrets::Gpg;
-use crate::secrets::gpg::{self, DecryptError, Encryptor, Plaintext, Recipient};
-use crate::secrets::stored::{Problem, Secret};
-use crate::secrets::workflow::{Cipher, Job};
-
-#[derive(clap::Args, Default)]
-pub(in crate::cli) struct KeyOptions {
-    /// Who can read the values: a public key file, or an id in your keyring. Repeat it, or separate with commas
-    ///
-    /// Without it, the recipients that .ksp.yaml gives for the file count, or else those of its other values.
-    #[arg(short, long, env = "KSP_GPG_KEYS", value_name = "ID_OR_KEY_FILE", value_delimiter = ',')]
-    keys: Vec<String>,
-}
 
 /// The keys of one run. Each is looked up once, and each set of recipients gets one session key.
-pub(super) struct Keys {
+pub(crate) struct Keys<'a> {
     given: Vec<Source>,
     found: HashMap<Source, Vec<Recipient>>,
     encryptors: BTreeMap<BTreeSet<KeyId>, Encryptor>,
-    /// Everyone that this run has encrypted to.
-    pub used: BTreeMap<KeyId, Recipient>,
-    /// Everyone who could read a Secret's old values, and cannot read its new ones.
-    pub dropped: BTreeSet<KeyId>,
+    used: BTreeMap<KeyId, Recipient>,
+    dropped: BTreeSet<KeyId>,
+    has_warned_of_override: bool,
     gpg: Gpg,
-    pub progress: Progress,
+    observer: &'a dyn Observer,
 }
 
-impl Keys {
-    pub fn new(options: &KeyOptions) -> Keys {
-        let names = options.keys.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+impl<'a> Keys<'a> {
+    /// `names` are key files, or ids in the keyring. If there are any, they are the recipients of every file.
+    pub fn new(names: &[String], observer: &'a dyn Observer) -> Keys<'a> {
+        let names = names.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
         Keys {
             given: names.map(|name| Source::new(name, Path::new(""), |path| path.exists() && !path.is_dir())).collect(),
             found: HashMap::new(),
             encryptors: BTreeMap::new(),
             used: BTreeMap::new(),
             dropped: BTreeSet::new(),
+            has_warned_of_override: false,
             gpg: Gpg::for_one_run(),
-            progress: Progress::default(),
+            observer,
         }
+    }
+
+    /// Everyone that this run has encrypted to.
+    pub fn used(&self) -> impl Iterator<Item = &Recipient> {
+        self.used.values()
+    }
+
+    /// Everyone who could read a Secret's old values, and cannot read its new ones.
+    pub fn dropped(&self) -> Option<Readers> {
+        (!self.dropped.is_empty()).then(|| Readers::look_up(None, self.dropped.iter().copied()))
+    }
+
+    /// Runs an operation on every file, in memory. `doing` names it, as in "encrypting file".
+    pub fn work_on_all(
+        &mut self,
+        targets: &[Target],
+        doing: &str,
+        job: impl Fn(Job) -> Result<Rewritten, Problem>,
+    ) -> Result<Vec<Rewritten>, Failure> {
+        let rewrite = |(index, target)| {
+            self.observer.start(doing, index, targets.len());
+            self.work(target, &job)
+        };
+        targets.iter().enumerate().map(rewrite).collect()
     }
 
     /// Runs an operation on a file with the keys that are right for it.
@@ -55,33 +68,23 @@ impl Keys {
         job(Job::new(&target.file, &mut self.cipher(target))).map_err(|problem| target.blame(&problem).into())
     }
 
-    pub fn cipher<'a>(&'a mut self, target: &'a Target) -> impl Cipher {
+    pub(super) fn cipher<'b>(&'b mut self, target: &'b Target) -> impl Cipher {
         FileKeys { keys: self, target, chosen: None }
     }
 
     /// The recipients for a Secret of a file, or why there are none. The error completes "the value of KEY ...".
     pub fn recipients(&mut self, target: &Target, secret: &Secret) -> Result<Vec<Recipient>, Failure> {
-        let configured = target.configured.clone();
-        let is_inherited = self.given.is_empty() && configured.is_empty();
-        if !self.given.is_empty() && !configured.is_empty() && self.given != configured && self.found.is_empty() {
-            note(format!(
-                "warning: --keys or KSP_GPG_KEYS overrides the recipients that .ksp.yaml gives for {}",
-                target.path.display()
-            ));
-        }
-        let sources = match () {
-            _ if is_inherited => inherited(target, secret)?,
-            _ if self.given.is_empty() => configured,
-            _ => self.given.clone(),
+        let (sources, advice) = if !self.given.is_empty() {
+            self.warn_of_override(target);
+            (self.given.clone(), "")
+        } else if !target.configured.is_empty() {
+            (target.configured.clone(), "")
+        } else {
+            (inherited(target, secret)?, "; the other values are encrypted to it, so import it or pass --keys")
         };
         let mut recipients = BTreeMap::new();
         for source in sources {
             if !self.found.contains_key(&source) {
-                let advice = if is_inherited {
-                    "; the other values are encrypted to it, so import it or pass --keys"
-                } else {
-                    ""
-                };
                 let found = gpg::resolve(&source).map_err(|error| format!("{error}{advice}"))?;
                 self.found.insert(source.clone(), found);
             }
@@ -89,11 +92,15 @@ impl Keys {
         }
         Ok(recipients.into_values().collect())
     }
-}
 
-/// Each set of keys that some value of the Secret is encrypted to.
-fn readers(secret: &Secret) -> impl Iterator<Item = Vec<KeyId>> {
-    secret.entries.iter().filter_map(|entry| Some(Message::read(entry.text.as_bytes()).ok()?.recipients))
+    fn warn_of_override(&mut self, target: &Target) {
+        if !self.has_warned_of_override && !target.configured.is_empty() && target.configured != self.given {
+            self.has_warned_of_override = true;
+            let path = target.path.display();
+            self.observer
+                .warn(&format!("--keys or KSP_GPG_KEYS overrides the recipients that .ksp.yaml gives for {path}"));
+        }
+    }
 }
 
 /// The recipients of the Secret's other values or, if it has none, of the file's.
@@ -101,9 +108,9 @@ fn inherited(target: &Target, secret: &Secret) -> Result<Vec<Source>, Failure> {
     // In `edit` the Secret at hand is all plain, so its stored version is looked up.
     let all = &target.file.secrets;
     let same = all.iter().filter(|stored| (&stored.name, &stored.namespace) == (&secret.name, &secret.namespace));
-    let mut sets: BTreeSet<Vec<KeyId>> = same.flat_map(readers).collect();
+    let mut sets: BTreeSet<Vec<KeyId>> = same.flat_map(Secret::readers).collect();
     if sets.is_empty() {
-        sets = all.iter().flat_map(readers).collect();
+        sets = all.iter().flat_map(Secret::readers).collect();
     }
     let why = match (sets.pop_first(), sets.is_empty()) {
         (Some(ids), true) if !ids.contains(&KeyId::HIDDEN) => {
@@ -115,14 +122,14 @@ fn inherited(target: &Target, secret: &Secret) -> Result<Vec<Source>, Failure> {
     Err(format!("needs recipients, and {why}; pass --keys, or list them under `secrets` in .ksp.yaml").into())
 }
 
-struct FileKeys<'a> {
-    keys: &'a mut Keys,
+struct FileKeys<'a, 'run> {
+    keys: &'a mut Keys<'run>,
     target: &'a Target,
     /// The recipients of the Secret that was met last, by its namespace and name.
     chosen: Option<((String, String), BTreeSet<KeyId>)>,
 }
 
-impl FileKeys<'_> {
+impl FileKeys<'_, '_> {
     fn choose(&mut self, secret: &Secret) -> Result<BTreeSet<KeyId>, Failure> {
         let recipients = self.keys.recipients(self.target, secret)?;
         let ids: BTreeSet<KeyId> = recipients.iter().map(|recipient| recipient.id).collect();
@@ -130,13 +137,13 @@ impl FileKeys<'_> {
             self.keys.encryptors.insert(ids.clone(), Encryptor::new(&recipients)?);
         }
         let is_kept = |id: &KeyId| recipients.iter().any(|recipient| recipient.all_ids.contains(id));
-        self.keys.dropped.extend(readers(secret).flatten().filter(|id| !is_kept(id)));
+        self.keys.dropped.extend(secret.readers().flatten().filter(|id| !is_kept(id)));
         self.keys.used.extend(recipients.into_iter().map(|recipient| (recipient.id, recipient)));
         Ok(ids)
     }
 }
 
-impl Cipher for FileKeys<'_> {
+impl Cipher for FileKeys<'_, '_> {
     fn encrypt(&mut self, secret: &Secret, plaintext: &[u8]) -> Result<String, Failure> {
         let identity = (secret.namespace.clone(), secret.name.clone());
         let ids = match self.chosen.take() {
@@ -145,7 +152,7 @@ impl Cipher for FileKeys<'_> {
         };
         let encrypted = self.keys.encryptors.get_mut(&ids).ok_or("has no recipients")?.encrypt(plaintext)?;
         self.chosen = Some((identity, ids));
-        self.keys.progress.tick();
+        self.keys.observer.tick();
         Ok(encrypted)
     }
 
@@ -154,7 +161,7 @@ impl Cipher for FileKeys<'_> {
         if let Err(error) = &mut plaintext {
             error.name_readers(self.target.configured.clone());
         }
-        self.keys.progress.tick();
+        self.keys.observer.tick();
         plaintext
     }
 }
