@@ -5,7 +5,7 @@ use super::decode::closest;
 use crate::cluster::Cluster;
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Scaffold, rules};
-use crate::schema::builtin::{self, Kind};
+use crate::schema::builtin::{self, Kind, Releases};
 use crate::version::Version;
 
 rules! {
@@ -70,28 +70,36 @@ const LONG_GONE: &[(&str, &str, u8)] = &[
     ("flowcontrol.apiserver.k8s.io/v1beta2", "FlowSchema PriorityLevelConfiguration", 29),
 ];
 
+/// The kinds that OpenShift's client takes in the core group.
+const OPENSHIFT_KINDS: [&str; 5] = ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"];
+
 /// Since 1.24, a new alpha or beta API starts switched off. One older beta lived on into the releases that we know.
 fn is_on_by_default(kind: &Kind) -> bool {
-    !kind.version.contains(['a', 'b']) || kind.group == "flowcontrol.apiserver.k8s.io"
+    is_stable(kind) || kind.group == "flowcontrol.apiserver.k8s.io"
 }
 
-/// The newest API version that serves `kind` in a cluster as it comes.
+fn is_stable(kind: &Kind) -> bool {
+    kind.version.bytes().skip("v".len()).all(|byte| byte.is_ascii_digit())
+}
+
+/// The advice to use the newest API version that serves `kind` in a cluster as it comes, if there is one.
 fn replacement(kind: &str, group: &str, version: Version) -> Option<String> {
     let served =
         builtin::versions_of(kind).iter().filter(|kind| kind.releases.contains(version) && is_on_by_default(kind));
-    let best = served.max_by_key(|kind| (kind.group == group, !kind.version.contains('b'), kind.version))?;
-    Some(format!("{}/{}", best.group, best.version).trim_start_matches('/').to_owned())
+    let best = served.max_by_key(|kind| (kind.group == group, is_stable(kind), kind.version))?;
+    let slash = if best.group.is_empty() { "" } else { "/" };
+    Some(format!("use `apiVersion: {}{slash}{}`", best.group, best.version))
 }
 
-/// Whether a cluster could be taught this kind. A CRD's group has a dot and is not one of Kubernetes's own, but
-/// OpenShift's client takes a few kinds in the core group.
+/// Whether a cluster could be taught this kind. A CRD's group has a dot and is not one of Kubernetes's own.
 fn may_be_custom(group: &str, kind: &str) -> bool {
-    let is_builtin = || {
-        builtin::versions_of(kind).iter().any(|known| known.group == group)
-            || group.ends_with(".k8s.io") && builtin::kinds().iter().any(|known| known.group == group)
-    };
+    if group.is_empty() {
+        return OPENSHIFT_KINDS.contains(&kind);
+    }
+    let has_group = |kinds: &[Kind]| kinds.iter().any(|known| known.group == group);
+    let is_builtin =
+        || has_group(builtin::versions_of(kind)) || group.ends_with(".k8s.io") && has_group(builtin::kinds());
     group.contains('.') && !is_builtin()
-        || group.is_empty() && ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"].contains(&kind)
 }
 
 /// Whether objects of this kind go unjudged.
@@ -110,22 +118,15 @@ pub(crate) fn no_schema(object: Node) -> Finding {
 /// Checks a kind that the cluster's release has.
 pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
     let at = object.get("apiVersion");
-    let instead = |version| replacement(kind.kind, kind.group, version).map(|api| format!("use `apiVersion: {api}`"));
+    let instead = |version| replacement(kind.kind, kind.group, version);
     if !is_on_by_default(kind) {
         let or = instead(cx.cluster.version()).map(|instead| instead + ", or ").unwrap_or_default();
-        cx.report(
-            &DISABLED,
-            at,
-            format!("a cluster serves {} in {} only if that API is switched on", kind.kind, at.shown()),
-        )
-        .help(format!("{or}if yours does, set `rules: {{api/disabled: \"off\"}}` in .ksp.yaml"));
+        let message = format!("a cluster serves {} in {} only if that API is switched on", kind.kind, at.shown());
+        cx.report(&DISABLED, at, message)
+            .help(format!("{or}if yours does, set `rules: {{api/disabled: \"off\"}}` in .ksp.yaml"));
     } else if kind.releases.last < Version::NEWEST.minor() {
-        let message = format!(
-            "{} in {} is deprecated, and gone in Kubernetes 1.{}",
-            kind.kind,
-            at.shown(),
-            kind.releases.last + 1
-        );
+        let gone_in = kind.releases.last + 1;
+        let message = format!("{} in {} is deprecated, and gone in Kubernetes 1.{gone_in}", kind.kind, at.shown());
         cx.report(&DEPRECATED, at, message).help(instead(Version::NEWEST).unwrap_or("plan to do without it".into()));
     }
 }
@@ -133,49 +134,45 @@ pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
 /// Reports a kind that neither the cluster's release nor a CRD has.
 pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
     let (group, kind, version) = (cx.request.group, cx.request.kind, cx.cluster.version());
-    let (api_version, at_kind) = (object.get("apiVersion"), object.get("kind"));
     if may_be_custom(group, kind) || cx.request.from_server {
         return cx.findings.push(no_schema(object));
     }
-    let other_release = builtin::kind(group, cx.request.version, kind).map(|kind| kind.releases);
-    let has = |words: &str, word: &str| words.split(' ').any(|each| each == word);
-    let long_gone = LONG_GONE.iter().find(|(apis, kinds, _)| has(apis, api_version.str()) && has(kinds, kind));
-    let removed_in = other_release.map(|releases| releases.last + 1).filter(|&gone| gone <= version.minor());
-    let instead = replacement(kind, group, version).map(|api| format!("use `apiVersion: {api}`"));
+    let api_version = object.get("apiVersion");
+    let releases = builtin::kind(group, cx.request.version, kind).map(|kind| kind.releases);
+    let gone_in = releases.map(|releases| releases.last + 1).filter(|&gone_in| gone_in <= version.minor());
+    let instead = replacement(kind, group, version);
 
-    if let Some(removed_in) = removed_in.or(long_gone.map(|(.., release)| *release)) {
+    if let Some(gone_in) = gone_in.or(long_gone_in(api_version.str(), kind)) {
         let otherwise = match kind {
             "PodSecurityPolicy" => "label the Namespace with `pod-security.kubernetes.io/enforce` instead",
             _ => "no stable API replaces it",
         };
-        cx.report(
-            &REMOVED,
-            api_version,
-            format!("{kind} in {} was removed in Kubernetes 1.{removed_in}", api_version.shown()),
-        )
-        .help(instead.unwrap_or(otherwise.into()));
-    } else if let Some(releases) = other_release {
-        let message = format!(
-            "{kind} in {} came with Kubernetes 1.{}, and this check is for {version}",
-            api_version.shown(),
-            releases.first
-        );
+        let message = format!("{kind} in {} was removed in Kubernetes 1.{gone_in}", api_version.shown());
+        cx.report(&REMOVED, api_version, message).help(instead.unwrap_or(otherwise.into()));
+    } else if let Some(Releases { first, .. }) = releases {
+        let api = api_version.shown();
+        let message = format!("{kind} in {api} came with Kubernetes 1.{first}, and this check is for {version}");
         cx.report(&UNKNOWN_KIND, api_version, message)
             .help(instead.unwrap_or("set `--kubernetes-version` to your cluster's".into()));
     } else {
-        let served = builtin::kinds().iter().filter(|kind| kind.releases.contains(version)).map(|kind| kind.kind);
-        let (at, help) = match (instead, closest(kind, served).filter(|meant| *meant != kind)) {
-            (Some(instead), _) => (api_version, instead),
-            (None, Some(meant)) => (at_kind, format!("did you mean `{meant}`?")),
-            (None, None) => {
-                (at_kind, "check `apiVersion` and `kind`; the group of a custom resource has a dot in it".into())
-            }
+        let (at, help) = match instead {
+            Some(instead) => (api_version, instead),
+            None => (object.get("kind"), spelling_advice(kind, version)),
         };
-        cx.report(
-            &UNKNOWN_KIND,
-            at,
-            format!("Kubernetes {version} has no {} in {}", quoted(kind), api_version.shown()),
-        )
-        .help(help);
+        let message = format!("Kubernetes {version} has no {} in {}", quoted(kind), api_version.shown());
+        cx.report(&UNKNOWN_KIND, at, message).help(help);
+    }
+}
+
+fn long_gone_in(api_version: &str, kind: &str) -> Option<u8> {
+    let has = |words: &str, word: &str| words.split(' ').any(|each| each == word);
+    LONG_GONE.iter().find(|(apis, kinds, _)| has(apis, api_version) && has(kinds, kind)).map(|(.., release)| *release)
+}
+
+fn spelling_advice(kind: &str, version: Version) -> String {
+    let served = builtin::kinds().iter().filter(|kind| kind.releases.contains(version)).map(|kind| kind.kind);
+    match closest(kind, served).filter(|meant| *meant != kind) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "check `apiVersion` and `kind`; the group of a custom resource has a dot in it".into(),
     }
 }

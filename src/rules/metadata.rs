@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 
 use super::Context;
+use super::syntax::{AnyCase, Syntax};
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
-use crate::schema::names::Format;
+use crate::schema::names::{Format, LONGEST_LABEL};
 
 /// How many bytes the keys and values of all annotations may hold.
 pub(super) const ANNOTATIONS_LIMIT: usize = 256 * 1024;
+/// Stands for the random characters that the server adds to a `generateName`.
+const SUFFIX: &str = "xxxxx";
 
 rules! {
     /// An object needs a name in the format that its kind asks for. For most kinds that is lower-case letters,
@@ -52,7 +55,7 @@ rules! {
 }
 
 /// Checks the metadata of an object whose name has the given format.
-pub(crate) fn check(cx: &mut Context, metadata: Node, name: Format, namespaced: bool) {
+pub(super) fn check(cx: &mut Context, metadata: Node, name: Format, namespaced: bool) {
     check_name(cx, metadata, name);
     let namespace = metadata.get("namespace");
     if namespaced
@@ -90,13 +93,28 @@ fn check_name(cx: &mut Context, metadata: Node, format: Format) {
 /// A prefix is judged by itself, where it may end in a dash, and then as the start of the name that is made from it.
 fn prefix_fault(prefix: &str, format: Format, is_used: bool) -> Option<String> {
     let alone = if format == Format::PathSegment { format!("{prefix}a").into() } else { as_prefix(prefix) };
-    let generated = || format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]);
-    format.fault(&alone).or_else(|| format.fault(&generated()).filter(|_| is_used))
+
+    format.fault(&alone).or_else(|| format.fault(&generated_name(prefix)).filter(|_| is_used))
+}
+
+/// The server cuts the prefix so that the name is no longer than a DNS label.
+fn generated_name(prefix: &str) -> String {
+    format!("{}{SUFFIX}", &prefix[..prefix.floor_char_boundary(LONGEST_LABEL - SUFFIX.len())])
+}
+
+/// The name that an object will have, or one like it, after the field that it comes from.
+pub(super) fn final_name(metadata: Node<'_>) -> (Node<'_>, Cow<'_, str>) {
+    let (name, prefix) = (metadata.get("name"), metadata.get("generateName"));
+    if name.str().is_empty() && !prefix.str().is_empty() {
+        (prefix, generated_name(prefix.str()).into())
+    } else {
+        (name, name.str().into())
+    }
 }
 
 /// What the server checks of a name to which a suffix is still to come. It replaces a final dash and the character
 /// before it, which so goes unchecked.
-pub(crate) fn as_prefix(prefix: &str) -> Cow<'_, str> {
+pub(super) fn as_prefix(prefix: &str) -> Cow<'_, str> {
     match prefix.strip_suffix('-') {
         Some(stem) if !stem.is_empty() => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]).into(),
         _ => prefix.into(),
@@ -104,7 +122,7 @@ pub(crate) fn as_prefix(prefix: &str) -> Cow<'_, str> {
 }
 
 /// Checks a map of labels, wherever it stands.
-pub(crate) fn labels(cx: &mut Context, labels: Node) {
+pub(super) fn labels(cx: &mut Context, labels: Node) {
     for (key, value) in labels.entries() {
         if let Some(fault) = Format::Qualified.fault(key) {
             cx.report(&LABEL, value, format!("the label key {} {fault}", quoted(key)))
@@ -119,58 +137,50 @@ pub(crate) fn labels(cx: &mut Context, labels: Node) {
 }
 
 /// Checks a map of annotations, wherever it stands.
-pub(crate) fn annotations(cx: &mut Context, annotations: Node) {
+pub(super) fn annotations(cx: &mut Context, annotations: Node) {
     let mut size = 0;
     for (key, value) in annotations.entries() {
         size += key.len() + value.str().len();
-        if !Format::Qualified.accepts(key)
-            && let Some(fault) = Format::Qualified.fault(&key.to_lowercase())
-        {
+        if let Some(fault) = AnyCase(Format::Qualified).fault(key) {
             cx.report(&ANNOTATION, value, format!("the annotation key {} {fault}", quoted(key)))
                 .on_key()
                 .help(Format::Qualified.advice());
         }
     }
     if size > ANNOTATIONS_LIMIT {
-        cx.report(
-            &ANNOTATION,
-            annotations,
-            format!("the annotations hold {size} bytes, where {ANNOTATIONS_LIMIT} are allowed"),
-        )
-        .help("move large content into a ConfigMap");
+        let message = format!("the annotations hold {size} bytes, where {ANNOTATIONS_LIMIT} are allowed");
+        cx.report(&ANNOTATION, annotations, message).help("move large content into a ConfigMap");
     }
 }
 
-pub(crate) fn owners(cx: &mut Context, owners: Node) {
-    let mut controller: Option<Node> = None;
-    for owner in owners.items() {
-        for field in ["apiVersion", "kind", "name", "uid"] {
-            let value = owner.get(field);
-            let lacks_version =
-                field == "apiVersion" && (value.str().ends_with('/') || value.str().matches('/').count() > 1);
-            if value.str().is_empty() || lacks_version {
-                cx.report(&OWNER, value, format!("this owner reference has no usable `{field}`"))
-                    .help("name the owner's `apiVersion`, `kind`, `name` and `uid`");
-            }
-        }
-        if matches!(owner.get("apiVersion").str(), "v1" | "/v1") && owner.get("kind").str() == "Event" {
-            cx.report(&OWNER, owner, "an Event cannot own an object").help("remove this owner reference");
-        }
-        // The server drops a reference that repeats another exactly.
-        if owner.get("controller").bool() && !controller.is_some_and(|first| first.same(owner)) {
-            match controller {
-                Some(first) => {
-                    cx.report(&OWNER, owner.get("controller"), "two owners are marked as the controller")
-                        .related(first.get("controller"), "the first controller")
-                        .help("keep `controller: true` on one owner");
-                }
-                None => controller = Some(owner),
-            }
-        }
+pub(super) fn owners(cx: &mut Context, owners: Node) {
+    owners.items().for_each(|reference| owner(cx, reference));
+    let mut controllers = owners.items().filter(|owner| owner.get("controller").bool());
+    let Some(first) = controllers.next() else { return };
+    // The server drops a reference that repeats another exactly.
+    for other in controllers.filter(|other| !other.same(first)) {
+        cx.report(&OWNER, other.get("controller"), "two owners are marked as the controller")
+            .related(first.get("controller"), "the first controller")
+            .help("keep `controller: true` on one owner");
     }
 }
 
-pub(crate) fn finalizers(cx: &mut Context, finalizers: Node) {
+fn owner(cx: &mut Context, owner: Node) {
+    let api_version = owner.get("apiVersion").str();
+    let lacks_version = api_version.ends_with('/') || api_version.matches('/').count() > 1;
+    for field in ["apiVersion", "kind", "name", "uid"] {
+        let value = owner.get(field);
+        if value.str().is_empty() || field == "apiVersion" && lacks_version {
+            cx.report(&OWNER, value, format!("this owner reference has no usable `{field}`"))
+                .help("name the owner's `apiVersion`, `kind`, `name` and `uid`");
+        }
+    }
+    if matches!(api_version, "v1" | "/v1") && owner.get("kind").str() == "Event" {
+        cx.report(&OWNER, owner, "an Event cannot own an object").help("remove this owner reference");
+    }
+}
+
+pub(super) fn finalizers(cx: &mut Context, finalizers: Node) {
     for finalizer in finalizers.items() {
         if let Some(fault) = Format::Qualified.fault(finalizer.str()) {
             cx.report(&FINALIZER, finalizer, format!("the finalizer {} {fault}", finalizer.shown()))

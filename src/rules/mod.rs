@@ -1,16 +1,22 @@
 //! The rules. Each is a plain function, with its id and explanation declared beside it.
+//!
+//! [`expect`], [`syntax`] and [`lookup`] are what rules are written with. [`api`], [`decode`], [`metadata`],
+//! [`placeholder`] and [`size`] apply to every object, and the other modules to some kinds.
 
 pub(crate) mod api;
 pub(crate) mod builtin;
 pub(crate) mod custom;
 pub(crate) mod decode;
+mod expect;
+mod lookup;
 pub(crate) mod metadata;
 pub(crate) mod placeholder;
 pub(crate) mod secret;
 pub(crate) mod size;
+mod syntax;
 
 use crate::cluster::Cluster;
-use crate::document::{FieldPath, Node};
+use crate::document::{Document, FieldPath, Node};
 use crate::finding::{Finding, Rule};
 use crate::request::Request;
 
@@ -31,6 +37,20 @@ impl<'a> Context<'a> {
     /// Whether the cluster runs Kubernetes 1.`minor` or later.
     pub fn since(&self, minor: u8) -> bool {
         self.cluster.version().minor() >= minor
+    }
+
+    /// A context for the same request, whose findings the caller looks at or drops.
+    pub fn scratch(&self) -> Context<'a> {
+        Context::new(self.request, self.cluster)
+    }
+
+    /// The object that an update replaces, as it was given.
+    pub fn old(&self) -> Option<Node<'a>> {
+        self.request.old_object.map(Document::root)
+    }
+
+    pub fn is_update(&self) -> bool {
+        self.request.old_object.is_some()
     }
 
     /// Reports a finding at `node`, which may be absent. Put values into `message` with [`Node::shown`].

@@ -15,10 +15,12 @@ rules! {
 
 pub(crate) const ADVICE: &str = "if `${...}` is filled in before the apply, pass `--allow-placeholders`";
 
+/// Whether `text` has a `${` with a variable's name after it.
 pub(crate) fn is_in(text: &str) -> bool {
     text.match_indices("${").any(|(at, _)| text[at + 2..].starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
 }
 
+/// Gathers the nodes below `node` that have a placeholder in their key or their value.
 fn collect<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
     for child in node.children() {
         if is_in(child.str()) || is_in(child.key()) {

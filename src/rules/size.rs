@@ -5,7 +5,8 @@ use super::metadata::ANNOTATIONS_LIMIT;
 use crate::document::Document;
 use crate::finding::{Scaffold, rules};
 
-const REQUEST_LIMIT: usize = 3 << 20;
+const KIB: usize = 1024;
+const REQUEST_LIMIT: usize = 3 * 1024 * KIB;
 
 rules! {
     /// The API server reads at most 3 MiB of a request. Above 256 KiB the finding is a warning: plain `kubectl apply`
@@ -21,17 +22,12 @@ pub(crate) fn check(cx: &mut Context, object: &Document) {
         return;
     }
     let size = serde_json::to_vec(&object.root()).map_or(0, |json| json.len());
-    let (kibibytes, root) = (size >> 10, object.root());
+    let (kibibytes, root) = (size / KIB, object.root());
     if size > REQUEST_LIMIT {
         cx.report(&SIZE, root, format!("this object is {kibibytes} KiB as JSON, and the server reads only 3 MiB"))
             .help("split it");
     } else if size > ANNOTATIONS_LIMIT {
-        cx.report(
-            &SIZE,
-            root,
-            format!("this object is {kibibytes} KiB as JSON, too large for a client-side `kubectl apply`"),
-        )
-        .warning()
-        .help("apply it with `--server-side`");
+        let message = format!("this object is {kibibytes} KiB as JSON, too large for a client-side `kubectl apply`");
+        cx.report(&SIZE, root, message).warning().help("apply it with `--server-side`");
     }
 }

@@ -1,5 +1,10 @@
 //! The formats of names, keys and label values.
 
+/// The most characters in one DNS label, and in a label's value or the name in its key.
+pub(crate) const LONGEST_LABEL: usize = 63;
+/// The most characters in a DNS name.
+pub(crate) const LONGEST_SUBDOMAIN: usize = 253;
+
 /// A format that Kubernetes asks of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -37,7 +42,7 @@ impl Format {
                 None => format!("has a part after the `/` that {}", self.fault(name).unwrap_or_default()),
             });
         }
-        let longest = if self == Format::Qualified { 63 } else { self.longest() };
+        let longest = if self == Format::Qualified { LONGEST_LABEL } else { self.longest() };
         Some(match text.chars().find(|&c| !self.allows(c)) {
             Some(c) if c.is_ascii_uppercase() => "has an upper-case letter".into(),
             Some(' ') => "has a space".into(),
@@ -76,9 +81,9 @@ impl Format {
 
     fn longest(self) -> usize {
         match self {
-            Format::Subdomain | Format::ConfigKey => 253,
-            Format::Label | Format::LetterLabel | Format::LabelValue => 63,
-            Format::Qualified => 253 + 1 + 63,
+            Format::Subdomain | Format::ConfigKey => LONGEST_SUBDOMAIN,
+            Format::Label | Format::LetterLabel | Format::LabelValue => LONGEST_LABEL,
+            Format::Qualified => LONGEST_SUBDOMAIN + "/".len() + LONGEST_LABEL,
             Format::PathSegment => usize::MAX,
         }
     }
@@ -117,11 +122,13 @@ impl Format {
 /// [`Format::allows`] for each format and byte.
 static ALLOWED: [[bool; 256]; 7] = {
     use Format::*;
-    let (formats, mut table, mut at) =
-        ([Subdomain, Label, LetterLabel, PathSegment, Qualified, LabelValue, ConfigKey], [[false; 256]; 7], 0);
-    while at < formats.len() * 256 {
-        table[formats[at / 256] as usize][at % 256] = formats[at / 256].allows(at as u8 as char);
-        at += 1;
+    let formats = [Subdomain, Label, LetterLabel, PathSegment, Qualified, LabelValue, ConfigKey];
+    let mut table = [[false; 256]; 7];
+    let mut cell = 0;
+    while cell < formats.len() * 256 {
+        let (format, byte) = (formats[cell / 256], cell % 256);
+        table[format as usize][byte] = format.allows(byte as u8 as char);
+        cell += 1;
     }
     table
 };

@@ -2,12 +2,11 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::expect::{Expect, subject};
 use super::gates::Gate;
-use super::scaffolds::SERVICE_CIDR;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
+use crate::rules::expect::{Expect, subject};
 use crate::schema::go;
 
 rules! {
@@ -17,13 +16,10 @@ rules! {
     AMBIGUOUS = Error "network/ambiguous-address" in Scaffold::POD_SPEC,
     bad: "hostAliases:\n- {ip: 010.0.0.7, hostnames: [db]}",
     good: "hostAliases:\n- {ip: 10.0.0.7, hostnames: [db]}";
-
-    /// A ServiceCIDR has one range, or one of each IP family. Each is in its shortest form, in lower case, and has no
-    /// bits set after its prefix.
-    SERVICE_RANGE = Error "network/service-cidr" in SERVICE_CIDR,
-    bad: "cidrs: [10.96.0.1/16]",
-    good: "cidrs: [10.96.0.0/16]";
 }
+
+/// How many bits come before an IPv4 address that stands inside an IPv6 one.
+const MAPPED_PREFIX: u32 = 96;
 
 /// A range of addresses.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,11 +29,18 @@ pub(super) struct Cidr {
 }
 
 impl Cidr {
-    fn parse(text: &str) -> Option<Cidr> {
+    pub fn parse(text: &str) -> Option<Cidr> {
         let (address, prefix) = go::sloppy_cidr(text)?;
-        let is_mapped = address != address.to_canonical() && prefix >= 96;
-        let (address, prefix) = if is_mapped { (address.to_canonical(), prefix - 96) } else { (address, prefix) };
-        Some(Cidr { address, prefix: prefix.into() })
+        let prefix = u32::from(prefix);
+        let is_mapped = address != address.to_canonical() && prefix >= MAPPED_PREFIX;
+        let (address, prefix) =
+            if is_mapped { (address.to_canonical(), prefix - MAPPED_PREFIX) } else { (address, prefix) };
+        Some(Cidr { address, prefix })
+    }
+
+    /// The range in its shortest form, with no bits set after the prefix.
+    pub fn plain(self) -> String {
+        format!("{}/{}", self.network(self.prefix), self.prefix)
     }
 
     /// The first address of the range that has this address and the given prefix.
@@ -64,6 +67,7 @@ fn is_plain(text: &str) -> bool {
     text.parse().is_ok_and(|address: IpAddr| address == address.to_canonical())
 }
 
+/// Checks an address, and returns it if it is one.
 pub(super) fn ip(cx: &mut Context, rule: &'static Rule, node: Node) -> Option<IpAddr> {
     let address = parse(node.str());
     match address {
@@ -80,15 +84,19 @@ pub(super) fn ip(cx: &mut Context, rule: &'static Rule, node: Node) -> Option<Ip
 /// An address that traffic from another host can be sent to.
 pub(super) fn reachable_ip(cx: &mut Context, rule: &'static Rule, node: Node) -> Option<IpAddr> {
     let address = ip(cx, rule, node)?;
-    let is_link_local = match address {
-        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
-        IpAddr::V6(address) => address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02,
-    };
-    if is_link_local || address.is_loopback() || address.is_unspecified() {
+    if is_link_local(address) || address.is_loopback() || address.is_unspecified() {
         cx.report(rule, node, format!("{} is a loopback, link-local or unspecified address", node.shown()))
             .help("write an address that other nodes can reach");
     }
     Some(address)
+}
+
+/// Multicast addresses count too: `224.0.0.0/24`, and `ff02::/16` with any flags.
+fn is_link_local(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(address) => address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02,
+    }
 }
 
 /// Checks `text`, which is the node's value or a part of it.
@@ -101,31 +109,19 @@ pub(super) fn cidr(cx: &mut Context, rule: &'static Rule, node: Node, text: &str
     let network = cidr.network(cidr.prefix);
     let is_plain = |(address, prefix): (&str, &str)| is_plain(address) && (prefix == "0" || !prefix.starts_with('0'));
     if network != cidr.address || !text.split_once('/').is_some_and(is_plain) {
-        ambiguous(cx, node, text, format!("write `{network}/{}`", cidr.prefix));
+        ambiguous(cx, node, text, format!("write `{}`", cidr.plain()));
     }
     Some(cidr)
 }
 
-/// The ranges of a ServiceCIDR, a kind too young to have admitted the ambiguous forms.
-pub(super) fn service_ranges(cx: &mut Context, ranges: Node) {
-    cx.required(&SERVICE_RANGE, ranges);
-    for range in ranges.items() {
-        match Cidr::parse(range.str()).map(|cidr| format!("{}/{}", cidr.network(cidr.prefix), cidr.prefix)) {
-            Some(plain) if plain == range.str() => {}
-            Some(plain) => {
-                cx.report(&SERVICE_RANGE, range, format!("the range {} is not in its plain form", range.shown()))
-                    .help(format!("write `{plain}`"));
-            }
-            None => _ = cidr(cx, &SERVICE_RANGE, range, range.str()),
-        }
-    }
-    cx.unique(&SERVICE_RANGE, "the IP family of", ranges.items().map(|range| (range.str().contains(':'), range)));
+/// Allows one IPv4 range and one IPv6 range.
+pub(super) fn one_per_family<'a>(cx: &mut Context, rule: &'static Rule, ranges: impl Iterator<Item = Node<'a>>) {
+    cx.unique(rule, "the IP family of", ranges.map(|range| (range.str().contains(':'), range)));
 }
 
 fn ambiguous(cx: &mut Context, node: Node, text: &str, help: String) {
     // A value that the old object holds anywhere may stay.
-    let is_refused =
-        Gate::StrictAddresses.is_on(cx) && !cx.request.old_object.is_some_and(|old| holds(old.root(), node));
+    let is_refused = Gate::StrictAddresses.is_on(cx) && !cx.old().is_some_and(|old| holds(old, node));
     let message = format!("programs read the address {} in different ways", quoted(text));
     let finding = cx.report(&AMBIGUOUS, node, message).help(help);
     if !is_refused {

@@ -1,12 +1,14 @@
 //! HorizontalPodAutoscalers.
 
-use super::expect::{Expect, POSITIVE, each};
+use std::ops::RangeInclusive;
+
 use super::gates::Gate;
-use super::pod::resources::{self, CONTAINER_RESOURCE};
+use super::resources::{self, CONTAINER_RESOURCE};
 use super::scaffolds::{AUTOSCALER, SCALING};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::rules::Context;
+use crate::rules::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
 use crate::schema::names::Format;
 
 rules! {
@@ -33,8 +35,16 @@ rules! {
     good: "behavior:\n  scaleDown: {stabilizationWindowSeconds: 3600}";
 }
 
-const TYPES: [&str; 5] = ["Resource", "ContainerResource", "Pods", "Object", "External"];
-const BLOCKS: [&str; 5] = ["resource", "containerResource", "pods", "object", "external"];
+/// Each type of metric, with the field that describes it.
+const METRICS: [(&str, &str); 5] = [
+    ("Resource", "resource"),
+    ("ContainerResource", "containerResource"),
+    ("Pods", "pods"),
+    ("Object", "object"),
+    ("External", "external"),
+];
+const WINDOW_SECONDS: RangeInclusive<i64> = 0..=60 * 60;
+const PERIOD_SECONDS: RangeInclusive<i64> = 1..=30 * 60;
 
 pub(super) fn check(cx: &mut Context, spec: Node) {
     let target = spec.get("scaleTargetRef");
@@ -43,8 +53,8 @@ pub(super) fn check(cx: &mut Context, spec: Node) {
     }
     let (least, most, metrics) = (spec.get("minReplicas"), spec.get("maxReplicas"), spec.get("metrics"));
     let works_without_pods = each(metrics, "type").any(|kind| matches!(kind.str(), "Object" | "External"));
-    let floor = i64::from(!(works_without_pods && Gate::ScaleToZero.is_on(cx)));
-    cx.number(&REPLICAS, least, floor..=i64::MAX);
+    let can_stop = works_without_pods && Gate::ScaleToZero.is_on(cx);
+    cx.number(&REPLICAS, least, if can_stop { NOT_NEGATIVE } else { POSITIVE });
     if cx.number(&REPLICAS, most, POSITIVE) && most.int() < least.int() {
         cx.report(&REPLICAS, most, format!("`maxReplicas` is {}, below the minimum of {}", most.int(), least.int()))
             .related(least, "the minimum")
@@ -52,16 +62,19 @@ pub(super) fn check(cx: &mut Context, spec: Node) {
     }
     cx.number_if_set(&METRIC, spec.get("targetCPUUtilizationPercentage"), POSITIVE);
     metrics.items().for_each(|entry| metric(cx, entry));
-    for rules in spec.get("behavior").children() {
-        cx.number(&BEHAVIOR, rules.get("stabilizationWindowSeconds"), 0..=3600);
-        cx.choice(&BEHAVIOR, rules.get("selectPolicy"), &["Max", "Min", "Disabled"]);
-        resources::not_negative(cx, &BEHAVIOR, rules.get("tolerance"));
-        cx.required(&BEHAVIOR, rules.get("policies"));
-        for policy in rules.get("policies").items() {
-            cx.choice(&BEHAVIOR, policy.get("type"), &["Pods", "Percent"]);
-            cx.number(&BEHAVIOR, policy.get("value"), POSITIVE);
-            cx.number(&BEHAVIOR, policy.get("periodSeconds"), 1..=1800);
-        }
+    spec.get("behavior").children().for_each(|rules| behavior(cx, rules));
+}
+
+/// Checks the rules for scaling up or down.
+fn behavior(cx: &mut Context, rules: Node) {
+    cx.number(&BEHAVIOR, rules.get("stabilizationWindowSeconds"), WINDOW_SECONDS);
+    cx.choice(&BEHAVIOR, rules.get("selectPolicy"), &["Max", "Min", "Disabled"]);
+    resources::not_negative(cx, &BEHAVIOR, rules.get("tolerance"));
+    cx.required(&BEHAVIOR, rules.get("policies"));
+    for policy in rules.get("policies").items() {
+        cx.choice(&BEHAVIOR, policy.get("type"), &["Pods", "Percent"]);
+        cx.number(&BEHAVIOR, policy.get("value"), POSITIVE);
+        cx.number(&BEHAVIOR, policy.get("periodSeconds"), PERIOD_SECONDS);
     }
 }
 
@@ -78,19 +91,19 @@ fn reference(cx: &mut Context, rule: &'static Rule, reference: Node, needs_group
 
 fn metric(cx: &mut Context, metric: Node) {
     let kind = metric.get("type");
-    let Some(index) = TYPES.iter().position(|known| *known == kind.str()) else {
-        cx.choice(&METRIC, kind, &TYPES);
+    let Some((_, key)) = METRICS.into_iter().find(|(known, _)| *known == kind.str()) else {
+        cx.choice(&METRIC, kind, &METRICS.map(|(known, _)| known));
         return;
     };
-    for other in metric.children().filter(|field| field.is_map() && field.key() != BLOCKS[index]) {
+    for other in metric.children().filter(|field| field.is_map() && field.key() != key) {
         cx.conflict(&METRIC, other, kind);
     }
-    let block = metric.get(BLOCKS[index]);
+    let block = metric.get(key);
     if !block.is_set() {
         cx.needs(&METRIC, block, kind);
         return;
     }
-    match block.key() {
+    match key {
         "resource" => _ = cx.required(&METRIC, block.get("name")),
         "containerResource" => {
             cx.text(&METRIC, block.get("name"), CONTAINER_RESOURCE);
@@ -98,18 +111,21 @@ fn metric(cx: &mut Context, metric: Node) {
         }
         _ => _ = cx.text(&METRIC, block.dig("metric.name"), Format::PathSegment),
     }
-    if block.key() == "object" {
+    if key == "object" {
         reference(cx, &METRIC, block.get("describedObject"), false);
     }
-    let target = block.get("target");
-    if !cx.required(&METRIC, target) {
-        return;
+    if cx.required(&METRIC, block.get("target")) {
+        metric_target(cx, block.get("target"), key);
     }
+}
+
+/// Checks the target of the metric that stands in the field `key`.
+fn metric_target(cx: &mut Context, target: Node, key: &str) {
     cx.choice(&METRIC, target.get("type"), &["Utilization", "Value", "AverageValue"]);
     resources::positive(cx, &METRIC, target.get("value"));
     resources::positive(cx, &METRIC, target.get("averageValue"));
     cx.number_if_set(&METRIC, target.get("averageUtilization"), POSITIVE);
-    let sorts: &[&str] = match block.key() {
+    let sorts: &[&str] = match key {
         "pods" => &["averageValue"],
         "object" if target.get("value").is_set() => &["value"],
         "object" | "external" => &["value", "averageValue"],

@@ -2,27 +2,16 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde::de::IgnoredAny;
 
-use super::defaults::Edit;
-use super::expect::{Expect, Filled};
 use super::scaffolds::{CONFIG_MAP, SECRET};
-use crate::document::{Node, quoted};
+use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Rule, rules};
+use crate::rules::expect::{Expect, Filled};
 use crate::rules::{Context, secret};
 use crate::schema::names::Format;
 
 const LARGEST: usize = 1024 * 1024;
-
-/// Like the server, ignores the bits that padding leaves over.
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
 
 rules! {
     /// A ConfigMap's keys can be file names: letters, digits, `-`, `_` and `.`. A key is in `data` or in
@@ -49,26 +38,29 @@ rules! {
     good: "type: kubernetes.io/tls\ndata:\n  tls.crt: \"\"\n  tls.key: \"\"";
 }
 
-/// The bytes of a value, which is base64 anywhere but under a ConfigMap's `data` and a Secret's `stringData`.
-pub(super) fn decode(value: Node) -> Vec<u8> {
-    BASE64.decode(value.str().replace(['\r', '\n'], "")).unwrap_or_default()
-}
-
+/// Four characters of base64 hold three bytes.
 fn decoded_size(value: Node) -> usize {
     value.str().bytes().filter(|byte| !b"\r\n=".contains(byte)).count() * 3 / 4
 }
 
-fn keys_and_size<'a>(cx: &mut Context, rule: &'static Rule, text: Node<'a>, binary: Node<'a>, weighs: bool) {
-    // A Secret's `stringData` overrides its `data`.
-    let binary_values = binary.children().filter(|value| text.find(value.key()).is_none());
-    for value in text.children().chain(binary_values.clone()) {
+/// The values in base64 that count. A Secret's `stringData` overrides its `data`.
+fn binary_values<'a>(text: Node<'a>, binary: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    binary.children().filter(move |value| text.find(value.key()).is_none())
+}
+
+fn keys<'a>(cx: &mut Context, rule: &'static Rule, text: Node<'a>, binary: Node<'a>) {
+    for value in text.children().chain(binary_values(text, binary)) {
         cx.key(rule, value, Format::ConfigKey);
     }
+}
+
+fn size<'a>(cx: &mut Context, rule: &'static Rule, text: Node<'a>, binary: Node<'a>) {
     let text_size: usize = text.children().map(|value| value.str().len()).sum();
-    if !weighs || text_size + binary.children().map(|value| value.str().len()).sum::<usize>() <= LARGEST {
+    // Base64 is longer than what it holds, so it is seldom worth counting exactly.
+    if text_size + binary.children().map(|value| value.str().len()).sum::<usize>() <= LARGEST {
         return;
     }
-    let size = text_size + binary_values.map(decoded_size).sum::<usize>();
+    let size = text_size + binary_values(text, binary).map(decoded_size).sum::<usize>();
     if size > LARGEST {
         let (place, kind) = (if text.is_empty() { binary } else { text }, cx.request.kind);
         cx.report(rule, place, format!("the values hold {size} bytes, where {LARGEST} are allowed"))
@@ -79,7 +71,8 @@ fn keys_and_size<'a>(cx: &mut Context, rule: &'static Rule, text: Node<'a>, bina
 
 pub(super) fn config_map(cx: &mut Context, object: Node) {
     let (text, binary) = (object.get("data"), object.get("binaryData"));
-    keys_and_size(cx, &DATA, text, binary, true);
+    keys(cx, &DATA, text, binary);
+    size(cx, &DATA, text, binary);
     for (key, value) in binary.entries() {
         if let Some(other) = text.find(key) {
             cx.report(&DATA, other, format!("the key {} is in both `data` and `binaryData`", quoted(key)))
@@ -93,11 +86,14 @@ pub(super) fn config_map(cx: &mut Context, object: Node) {
 pub(super) fn secret(cx: &mut Context, object: Node) {
     let (text, binary, kind) = (object.get("stringData"), object.get("data"), object.get("type"));
     let is_readable = !secret::is_sealed(object.document());
-    keys_and_size(cx, &KEY, text, binary, is_readable);
+    keys(cx, &KEY, text, binary);
+    if is_readable {
+        size(cx, &KEY, text, binary);
+    }
     let entry = |key: &'static str| text.find(key).unwrap_or(binary.get(key));
     let bytes = |key: &'static str| match text.find(key) {
         Some(value) => Cow::Borrowed(value.str().as_bytes()),
-        None => Cow::Owned(decode(binary.get(key))),
+        None => Cow::Owned(decode_base64(binary.get(key).str()).unwrap_or_default()),
     };
     let needed: &[&str] = match kind.str().strip_prefix("kubernetes.io/") {
         Some("tls") => &["tls.crt", "tls.key"],
@@ -126,6 +122,7 @@ fn content(cx: &mut Context, value: Node, bytes: &[u8]) {
     let key = value.key();
     let is_json_object = || {
         let text = String::from_utf8_lossy(bytes);
+        // Go reads `null` as an empty object.
         serde_json::from_str::<IgnoredAny>(&text).is_ok() && text.trim_start().starts_with(['{', 'n'])
     };
     match key {
@@ -152,13 +149,4 @@ fn account_token(cx: &mut Context, object: Node, kind: Node) {
         }
         finding.related(kind, "the type").help(format!("add the annotation `{ACCOUNT}`"));
     }
-}
-
-/// The server stores no `stringData`.
-pub(super) fn merge_string_data(secret: &mut Edit) {
-    let encode = |(key, value): (&str, Node)| (key.to_owned(), BASE64.encode(value.str()));
-    for (key, value) in secret.get("stringData").entries().map(encode).collect::<Vec<_>>() {
-        secret.enter("data").set(&key, value.as_str());
-    }
-    secret.remove("stringData");
 }

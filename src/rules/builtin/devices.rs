@@ -1,11 +1,11 @@
 //! DeviceClasses, ResourceClaims and their templates, in `resource.k8s.io/v1`.
 
-use super::expect::{Expect, Filled, POSITIVE, each};
 use super::scaffolds::RESOURCE_CLAIM;
-use super::syntax::{CSI_DRIVER, Pattern, Syntax};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::custom::expression;
+use crate::rules::expect::{Expect, Filled, POSITIVE, each};
+use crate::rules::syntax::{CSI_DRIVER, Pattern, Syntax};
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;
 
@@ -20,12 +20,14 @@ rules! {
 
 /// The limit on requests, selectors, constraints and configurations alike.
 const MOST: usize = 32;
+const MOST_OPTIONS: usize = 8;
+const LONGEST_ATTRIBUTE: usize = 32;
 
 const ATTRIBUTE: Pattern = Pattern {
     accepts: |text| {
         text.split_once('/').is_some_and(|(domain, name)| {
             CSI_DRIVER.fault(domain).is_none()
-                && name.len() <= 32
+                && name.len() <= LONGEST_ATTRIBUTE
                 && name.starts_with(|c: char| !c.is_ascii_digit())
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         })
@@ -50,15 +52,14 @@ pub(super) fn claim(cx: &mut Context, spec: Node) {
     request_names(cx, requests, MOST);
     for request in requests.items() {
         let (exactly, options) = (request.get("exactly"), request.get("firstAvailable"));
-        if cx.exclusive(&DEVICES, [exactly, options].into_iter().filter(Filled::is_filled)).is_none() {
-            cx.missing(&DEVICES, exactly, "add `exactly` or `firstAvailable`".into());
-        }
-        request_names(cx, options, 8);
+        cx.one_filled(&DEVICES, [exactly, options], "add `exactly` or `firstAvailable`");
+        request_names(cx, options, MOST_OPTIONS);
         request.find("exactly").into_iter().chain(options.items()).for_each(|each| demand(cx, each));
     }
     cx.at_most(&DEVICES, constraints, MOST);
-    for constraint in constraints.items().filter(|constraint| !constraint.get("distinctAttribute").is_set()) {
-        cx.text(&DEVICES, constraint.get("matchAttribute"), ATTRIBUTE);
+    for constraint in constraints.items() {
+        let matching = constraint.get("matchAttribute");
+        cx.text(&DEVICES, matching.if_set().or(constraint.find("distinctAttribute")).unwrap_or(matching), ATTRIBUTE);
     }
     configurations(cx, config);
     for names in each(constraints, "requests").chain(each(config, "requests")) {
@@ -83,14 +84,31 @@ fn request_names(cx: &mut Context, requests: Node, most: usize) {
     cx.unique_text(&DEVICES, "the request name", each(requests, "name"));
 }
 
+/// Checks what is asked for under `exactly`, or by one of the `firstAvailable`.
 fn demand(cx: &mut Context, demand: Node) {
     cx.text(&DEVICES, demand.get("deviceClassName"), Format::Subdomain);
     selectors(cx, demand.get("selectors"));
+    demand.get("tolerations").items().for_each(|each| toleration(cx, each));
     let (mode, count) = (demand.get("allocationMode"), demand.get("count"));
     match mode.str() {
         "ExactCount" => _ = cx.number(&DEVICES, count, POSITIVE),
         "All" if count.is_filled() => _ = cx.conflict(&DEVICES, count, mode),
         _ => _ = cx.choice(&DEVICES, mode, &["ExactCount", "All"]),
+    }
+}
+
+fn toleration(cx: &mut Context, toleration: Node) {
+    let [key, operator, value, effect] = ["key", "operator", "value", "effect"].map(|key| toleration.get(key));
+    cx.text_if_filled(&DEVICES, key, Format::Qualified);
+    match operator.str() {
+        "Exists" if value.is_filled() => _ = cx.conflict(&DEVICES, value, operator),
+        "Equal" => _ = cx.text(&DEVICES, value, Format::LabelValue),
+        _ => _ = cx.choice(&DEVICES, operator, &["Equal", "Exists"]),
+    }
+    if effect.is_filled() {
+        let effects: &[&str] =
+            if cx.since(35) { &["NoSchedule", "NoExecute", "None"] } else { &["NoSchedule", "NoExecute"] };
+        cx.choice(&DEVICES, effect, effects);
     }
 }
 

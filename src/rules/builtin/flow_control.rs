@@ -1,11 +1,13 @@
 //! FlowSchemas and PriorityLevelConfigurations, which share out the API server's capacity.
 
-use super::expect::{Expect, Filled, NOT_NEGATIVE, POSITIVE, subject};
+use std::ops::RangeInclusive;
+
 use super::scaffolds::{FLOW_SCHEMA, PRIORITY_LEVEL};
-use super::syntax::Pattern;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::expect::{Expect, Filled, NOT_NEGATIVE, PERCENT, POSITIVE};
+use crate::rules::syntax::Pattern;
 use crate::schema::names::Format;
 
 rules! {
@@ -21,6 +23,10 @@ rules! {
     bad: "type: Limited\nlimited:\n  limitResponse: {type: Queue, queuing: {queues: 4}}",
     good: "type: Limited\nlimited:\n  limitResponse: {type: Queue, queuing: {queues: 4, handSize: 2}}";
 }
+
+/// Only the server's own `exempt` schema has the precedence 1.
+const PRECEDENCES: RangeInclusive<i64> = 2..=10_000;
+const QUEUES: RangeInclusive<i64> = 1..=10_000_000;
 
 const VERBS: &[&str] = &["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "proxy"];
 
@@ -39,7 +45,7 @@ pub(super) fn is_mandatory(object: Node) -> bool {
 }
 
 pub(super) fn schema(cx: &mut Context, spec: Node) {
-    cx.number(&SCHEMA, spec.get("matchingPrecedence"), 2..=10_000);
+    cx.number(&SCHEMA, spec.get("matchingPrecedence"), PRECEDENCES);
     cx.text(&SCHEMA, spec.dig("priorityLevelConfiguration.name"), Format::Subdomain);
     if let Some(method) = spec.find("distinguisherMethod") {
         cx.choice(&SCHEMA, method.get("type"), &["ByUser", "ByNamespace"]);
@@ -68,11 +74,8 @@ fn requester(cx: &mut Context, requester: Node) {
     }
     for (name, key) in [("ServiceAccount", "serviceAccount"), ("User", "user"), ("Group", "group")] {
         let details = requester.get(key);
-        match (kind.str() == name, details.is_set()) {
-            (true, true) => _ = cx.required(&SCHEMA, details.get("name")),
-            (true, false) => _ = cx.needs(&SCHEMA, details, kind),
-            (false, true) => _ = cx.conflict(&SCHEMA, details, kind),
-            (false, false) => {}
+        if cx.only_with(&SCHEMA, details, kind, name) {
+            cx.required(&SCHEMA, details.get("name"));
         }
     }
     if let Some(account) = requester.find("serviceAccount") {
@@ -85,7 +88,7 @@ fn requester(cx: &mut Context, requester: Node) {
 
 fn resource_rule(cx: &mut Context, rule: Node) {
     for key in ["apiGroups", "resources"] {
-        require_selection(cx, rule.get(key));
+        cx.names_or_wildcard(&SCHEMA, rule.get(key));
     }
     let namespaces = rule.get("namespaces");
     if namespaces.is_filled() {
@@ -95,18 +98,9 @@ fn resource_rule(cx: &mut Context, rule: Node) {
     }
 }
 
-/// Requires a list that has either names or a lone `*`.
-fn require_selection(cx: &mut Context, list: Node) {
-    cx.required(&SCHEMA, list);
-    if let Some(wildcard) = list.items().find(|item| item.str() == "*" && list.len() > 1) {
-        cx.report(&SCHEMA, wildcard, format!("`*` must be the only item of {}", subject(list)))
-            .help("remove `*`, or the other items");
-    }
-}
-
-/// Checks a list with [`require_selection`], and returns its names.
+/// Checks a list that has either names or a lone `*`, and returns the names.
 fn named<'a>(cx: &mut Context, list: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    require_selection(cx, list);
+    cx.names_or_wildcard(&SCHEMA, list);
     list.items().filter(|item| item.str() != "*")
 }
 
@@ -119,20 +113,15 @@ pub(super) fn level(cx: &mut Context, spec: Node) {
     if let Some(exempt) = spec.find("exempt") {
         cx.conflict(&LEVEL, exempt, kind);
     }
-    if !limited.is_set() {
-        cx.needs(&LEVEL, limited, kind);
+    if !cx.only_with(&LEVEL, limited, kind, "Limited") {
         return;
     }
     cx.number(&LEVEL, limited.get("nominalConcurrencyShares"), NOT_NEGATIVE);
     cx.number(&LEVEL, limited.get("borrowingLimitPercent"), NOT_NEGATIVE);
-    cx.number(&LEVEL, limited.get("lendablePercent"), 0..=100);
+    cx.number(&LEVEL, limited.get("lendablePercent"), PERCENT);
     let (response, queuing) = (limited.dig("limitResponse.type"), limited.dig("limitResponse.queuing"));
-    cx.choice(&LEVEL, response, &["Queue", "Reject"]);
-    match (response.str(), queuing.is_set()) {
-        ("Queue", true) => queues(cx, queuing),
-        ("Queue", false) => _ = cx.needs(&LEVEL, queuing, response),
-        ("Reject", true) => _ = cx.conflict(&LEVEL, queuing, response),
-        _ => {}
+    if cx.choice(&LEVEL, response, &["Queue", "Reject"]) && cx.only_with(&LEVEL, queuing, response, "Queue") {
+        queues(cx, queuing);
     }
 }
 
@@ -140,7 +129,7 @@ fn queues(cx: &mut Context, queuing: Node) {
     const HASH_BITS: f64 = 60.0;
     let (queues, hand) = (queuing.get("queues"), queuing.get("handSize"));
     cx.number(&LEVEL, queuing.get("queueLengthLimit"), POSITIVE);
-    if !cx.number(&LEVEL, queues, 1..=10_000_000) || !cx.number(&LEVEL, hand, POSITIVE) {
+    if !cx.number(&LEVEL, queues, QUEUES) || !cx.number(&LEVEL, hand, POSITIVE) {
         return;
     }
     let most = queues.int().min((HASH_BITS / (queues.int() as f64).log2()) as i64);

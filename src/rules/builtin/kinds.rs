@@ -1,9 +1,8 @@
-//! Which rules each kind gets, and what the kinds ask of their metadata.
+//! Which rules each kind gets, and which format its name has.
 
-use super::expect::{Expect, NOT_NEGATIVE};
 use super::{
-    address, autoscaling, classes, config, cron, devices, endpoints, flow_control, ingress, job, network_policy, pod,
-    pod_security, quota, rbac, service, storage, webhook, workload,
+    api_service, autoscaling, certificate, config, cron, devices, event, flow_control, job, lease, limit_range,
+    namespace, network, node, object_meta, pod, priority, quota, rbac, runtime, storage, webhook, workload,
 };
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
@@ -12,147 +11,108 @@ use crate::schema::builtin::Kind;
 use crate::schema::names::Format;
 
 rules! {
-    /// Only the field names, the types and the metadata of this kind are checked. The server has further rules for
-    /// it, so `kubectl apply --dry-run=server` may still refuse the object.
+    /// The server has rules for this object that are not checked, so `kubectl apply --dry-run=server` may still refuse
+    /// it. Of a few kinds only the field names, the types and the metadata are checked. Of a certificate request, the
+    /// subject and the signature are not.
     SCHEMA_ONLY = Unchecked "unchecked/schema-only" in Scaffold::FILE,
-    bad: "apiVersion: storage.k8s.io/v1\nkind: CSINode\nmetadata: {name: node-1}\nspec: {drivers: []}",
+    bad: "apiVersion: authentication.k8s.io/v1\nkind: TokenReview\nspec: {token: example}",
     good: "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web}";
-
-    /// A name is admitted, but pods get it as their hostname or as a part of it, and it is not one DNS label. The
-    /// hostname is then cut short, or has dots in it.
-    HOSTNAME = Warning "metadata/name-as-hostname" in Scaffold::FILE,
-    bad: "apiVersion: v1\nkind: Pod\nmetadata: {name: web.v2}\nspec: {containers: [{name: web, image: nginx}]}",
-    good: "apiVersion: v1\nkind: Pod\nmetadata: {name: web-v2}\nspec: {containers: [{name: web, image: nginx}]}";
-
-    /// `metadata.generation` is a count that the server keeps. A manifest does not need it, and it cannot be negative.
-    GENERATION = Error "metadata/generation" in Scaffold::CONFIG_MAP_METADATA,
-    bad: "name: settings\ngeneration: -1",
-    good: "name: settings";
 }
 
+/// Validates an object that has its defaults.
 pub(super) fn validate(cx: &mut Context, kind: &Kind, object: Node) {
+    let metadata = object.get("metadata");
+    if check_content(cx, kind, object) {
+        return object_meta::check(cx, kind, metadata, name_format(cx, kind));
+    }
+    unchecked(cx, object.get("kind"), format!("only the fields and types of this {} were checked", kind.kind));
+    // A review is a question that is answered and not stored, so it has no name.
+    if !matches!(kind.group, "authentication.k8s.io" | "authorization.k8s.io") {
+        metadata::check(cx, metadata, Format::PathSegment, kind.namespaced);
+    }
+}
+
+/// Checks all but the metadata. Returns whether there are rules for the object.
+fn check_content(cx: &mut Context, kind: &Kind, object: Node) -> bool {
     let spec = object.get("spec");
-    let mut name = Format::Subdomain;
     match kind.kind {
         "Pod" => pod::check_pod(cx, object),
         "PodTemplate" => pod::check_template(cx, object.get("template")),
         "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "ReplicationController" => {
             workload::check(cx, spec)
         }
+        "ControllerRevision" => workload::revision::check(cx, object),
+        "PodDisruptionBudget" => workload::disruption::check(cx, spec),
+        "HorizontalPodAutoscaler" => autoscaling::check(cx, spec),
         "Job" => job::check(cx, object),
         "CronJob" => cron::check(cx, object),
-        "Service" => service::check(cx, object),
-        "Endpoints" => endpoints::endpoints(cx, object),
-        "EndpointSlice" => endpoints::slice(cx, object),
-        "Ingress" => ingress::check(cx, object),
-        "IngressClass" => ingress::class(cx, spec),
-        "NetworkPolicy" => network_policy::check(cx, spec),
+
+        "Service" => network::service::check(cx, object),
+        "Endpoints" => network::endpoints::endpoints(cx, object),
+        "EndpointSlice" => network::endpoints::slice(cx, object),
+        "Ingress" => network::ingress::check(cx, object),
+        "IngressClass" => network::ingress::class(cx, spec),
+        "NetworkPolicy" => network::policy::check(cx, spec),
+        "ServiceCIDR" => network::allocation::service_ranges(cx, spec.get("cidrs")),
+        "IPAddress" => network::allocation::ip_address(cx, object),
+
         "ConfigMap" => config::config_map(cx, object),
         "Secret" => config::secret(cx, object),
-        "PersistentVolume" => storage::volume(cx, object),
-        "PersistentVolumeClaim" => storage::claim(cx, object),
-        "StorageClass" => storage::class(cx, object),
-        "VolumeAttributesClass" => storage::attributes_class(cx, object),
-        "CSIDriver" => storage::driver(cx, spec),
-        "HorizontalPodAutoscaler" => autoscaling::check(cx, spec),
-        "PodDisruptionBudget" => workload::disruption_budget(cx, spec),
+        "PersistentVolume" => storage::volume::check(cx, object),
+        "PersistentVolumeClaim" => storage::claim::check(cx, object),
+        "StorageClass" => storage::class::storage_class(cx, object),
+        "VolumeAttributesClass" => storage::class::attributes_class(cx, object),
+        "CSIDriver" => storage::csi::driver(cx, spec),
+        "CSINode" => storage::csi::node(cx, spec),
+        "CSIStorageCapacity" => storage::csi::capacity(cx, object),
+        "VolumeAttachment" => storage::csi::attachment(cx, spec),
+
+        "ServiceAccount" => {}
         "Role" | "ClusterRole" => rbac::role(cx, object, kind.namespaced),
         "RoleBinding" | "ClusterRoleBinding" => rbac::binding(cx, object, kind.namespaced),
-        "Namespace" => namespace(cx, object),
-        "ResourceQuota" => quota::quota(cx, spec),
-        "LimitRange" => quota::limit_range(cx, spec),
-        "PriorityClass" => classes::priority(cx, object),
-        "RuntimeClass" => classes::runtime(cx, object),
-        "Lease" => classes::lease(cx, spec),
-        "Node" => classes::node(cx, spec),
+        // An update leaves the old spec in place, whatever is sent.
+        "CertificateSigningRequest" if cx.is_update() => {}
+        "CertificateSigningRequest" => {
+            certificate::check(cx, spec);
+            unchecked(cx, object.get("kind"), "the subject and the signature of this request were not checked".into());
+        }
+
+        "Namespace" => namespace::check(cx, object),
+        "Node" => node::check(cx, object),
+        "ResourceQuota" => quota::check(cx, spec),
+        "LimitRange" => limit_range::check(cx, spec),
+        "PriorityClass" => priority::check(cx, object),
+        "RuntimeClass" => runtime::check(cx, object),
+        "Lease" => lease::check(cx, spec),
+        "Event" => event::check(cx, object),
+        "FlowSchema" if !flow_control::is_mandatory(object) => flow_control::schema(cx, spec),
+        "PriorityLevelConfiguration" if !flow_control::is_mandatory(object) => flow_control::level(cx, spec),
+        "DeviceClass" if kind.version == "v1" => devices::class(cx, spec),
+        "ResourceClaim" if kind.version == "v1" => devices::claim(cx, spec),
+        "ResourceClaimTemplate" if kind.version == "v1" => devices::template(cx, spec),
+
         "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration" => {
             webhook::configuration(cx, object.get("webhooks"))
         }
-        "APIService" => webhook::api_service(cx, object),
-        "ServiceCIDR" => address::service_ranges(cx, spec.get("cidrs")),
-        "FlowSchema" if !flow_control::is_mandatory(object) => flow_control::schema(cx, spec),
-        "PriorityLevelConfiguration" if !flow_control::is_mandatory(object) => flow_control::level(cx, spec),
-        "DeviceClass" if cx.request.version == "v1" => devices::class(cx, spec),
-        "ResourceClaim" if cx.request.version == "v1" => devices::claim(cx, spec),
-        "ResourceClaimTemplate" if cx.request.version == "v1" => devices::template(cx, spec),
-        "ServiceAccount" => {}
+        "APIService" => api_service::check(cx, object),
         // These have their rules among those for custom resources and policies.
         "CustomResourceDefinition" | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" => {}
-        other => {
-            cx.report(
-                &SCHEMA_ONLY,
-                object.get("kind"),
-                format!("only the fields and types of this {other} were checked"),
-            )
-            .help("ask a cluster for the rest, with `kubectl apply --dry-run=server`");
-            return metadata::check(cx, object.get("metadata"), Format::PathSegment, kind.namespaced);
-        }
+        _ => return false,
     }
+    true
+}
+
+fn name_format(cx: &Context, kind: &Kind) -> Format {
     match kind.kind {
-        "Namespace" | "StatefulSet" => name = Format::Label,
-        "Service" => name = service::name_format(cx),
-        "PodDisruptionBudget" | "APIService" => name = Format::PathSegment,
-        _ if kind.group == rbac::GROUP => name = Format::PathSegment,
-        _ => {}
-    }
-    check_metadata(cx, kind, object.get("metadata"), name);
-}
-
-fn check_metadata(cx: &mut Context, kind: &Kind, metadata: Node, format: Format) {
-    let start = cx.findings.len();
-    metadata::check(cx, metadata, format, kind.namespaced);
-    let name = metadata.get("name");
-    // The server makes up a name for this one kind, although `kubectl apply` still wants one.
-    if kind.kind == "LimitRange" && name.str().is_empty() && metadata.get("generateName").str().is_empty() {
-        cx.findings[start].warning();
-    }
-    if matches!(kind.kind, "Pod" | "Deployment" | "ReplicaSet" | "ReplicationController" | "Job" | "CronJob")
-        && !Format::Label.accepts(name.str())
-        && format.accepts(name.str())
-    {
-        cx.report(
-            &HOSTNAME,
-            name,
-            format!("pods get their hostname from the name {}, which is not one DNS label", name.shown()),
-        )
-        .help(Format::Label.advice());
-    }
-    let takes_any_finalizer = matches!(kind.kind, "Lease" | "RuntimeClass" | "PodDisruptionBudget")
-        || matches!(kind.group, "admissionregistration.k8s.io" | "apiregistration.k8s.io" | "apiextensions.k8s.io");
-    if !takes_any_finalizer {
-        metadata.get("finalizers").items().for_each(|each| finalizer_domain(cx, each));
-    }
-    // The kinds that count their generations start at 1, whatever is sent.
-    let keeps_generation = match kind.group {
-        "" => !matches!(kind.kind, "Pod" | "PodTemplate" | "ReplicationController"),
-        "rbac.authorization.k8s.io" | "storage.k8s.io" | "coordination.k8s.io" | "node.k8s.io" => true,
-        "apiregistration.k8s.io" => true,
-        "networking.k8s.io" => kind.kind == "ServiceCIDR",
-        "resource.k8s.io" => kind.kind != "DeviceClass",
-        "autoscaling" => !cx.since(37),
-        _ => false,
-    };
-    if keeps_generation && cx.request.old_object.is_none() {
-        cx.number(&GENERATION, metadata.get("generation"), NOT_NEGATIVE);
+        "Namespace" | "StatefulSet" => Format::Label,
+        "Service" => network::service::name_format(cx),
+        "PodDisruptionBudget" | "APIService" | "CertificateSigningRequest" | "IPAddress" => Format::PathSegment,
+        "Event" if kind.group.is_empty() => Format::PathSegment,
+        _ if kind.group == rbac::GROUP => Format::PathSegment,
+        _ => Format::Subdomain,
     }
 }
 
-fn finalizer_domain(cx: &mut Context, finalizer: Node) {
-    let name = finalizer.str();
-    if Format::Qualified.accepts(name)
-        && !name.contains('/')
-        && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion")
-    {
-        cx.report(&metadata::FINALIZER, finalizer, format!("the finalizer {} needs a domain", finalizer.shown()))
-            .help(format!("write it as in `example.com/{name}`"));
-    }
-}
-
-fn namespace(cx: &mut Context, object: Node) {
-    pod_security::check_labels(cx, object.dig("metadata.labels"));
-    // An update cannot touch these.
-    for finalizer in object.dig("spec.finalizers").items().filter(|_| cx.request.old_object.is_none()) {
-        cx.text(&metadata::FINALIZER, finalizer, Format::Qualified);
-        finalizer_domain(cx, finalizer);
-    }
+fn unchecked(cx: &mut Context, kind: Node, message: String) {
+    cx.report(&SCHEMA_ONLY, kind, message).help("ask a cluster for the rest, with `kubectl apply --dry-run=server`");
 }

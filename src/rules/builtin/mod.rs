@@ -1,40 +1,50 @@
 //! The API server's own rules for built-in kinds.
 //!
 //! [`judge`] takes the server's steps in the server's order: merge with the old object, fill in defaults, validate,
-//! add what is generated, compare with the old object, and apply Pod Security.
+//! add what is generated, compare with the old object, and apply Pod Security. [`kinds`] says which module checks which kind.
+//! [`address`], [`gates`], [`placement`], [`resources`] and [`selector`] hold what several kinds share.
 
 mod address;
+mod api_service;
 mod autoscaling;
-mod classes;
+mod certificate;
 mod config;
 mod cron;
 mod defaults;
 mod devices;
-mod endpoints;
-pub(super) mod expect;
+mod event;
 mod flow_control;
 mod gates;
-mod ingress;
 mod job;
 mod kinds;
-mod network_policy;
+mod lease;
+mod limit_range;
+mod namespace;
+mod network;
+mod node;
+mod object_meta;
+mod placement;
 mod pod;
 mod pod_security;
+mod priority;
 mod quota;
 mod rbac;
+mod resources;
+mod runtime;
 mod scaffolds;
 pub(super) mod selector;
-mod service;
 mod storage;
-pub(super) mod syntax;
-pub(in crate::rules) mod update;
+pub(super) mod update;
 pub(super) mod webhook;
 mod workload;
 
 use std::collections::HashSet;
 
+use defaults::Edit;
+
 use super::Context;
-use crate::document::Document;
+pub(super) use super::{expect, syntax};
+use crate::document::{Document, FieldPath};
 use crate::finding::{Finding, Rule, Severity};
 use crate::request::{Operation, Request};
 use crate::schema::builtin::Kind;
@@ -57,7 +67,7 @@ pub(crate) fn judge(cx: &mut Context, kind: &'static Kind, object: &mut Document
     }
 }
 
-fn identity(finding: &Finding) -> (crate::document::FieldPath, String) {
+fn identity(finding: &Finding) -> (FieldPath, String) {
     (finding.path.clone(), finding.message.clone())
 }
 
@@ -66,9 +76,9 @@ fn is_error(finding: &Finding) -> bool {
 }
 
 fn create(cx: &mut Context, kind: &'static Kind, object: &mut Document) {
-    defaults::apply(&mut defaults::edit(cx, object, true), kind.kind);
+    defaults::apply(&mut Edit::new(cx, object), kind.kind);
     kinds::validate(cx, kind, object.root());
-    defaults::generate(&mut defaults::edit(cx, object, true), kind.kind);
+    defaults::generate(&mut Edit::new(cx, object), kind.kind);
 }
 
 /// The findings of `document` as a new object.
@@ -100,8 +110,8 @@ fn over_manifest(cx: &mut Context, kind: &'static Kind, object: &mut Document, o
 /// An update whose old side is what a cluster holds.
 fn over_stored(cx: &mut Context, kind: &'static Kind, object: &mut Document, old: &mut Document, given: &Document) {
     let start = cx.findings.len();
-    defaults::apply(&mut defaults::edit(cx, old, false), kind.kind);
-    defaults::generate(&mut defaults::edit(cx, old, false), kind.kind);
+    defaults::apply(&mut Edit::quiet(cx, old), kind.kind);
+    defaults::generate(&mut Edit::quiet(cx, old), kind.kind);
     if let Some(applied) = update::last_applied(given) {
         update::merge(cx, kind, object, old, Some(&applied));
         validate_update(cx, kind, object, old);
@@ -110,13 +120,13 @@ fn over_stored(cx: &mut Context, kind: &'static Kind, object: &mut Document, old
         // be valid by itself, and whatever it leaves out counts as unchanged.
         validate_update(cx, kind, &mut object.clone(), old);
         update::merge(cx, kind, object, old, None);
-        let edit = &mut defaults::edit(cx, object, false);
+        let edit = &mut Edit::quiet(cx, object);
         defaults::apply(edit, kind.kind);
         update::prepare(edit, kind.kind, old.root());
     }
     // The server lets an object keep many a value that it would refuse in a new one.
     if cx.findings[start..].iter().any(is_error) {
-        let mut inner = Context::new(cx.request, cx.cluster);
+        let mut inner = cx.scratch();
         kinds::validate(&mut inner, kind, old.root());
         let kept: HashSet<_> = inner.findings.iter().map(identity).collect();
         for finding in cx.findings[start..].iter_mut().filter(|finding| kept.contains(&identity(finding))) {
@@ -127,7 +137,7 @@ fn over_stored(cx: &mut Context, kind: &'static Kind, object: &mut Document, old
 }
 
 fn validate_update(cx: &mut Context, kind: &'static Kind, object: &mut Document, old: &Document) {
-    let edit = &mut defaults::edit(cx, object, true);
+    let edit = &mut Edit::new(cx, object);
     defaults::apply(edit, kind.kind);
     update::prepare(edit, kind.kind, old.root());
     kinds::validate(cx, kind, object.root());
@@ -136,7 +146,7 @@ fn validate_update(cx: &mut Context, kind: &'static Kind, object: &mut Document,
 fn finish_update(cx: &mut Context, kind: &'static Kind, object: &mut Document, old: &Document) {
     // A Job gets its selector once, when it is created.
     if kind.kind != "Job" {
-        defaults::generate(&mut defaults::edit(cx, object, true), kind.kind);
+        defaults::generate(&mut Edit::new(cx, object), kind.kind);
     }
     update::check(cx, kind, object.root(), old.root());
     pod_security::check(cx, object.root(), Some(old.root()));
@@ -144,29 +154,36 @@ fn finish_update(cx: &mut Context, kind: &'static Kind, object: &mut Document, o
 
 pub(super) fn catalog() -> Vec<&'static Rule> {
     [
-        &pod::catalog(),
         address::RULES,
+        api_service::RULES,
         autoscaling::RULES,
-        classes::RULES,
+        certificate::RULES,
         config::RULES,
         cron::RULES,
+        defaults::RULES,
         devices::RULES,
-        endpoints::RULES,
+        event::RULES,
         flow_control::RULES,
-        gates::RULES,
-        ingress::RULES,
-        job::RULES,
+        &job::catalog(),
         kinds::RULES,
-        network_policy::RULES,
+        lease::RULES,
+        limit_range::RULES,
+        &network::catalog(),
+        node::RULES,
+        object_meta::RULES,
+        placement::RULES,
+        &pod::catalog(),
         pod_security::RULES,
+        priority::RULES,
         quota::RULES,
         rbac::RULES,
+        resources::RULES,
+        runtime::RULES,
         selector::RULES,
-        service::RULES,
-        storage::RULES,
+        &storage::catalog(),
         update::RULES,
         webhook::RULES,
-        workload::RULES,
+        &workload::catalog(),
     ]
     .concat()
 }

@@ -1,11 +1,11 @@
 //! Roles and their bindings.
 
-use super::expect::{Expect, Filled};
 use super::scaffolds::{CLUSTER_BINDING, ROLE};
 use super::selector;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::expect::{Expect, Filled};
 use crate::schema::names::Format;
 
 pub(super) const GROUP: &str = "rbac.authorization.k8s.io";
@@ -36,11 +36,8 @@ pub(super) fn role(cx: &mut Context, object: Node, namespaced: bool) {
             ["apiGroups", "resources", "resourceNames", "nonResourceURLs"].map(|key| rule.get(key));
         if !urls.is_filled() {
             if !groups.is_filled() {
-                cx.missing(
-                    &RULE,
-                    groups,
-                    "list the groups of the resources: the core group is `apiGroups: [\"\"]`".into(),
-                );
+                let help = "list the groups of the resources: the core group is `apiGroups: [\"\"]`";
+                cx.missing(&RULE, groups, help.into());
             }
             cx.required(&RULE, resources);
         } else if namespaced {

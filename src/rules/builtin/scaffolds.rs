@@ -93,7 +93,7 @@ pub(super) const VOLUME: Scaffold = scaffold!(
 pub(super) const CLAIM: Scaffold =
     scaffold!("a PersistentVolumeClaim's `spec`", "v1", "PersistentVolumeClaim", "spec:\n  $");
 pub(super) const STORAGE_CLASS: Scaffold = scaffold!("a StorageClass", "storage.k8s.io/v1", "StorageClass");
-pub(super) const CSI_DRIVER: Scaffold =
+pub(super) const DRIVER_SPEC: Scaffold =
     scaffold!("a CSIDriver's `spec`", "storage.k8s.io/v1", "CSIDriver", "spec:\n  $");
 pub(super) const AUTOSCALER: Scaffold =
     scaffold!("a HorizontalPodAutoscaler's `spec`", "autoscaling/v2", "HorizontalPodAutoscaler", "spec:\n  $");
@@ -133,3 +133,6 @@ pub(super) const PRIORITY_LEVEL: Scaffold = scaffold!(
 );
 pub(super) const RESOURCE_CLAIM: Scaffold =
     scaffold!("a ResourceClaim's `spec.devices`", "resource.k8s.io/v1", "ResourceClaim", "spec:\n  devices:\n    $");
+pub(super) const CSI_NODE: Scaffold = scaffold!("a CSINode's `spec`", "storage.k8s.io/v1", "CSINode", "spec:\n  $");
+pub(super) const REVISION: Scaffold = scaffold!("a ControllerRevision", "apps/v1", "ControllerRevision");
+pub(super) const EVENT: Scaffold = scaffold!("an Event of `v1`", "v1", "Event");

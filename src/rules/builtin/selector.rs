@@ -1,9 +1,9 @@
 //! Label selectors, wherever they stand.
 
-use super::expect::{Expect, has};
 use super::scaffolds::SELECTING;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::rules::expect::{Expect, has};
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;
 
@@ -44,10 +44,6 @@ pub(in crate::rules) fn operator(cx: &mut Context, rule: &'static Rule, expressi
         ("Gt" | "Lt", _) => cx.at_most(rule, values, 1),
         _ => {}
     }
-}
-
-pub(in crate::rules) fn is_empty(selector: Node) -> bool {
-    selector.get("matchLabels").is_empty() && selector.get("matchExpressions").is_empty()
 }
 
 /// A part of a selector that some labels do not meet.

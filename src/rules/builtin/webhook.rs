@@ -1,11 +1,14 @@
-//! Webhook configurations and APIServices, which have the API server call other servers.
+//! Webhook configurations, and the parts of them that CRDs, policies and APIServices have too.
 
-use super::expect::{Expect, Filled, Lookup, PORTS, each, subject};
+use std::ops::RangeInclusive;
+
 use super::scaffolds::WEBHOOK;
 use super::selector;
-use super::syntax::Pattern;
-use crate::document::{Node, quoted};
-use crate::finding::{Rule, Scaffold, rules};
+use crate::document::Node;
+use crate::finding::{Rule, rules};
+use crate::rules::expect::{Expect, Filled, PORTS, each};
+use crate::rules::lookup::Lookup;
+use crate::rules::syntax::Pattern;
 use crate::rules::{Context, custom};
 use crate::schema::go::url::Url;
 use crate::schema::names::Format;
@@ -29,15 +32,9 @@ rules! {
           rules:\n- {operations: [PATCH], apiGroups: [apps], apiVersions: [v1], resources: [deployments]}",
     good: "sideEffects: None\nclientConfig: {url: \"https://example.com\"}\n\
            rules:\n- {operations: [UPDATE], apiGroups: [apps], apiVersions: [v1], resources: [deployments]}";
-
-    /// An APIService is named `VERSION.GROUP`, and has both priorities. It either trusts a CA or skips verifying its
-    /// Service.
-    API_SERVICE = Error "apiservice/spec" in Scaffold::FILE,
-    bad: "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: metrics}\n\
-          spec: {group: metrics.k8s.io, version: v1beta1, groupPriorityMinimum: 100, versionPriority: 100}",
-    good: "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1beta1.metrics.k8s.io}\n\
-           spec: {group: metrics.k8s.io, version: v1beta1, groupPriorityMinimum: 100, versionPriority: 100}";
 }
+
+const TIMEOUT_SECONDS: RangeInclusive<i64> = 1..=30;
 
 const NAME: Pattern = Pattern {
     accepts: |name| Format::Subdomain.accepts(name) && name.matches('.').count() >= 2,
@@ -77,7 +74,7 @@ pub(super) fn configuration(cx: &mut Context, webhooks: Node) {
         cx.choice(&SETTING, webhook.get("failurePolicy"), &["Fail", "Ignore"]);
         cx.choice(&SETTING, webhook.get("matchPolicy"), &["Equivalent", "Exact"]);
         cx.choice_if_set(&SETTING, webhook.get("reinvocationPolicy"), &["Never", "IfNeeded"]);
-        cx.number(&SETTING, webhook.get("timeoutSeconds"), 1..=30);
+        cx.number(&SETTING, webhook.get("timeoutSeconds"), TIMEOUT_SECONDS);
         selector::check(cx, webhook.get("namespaceSelector"));
         selector::check(cx, webhook.get("objectSelector"));
         review_versions(cx, webhook.get("admissionReviewVersions"));
@@ -108,7 +105,8 @@ fn review_versions(cx: &mut Context, versions: Node) {
     cx.unique_text(&SETTING, "the version", versions.items());
 }
 
-fn service(cx: &mut Context, rule: &'static Rule, service: Node) {
+/// Checks the Service that the API server is to call.
+pub(super) fn service(cx: &mut Context, rule: &'static Rule, service: Node) {
     cx.required(rule, service.get("namespace"));
     cx.required(rule, service.get("name"));
     cx.number_if_set(rule, service.get("port"), PORTS);
@@ -120,12 +118,7 @@ pub(in crate::rules) fn rule(cx: &mut Context, rule: Node) {
     let [operations, groups, versions, resources] =
         ["operations", "apiGroups", "apiVersions", "resources"].map(|key| rule.get(key));
     for list in [operations, groups, versions] {
-        if cx.required(&RULE, list)
-            && let Some(all) = list.items().find(|item| item.str() == "*" && list.len() > 1)
-        {
-            cx.report(&RULE, all, format!("a `*` must be the only item of {}", subject(list)))
-                .help("remove the other items");
-        }
+        cx.names_or_wildcard(&RULE, list);
     }
     for operation in operations.items() {
         cx.choice(&RULE, operation, &["CREATE", "UPDATE", "DELETE", "CONNECT", "*"]);
@@ -137,20 +130,8 @@ pub(in crate::rules) fn rule(cx: &mut Context, rule: Node) {
     overlaps(cx, resources);
 }
 
-/// The server looks back from a subresource for a wildcard, and compares `*` with the last plain resource only.
 fn overlaps(cx: &mut Context, resources: Node) {
-    let find = |name: &str| resources.items().find(|resource| resource.str() == name);
-    let last_plain = resources.items().rfind(|resource| !resource.str().is_empty() && !resource.str().contains('/'));
-    let mut covered = last_plain.filter(|last| last.str() != "*").zip(find("*"));
-    covered =
-        covered.or(find("*/*").and_then(|all| Some((resources.items().find(|other| other.id() != all.id())?, all))));
-    let mut earlier = Lookup::default();
-    for resource in resources.items() {
-        let Some((parent, child)) = resource.str().split_once('/') else { continue };
-        covered =
-            covered.or(earlier.get(&(parent, "*")).or(earlier.get(&("*", child))).map(|wildcard| (resource, wildcard)));
-        earlier.insert((parent, child), resource);
-    }
+    let covered = under_everything(resources).or(under_plain_wildcard(resources)).or(under_earlier_wildcard(resources));
     if let Some((resource, wildcard)) = covered {
         cx.report(&RULE, resource, format!("{} is already covered by {}", resource.shown(), wildcard.shown()))
             .related(wildcard, "the wildcard")
@@ -158,25 +139,28 @@ fn overlaps(cx: &mut Context, resources: Node) {
     }
 }
 
-pub(super) fn api_service(cx: &mut Context, object: Node) {
-    let (name, spec) = (object.dig("metadata.name"), object.get("spec"));
-    let (group, version) = (spec.get("group"), spec.get("version"));
-    let is_core = version.str() == "v1" && !group.is_filled();
-    let is_valid = cx.text(&API_SERVICE, version, Format::LetterLabel)
-        & (is_core || cx.text(&API_SERVICE, group, Format::Subdomain));
-    if is_valid && name.str().split_once('.') != Some((version.str(), group.str())) {
-        let wanted = quoted(&format!("{}.{}", version.str(), group.str()));
-        cx.report(&API_SERVICE, name, "an APIService is named after its version and its group")
-            .related(version, "the version")
-            .related(group, "the group")
-            .help(format!("write {wanted}"));
-    }
-    cx.number(&API_SERVICE, spec.get("groupPriorityMinimum"), 1..=20_000);
-    cx.number(&API_SERVICE, spec.get("versionPriority"), 1..=1000);
-    let trust = [spec.get("caBundle"), spec.get("insecureSkipTLSVerify")].into_iter().filter(Node::is_filled);
-    match (spec.find("service"), cx.exclusive(&API_SERVICE, trust)) {
-        (Some(target), _) => service(cx, &API_SERVICE, target),
-        (None, Some(trust)) => _ = cx.conflict(&API_SERVICE, trust, spec.get("service")),
-        (None, None) => {}
-    }
+/// A resource, and the wildcard that covers it.
+type Covered<'a> = Option<(Node<'a>, Node<'a>)>;
+
+fn under_everything(resources: Node<'_>) -> Covered<'_> {
+    let wildcard = resources.items().find(|resource| resource.str() == "*/*")?;
+    Some((resources.items().find(|other| other.id() != wildcard.id())?, wildcard))
+}
+
+/// The server compares `*` only with the last resource that is no subresource.
+fn under_plain_wildcard(resources: Node<'_>) -> Covered<'_> {
+    let last = resources.items().rfind(|resource| resource.is_filled() && !resource.str().contains('/'))?;
+    let wildcard = resources.items().find(|resource| resource.str() == "*")?;
+    (last.str() != "*").then_some((last, wildcard))
+}
+
+/// From a subresource, the server only looks back for `pods/*` or `*/scale`.
+fn under_earlier_wildcard(resources: Node<'_>) -> Covered<'_> {
+    let mut earlier = Lookup::default();
+    resources.items().find_map(|resource| {
+        let (parent, child) = resource.str().split_once('/')?;
+        let wildcard = earlier.get(&(parent, "*")).or(earlier.get(&("*", child)));
+        earlier.insert((parent, child), resource);
+        Some((resource, wildcard?))
+    })
 }

@@ -1,7 +1,11 @@
 //! Reading an object into its kind's shape, which the API server does before it looks at any value.
 
+mod home;
 mod suggest;
+mod time;
 mod values;
+
+use std::collections::HashSet;
 
 use super::Context;
 use crate::document::{Document, New, Node, NodeId, Value, encode_base64};
@@ -81,7 +85,7 @@ fn decode(cx: &mut Context, object: &mut Document, start: NodeId, of: Type, as_l
 
 /// A change that has to wait until the walk no longer borrows the document.
 enum Repair {
-    Drop { map: NodeId, fields: std::collections::HashSet<NodeId> },
+    Drop { map: NodeId, fields: HashSet<NodeId> },
     Zero(NodeId, Type),
     Text(NodeId, String),
 }
@@ -155,15 +159,18 @@ impl<'doc> Decoder<'_, '_, 'doc> {
             self.repairs.push(Repair::Drop { map, fields: dropped.into_iter().collect() });
         }
         if self.as_list_item {
-            for field in
-                shape.fields.iter().filter(|field| field.required.contains(version) && !map.get(field.name).is_set())
-            {
+            self.require_fields(map, shape);
+        }
+    }
+
+    fn require_fields(&mut self, map: Node, shape: &Struct) {
+        let version = self.cx.cluster.version();
+        for field in shape.fields.iter().filter(|field| field.required.contains(version)) {
+            let value = map.get(field.name);
+            if !value.is_set() {
+                let message = format!("inside a `List`, kubectl requires `{}`", field.name);
                 self.cx
-                    .report(
-                        &LIST_ITEM,
-                        map.get(field.name),
-                        format!("inside a `List`, kubectl requires `{}`", field.name),
-                    )
+                    .report(&LIST_ITEM, value, message)
                     .help("set the field, or make the object a document of its own");
             }
         }

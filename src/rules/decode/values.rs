@@ -1,8 +1,9 @@
 //! Whether a value has its field's type, and what to write if not.
 
-use super::{BASE64, INTEGER_RANGE, QUANTITY, TIME, TYPE};
+use super::{BASE64, INTEGER_RANGE, QUANTITY, TIME, TYPE, time};
 use crate::document::{Node, Quantity, Style, Value, decode_base64, quoted};
 use crate::rules::Context;
+use crate::rules::expect::subject;
 use crate::schema::builtin::Type;
 
 /// Returns whether `node` is a scalar that `of` takes, and reports it if not.
@@ -14,8 +15,8 @@ pub(super) fn check(cx: &mut Context, node: Node, of: Type) -> bool {
         (Type::Int32 | Type::IntOrString, Value::Int(number)) => i32::try_from(number).is_ok(),
         (Type::Quantity, _) => Quantity::of(node).is_some(),
         (Type::Bytes, Value::Str(text)) => decode_base64(text).is_some(),
-        (Type::Time, Value::Str(text)) => is_time(text),
-        (Type::MicroTime, Value::Str(text)) => is_time(text) && decimals(text) == 6,
+        (Type::Time, Value::Str(text)) => time::is_valid(text),
+        (Type::MicroTime, Value::Str(text)) => time::has_microseconds(text),
         _ => false,
     };
     if !fits {
@@ -113,48 +114,10 @@ fn written(node: Node) -> String {
         .map_or_else(|| node.shown(), quoted)
 }
 
-fn subject(node: Node) -> String {
-    match node.parent() {
-        Some(list) if list.is_list() => format!("an item of {}", quoted(list.key())),
-        _ => quoted(node.key()),
-    }
-}
-
 /// The quantity that someone meant by `512MB`, `1 GiB` or `64K`.
 fn mended_quantity(text: &str) -> Option<String> {
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
     let unit = unit.trim().to_ascii_uppercase();
     let letter = unit.trim_end_matches('B').trim_end_matches('I');
     (!number.is_empty() && ["K", "M", "G", "T", "P"].contains(&letter)).then(|| format!("{number}{letter}i"))
-}
-
-/// RFC 3339 as Go reads it, which also takes a one-digit hour, a decimal comma, and a zone of up to 24:60.
-fn is_time(text: &str) -> bool {
-    let number = |digits: &str, width: std::ops::RangeInclusive<usize>, largest: u32| {
-        let is_digits = width.contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
-        digits.parse::<u32>().ok().filter(|&number| is_digits && number <= largest)
-    };
-    let parse = || {
-        let (date, time) = text.split_once('T')?;
-        let [year, month, day] = date.split('-').collect::<Vec<_>>()[..] else { return None };
-        chrono::NaiveDate::from_ymd_opt(
-            number(year, 4..=4, 9999)? as i32,
-            number(month, 2..=2, 12)?,
-            number(day, 2..=2, 31)?,
-        )?;
-        let (time, zone) = time.split_at(time.find(['Z', '+', '-'])?);
-        let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
-        let [hour, minute, second] = time.split(':').collect::<Vec<_>>()[..] else { return None };
-        number(hour, 1..=2, 23).and(number(minute, 2..=2, 59)).and(number(second, 2..=2, 59))?;
-        if zone != "Z" {
-            let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
-            number(hours, 2..=2, 24).and(number(minutes, 2..=2, 60))?;
-        }
-        Some(!fraction.is_empty() && fraction.bytes().all(|byte| byte.is_ascii_digit()))
-    };
-    parse().unwrap_or(false)
-}
-
-fn decimals(time: &str) -> usize {
-    time.split_once(['.', ',']).map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count())
 }

@@ -80,8 +80,8 @@ fn a_rule_that_a_later_release_relaxes_follows_the_version() {
 
 #[test]
 fn a_kind_without_rules_counts_as_unchecked() {
-    let node = "apiVersion: storage.k8s.io/v1\nkind: CSINode\nmetadata: {name: node-1}\nspec: {drivers: []}\n";
-    assert_eq!(check(node, None, "").success().json()["summary"]["unchecked"], 1);
+    let review = "apiVersion: authentication.k8s.io/v1\nkind: TokenReview\nspec: {token: example}\n";
+    assert_eq!(check(review, None, "").success().json()["summary"]["unchecked"], 1);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A cursor that fills in a document.
 
-use super::super::expect::Filled;
 use crate::document::{Document, New, Node, NodeId};
 use crate::rules::Context;
+use crate::rules::expect::Filled;
 
 /// A map that is being defaulted.
 pub(in crate::rules::builtin) struct Edit<'a, 'c> {
@@ -13,7 +13,17 @@ pub(in crate::rules::builtin) struct Edit<'a, 'c> {
     pub reports: bool,
 }
 
-impl<'c> Edit<'_, 'c> {
+impl<'a, 'c> Edit<'a, 'c> {
+    /// Starts at the top of the object that is being judged.
+    pub fn new(cx: &'a mut Context<'c>, document: &'a mut Document) -> Self {
+        Edit { id: document.root_id(), cx, document, reports: true }
+    }
+
+    /// Starts at the top of an object that no finding is to be about.
+    pub fn quiet(cx: &'a mut Context<'c>, document: &'a mut Document) -> Self {
+        Edit { reports: false, ..Edit::new(cx, document) }
+    }
+
     pub fn node(&self) -> Node<'_> {
         self.document.node(self.id)
     }
@@ -22,7 +32,7 @@ impl<'c> Edit<'_, 'c> {
         self.node().get(key)
     }
 
-    pub fn at(&mut self, id: NodeId) -> Edit<'_, 'c> {
+    fn at(&mut self, id: NodeId) -> Edit<'_, 'c> {
         Edit { cx: self.cx, document: self.document, id, reports: self.reports }
     }
 

@@ -1,6 +1,10 @@
 //! Image references, which the server reads only to choose a pull policy.
 
-use super::super::syntax::is_digits;
+use crate::rules::syntax::is_digits;
+
+/// An image cannot be named like the id of one.
+const IMAGE_ID_LENGTH: usize = 64;
+const LONGEST_PATH: usize = 255;
 
 /// An image that can move, being `latest` or untagged, is pulled every time. One that does not parse is not.
 pub(super) fn pull_policy(image: &str) -> &'static str {
@@ -8,7 +12,7 @@ pub(super) fn pull_policy(image: &str) -> &'static str {
     let tagged = rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
     let (name, tag) = tagged.map_or((rest, None), |(name, tag)| (name, Some(tag)));
     let can_move = matches!((tag, digest), (Some("latest"), _) | (None, None));
-    if can_move && is_name(name) && digest.is_none_or(is_digest) && !is_hex(image, 64) {
+    if can_move && is_name(name) && digest.is_none_or(is_digest) && !is_hex(image, IMAGE_ID_LENGTH) {
         "Always"
     } else {
         "IfNotPresent"
@@ -17,7 +21,7 @@ pub(super) fn pull_policy(image: &str) -> &'static str {
 
 fn is_name(name: &str) -> bool {
     let path = name.split_once('/').filter(|(first, _)| is_registry(first)).map_or(name, |(_, path)| path);
-    path.len() <= 255 && path.split('/').all(is_path_step)
+    path.len() <= LONGEST_PATH && path.split('/').all(is_path_step)
 }
 
 fn is_registry(text: &str) -> bool {

@@ -1,32 +1,31 @@
 //! What the server fills in before it validates. Updates are compared, and admission policies run, on the result.
 
 mod edit;
+mod gated;
 mod image;
 mod pod;
+mod workload;
+
+use super::network::service;
+use super::{gates, rbac};
+use crate::document::{New, Node, encode_base64};
+use crate::rules::expect::Filled;
 
 pub(super) use edit::Edit;
-
-use super::expect::Filled;
-use super::rbac::GROUP as RBAC;
-use super::{gates, job, service};
-use crate::document::{Document, New, Node};
-use crate::rules::Context;
-use crate::schema::names::Format;
-
-pub(super) fn edit<'a, 'c>(cx: &'a mut Context<'c>, document: &'a mut Document, reports: bool) -> Edit<'a, 'c> {
-    Edit { id: document.root_id(), cx, document, reports }
-}
+pub(super) use gated::RULES;
 
 /// Gives an object its defaults, and takes from it the fields whose gate is off.
 pub(super) fn apply(object: &mut Edit, kind: &str) {
-    object.within("spec", |spec| spec.drop_gated(gates::of_spec(kind)));
+    object.within("spec", |spec| gated::drop_all(spec, gates::of_spec(kind)));
     match kind {
         "Pod" => pod::pod(object),
         "PodTemplate" => pod::template(&mut object.enter("template")),
-        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" => workload(&mut object.enter("spec"), kind),
-        "ReplicationController" => replication_controller(object),
-        "Job" => job(object),
-        "CronJob" => cron_job(&mut object.enter("spec")),
+        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" => {
+            workload::long_running(&mut object.enter("spec"), kind)
+        }
+        "ReplicationController" => workload::replication_controller(object),
+        "Job" => workload::job(object),
+        "CronJob" => workload::cron_job(&mut object.enter("spec")),
         "Service" => service(&mut object.enter("spec")),
         "Endpoints" => object.each("subsets", |subset| subset.each("ports", protocol_if_empty)),
         "EndpointSlice" => object.each("ports", |port| _ = port.if_absent("name", "").if_absent("protocol", "TCP")),
@@ -34,11 +33,8 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
         "NetworkPolicy" => network_policy(&mut object.enter("spec")),
         "Node" => object.within("spec", node),
         "Secret" => _ = object.if_empty("type", "Opaque"),
-        "PersistentVolume" => {
-            let spec = &mut object.enter("spec");
-            spec.if_empty("persistentVolumeReclaimPolicy", "Retain").if_absent("volumeMode", "Filesystem");
-            pod::volume_source(spec);
-        }
+        "PersistentVolume" => volume(&mut object.enter("spec")),
+        "VolumeAttachment" => object.enter("spec").enter("source").within("inlineVolumeSpec", inline_volume),
         "PersistentVolumeClaim" => claim(&mut object.enter("spec")),
         "StorageClass" => _ = object.if_absent("reclaimPolicy", "Delete").if_absent("volumeBindingMode", "Immediate"),
         "CSIDriver" => csi_driver(&mut object.enter("spec")),
@@ -63,8 +59,8 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
 pub(super) fn generate(object: &mut Edit, kind: &str) {
     match kind {
         "Pod" => pod::admitted_pod(object),
-        "Job" if !object.node().dig("spec.manualSelector").bool() => job_selector(object),
-        "Secret" => super::config::merge_string_data(object),
+        "Job" if !object.node().dig("spec.manualSelector").bool() => workload::job_selector(object),
+        "Secret" => merge_string_data(object),
         "Namespace" => {
             let metadata = &mut object.enter("metadata");
             if let Some(name) = metadata.get("name").id() {
@@ -79,121 +75,13 @@ fn protocol_if_empty(port: &mut Edit) {
     port.if_empty("protocol", "TCP");
 }
 
-fn workload(spec: &mut Edit, kind: &str) {
-    pod::template(&mut spec.enter("template"));
-    if kind != "DaemonSet" {
-        spec.if_absent("replicas", 1);
-    }
-    if kind == "ReplicaSet" {
-        return;
-    }
-    spec.if_absent("revisionHistoryLimit", 10);
-    match kind {
-        "Deployment" => {
-            spec.if_absent("progressDeadlineSeconds", 600);
-            rolling_update(&mut spec.enter("strategy"), "25%".into(), "25%".into());
-        }
-        "DaemonSet" => rolling_update(&mut spec.enter("updateStrategy"), 1.into(), 0.into()),
-        _ => stateful_set(spec),
-    }
-}
-
-fn rolling_update(strategy: &mut Edit, unavailable: New, surge: New) {
-    if strategy.if_empty("type", "RollingUpdate").get("type").str() == "RollingUpdate" {
-        strategy.enter("rollingUpdate").if_absent("maxUnavailable", unavailable).if_absent("maxSurge", surge);
-    }
-}
-
-fn stateful_set(spec: &mut Edit) {
-    spec.if_empty("podManagementPolicy", "OrderedReady");
-    let strategy = &mut spec.enter("updateStrategy");
-    if !strategy.get("type").is_filled() {
-        strategy.set("type", "RollingUpdate").if_absent("rollingUpdate", New::MAP);
-    }
-    if strategy.get("type").str() == "RollingUpdate" {
-        strategy.within("rollingUpdate", |rolling| _ = rolling.if_absent("partition", 0));
-    }
-    spec.enter("persistentVolumeClaimRetentionPolicy")
-        .if_empty("whenDeleted", "Retain")
-        .if_empty("whenScaled", "Retain");
-    spec.each("volumeClaimTemplates", |template| {
-        template.set("apiVersion", "v1").set("kind", "PersistentVolumeClaim");
-        template.enter("spec").if_absent("volumeMode", "Filesystem");
-        template.enter("status").if_empty("phase", "Pending");
-    });
-}
-
-fn replication_controller(object: &mut Edit) {
-    labels_from_template(object);
-    let spec = &mut object.enter("spec");
-    spec.if_absent("replicas", 1).within("template", pod::template);
-    if spec.get("selector").is_empty() {
-        spec.copy("selector", spec.node().dig("template.metadata.labels").id());
-    }
-}
-
-/// An object without labels gets those of its pods. Labels that are wrong are reported once, where they are written.
-fn labels_from_template(object: &mut Edit) {
-    let labels = object.node().dig("spec.template.metadata.labels");
-    let is_valid =
-        |(key, value): (&str, Node)| Format::Qualified.accepts(key) && Format::LabelValue.accepts(value.str());
-    if object.node().dig("metadata.labels").is_empty() && labels.entries().all(is_valid) {
-        let labels = labels.id();
-        object.enter("metadata").copy("labels", labels);
-    }
-}
-
-fn job(object: &mut Edit) {
-    labels_from_template(object);
-    let spec = &mut object.enter("spec");
-    spec.drop_gated(gates::JOB_SPEC);
-    job_template(spec);
-    if !spec.get("parallelism").is_set() {
-        spec.if_absent("completions", 1).set("parallelism", 1);
-    }
-    let per_index = spec.get("backoffLimitPerIndex").is_set();
-    spec.if_absent("backoffLimit", if per_index { i64::from(i32::MAX) } else { 6 });
-    spec.if_absent("completionMode", "NonIndexed").if_absent("suspend", false).if_absent("manualSelector", false);
-    let has_policy = spec.get("podFailurePolicy").is_set();
-    spec.if_absent("podReplacementPolicy", if has_policy { "Failed" } else { "TerminatingOrFailed" });
-}
-
-/// The part of a Job's defaults that a CronJob's template gets too.
-fn job_template(spec: &mut Edit) {
-    pod::template(&mut spec.enter("template"));
-    let in_job = spec.cx.request.kind == "Job" || spec.cx.since(34);
-    spec.within("podFailurePolicy", |policy| {
-        policy.each("rules", |rule| {
-            if in_job {
-                rule.each("onPodConditions", |condition| _ = condition.if_empty("status", "True"));
-            }
-        });
-    });
-}
-
-fn job_selector(object: &mut Edit) {
-    let (name, uid) = (object.document.name().to_owned(), job::uid(object.cx).to_owned());
-    let spec = &mut object.enter("spec");
-    spec.enter("selector").enter("matchLabels").if_absent(job::UID_LABELS[0], uid.as_str());
-    let template = &mut spec.enter("template");
-    let metadata = &mut template.enter("metadata");
-    let labels = &mut metadata.enter("labels");
-    for (name_label, uid_label) in job::NAME_LABELS.into_iter().zip(job::UID_LABELS) {
-        labels.if_absent(name_label, name.as_str()).if_absent(uid_label, uid.as_str());
-    }
-}
-
-fn cron_job(spec: &mut Edit) {
-    spec.if_empty("concurrencyPolicy", "Allow").if_absent("suspend", false);
-    spec.if_absent("successfulJobsHistoryLimit", 3).if_absent("failedJobsHistoryLimit", 1);
-    job_template(&mut spec.enter("jobTemplate").enter("spec"));
-}
-
 fn service(spec: &mut Edit) {
     spec.if_empty("type", "ClusterIP").if_empty("sessionAffinity", "None");
     match spec.get("sessionAffinity").str() {
         "None" => spec.remove("sessionAffinityConfig"),
-        "ClientIP" => _ = spec.enter("sessionAffinityConfig").enter("clientIP").if_absent("timeoutSeconds", 10800),
+        "ClientIP" => {
+            _ = spec.enter("sessionAffinityConfig").enter("clientIP").if_absent("timeoutSeconds", 3 * 60 * 60)
+        }
         _ => {}
     }
     spec.each("ports", |port| {
@@ -226,11 +114,28 @@ fn network_policy(spec: &mut Edit) {
     }
 }
 
+/// The server stores no `stringData`.
+fn merge_string_data(secret: &mut Edit) {
+    let encode = |(key, value): (&str, Node)| (key.to_owned(), encode_base64(value.str().as_bytes()));
+    for (key, value) in secret.get("stringData").entries().map(encode).collect::<Vec<_>>() {
+        secret.enter("data").set(&key, value.as_str());
+    }
+    secret.remove("stringData");
+}
+
+fn volume(spec: &mut Edit) {
+    inline_volume(spec.if_empty("persistentVolumeReclaimPolicy", "Retain"));
+}
+
+fn inline_volume(spec: &mut Edit) {
+    pod::volume_source(spec.if_absent("volumeMode", "Filesystem"));
+}
+
 fn claim(spec: &mut Edit) {
     spec.if_absent("volumeMode", "Filesystem");
-    let was_used = spec.cx.request.old_object.is_some_and(|old| old.root().dig("spec.dataSourceRef").is_set());
+    let was_used = spec.cx.old().is_some_and(|old| old.dig("spec.dataSourceRef").is_set());
     if spec.node().dig("dataSourceRef.namespace").is_filled() && !was_used {
-        spec.drop_field(&["dataSourceRef"], "CrossNamespaceVolumeDataSource");
+        gated::drop_field(spec, &["dataSourceRef"], "CrossNamespaceVolumeDataSource");
     }
     // The older field knows two kinds of source, and forgets any other.
     let source = spec.get("dataSource");
@@ -249,8 +154,10 @@ fn claim(spec: &mut Edit) {
 }
 
 fn node(spec: &mut Edit) {
-    if let Some(range) =
-        spec.get("podCIDR").id().filter(|_| spec.get("podCIDR").is_filled() && spec.get("podCIDRs").is_empty())
+    let single = spec.get("podCIDR");
+    if single.is_filled()
+        && spec.get("podCIDRs").is_empty()
+        && let Some(range) = single.id()
     {
         spec.push("podCIDRs", New::CopyOwn(range));
     }
@@ -291,10 +198,10 @@ fn scaling(rules: &mut Edit, policies: &[(&str, i64)]) {
 }
 
 fn binding(object: &mut Edit) {
-    object.enter("roleRef").if_empty("apiGroup", RBAC);
+    object.enter("roleRef").if_empty("apiGroup", rbac::GROUP);
     object.each("subjects", |subject| {
         if matches!(subject.get("kind").str(), "User" | "Group") {
-            subject.if_empty("apiGroup", RBAC);
+            subject.if_empty("apiGroup", rbac::GROUP);
         }
     });
 }
@@ -326,6 +233,7 @@ fn device_claim(spec: &mut Edit) {
         if demand.if_empty("allocationMode", "ExactCount").get("allocationMode").str() == "ExactCount" {
             demand.if_empty("count", 1);
         }
+        demand.each("tolerations", |toleration| _ = toleration.if_empty("operator", "Equal"));
     }
     spec.enter("devices").each("requests", |request| {
         request.within("exactly", demand);

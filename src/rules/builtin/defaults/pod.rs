@@ -1,19 +1,20 @@
 //! The defaults of a pod's spec, and those that only a Pod itself gets.
 
-use super::super::expect::Filled;
-use super::super::gates::{self, Gate};
-use super::super::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED};
-use super::Edit;
 use super::image::pull_policy;
-use crate::document::{New, Node};
+use super::{Edit, gated};
+use crate::document::{New, Node, Quantity};
+use crate::rules::builtin::gates::{self, Gate};
+use crate::rules::builtin::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED, total};
+use crate::rules::builtin::resources;
+use crate::rules::expect::Filled;
 
 pub(super) fn template(template: &mut Edit) {
     spec(&mut template.enter("spec"));
 }
 
 fn spec(spec: &mut Edit) {
-    spec.drop_gated(gates::POD_SPEC);
-    spec.drop_image_volumes();
+    gated::drop_all(spec, gates::POD_SPEC);
+    gated::drop_image_volumes(spec);
     spec.if_empty("dnsPolicy", "ClusterFirst").if_empty("restartPolicy", "Always");
     spec.if_empty("schedulerName", "default-scheduler").if_absent("terminationGracePeriodSeconds", 30);
     spec.if_absent("securityContext", New::MAP);
@@ -27,7 +28,7 @@ fn spec(spec: &mut Edit) {
         spec.each(list, |each| container(each, list == "initContainers"));
     }
     spec.each("volumes", volume);
-    affinity_terms(spec, |term| term.drop_gated(gates::AFFINITY_TERM));
+    affinity_terms(spec, |term| gated::drop_all(term, gates::AFFINITY_TERM));
 }
 
 fn affinity_terms(spec: &mut Edit, mut edit: impl FnMut(&mut Edit)) {
@@ -42,7 +43,7 @@ fn affinity_terms(spec: &mut Edit, mut edit: impl FnMut(&mut Edit)) {
 }
 
 fn container(container: &mut Edit, is_init: bool) {
-    container.drop_gated(gates::CONTAINER);
+    gated::drop_all(container, gates::CONTAINER);
     // Only 1.34 drops the field. The releases before it refuse it, and those after it use it.
     if container.cx.since(34) && !Gate::ContainerRestartRules.is_on(container.cx) {
         let is_sidecar = is_init && container.get("restartPolicy").str() == "Always";
@@ -69,7 +70,7 @@ fn container(container: &mut Edit, is_init: bool) {
 }
 
 fn handler(handler: &mut Edit) {
-    handler.drop_gated(gates::HANDLER);
+    gated::drop_all(handler, gates::HANDLER);
     handler.within("httpGet", |get| _ = get.if_empty("path", "/").if_empty("scheme", "HTTP"));
     handler.within("grpc", |grpc| _ = grpc.if_absent("service", ""));
 }
@@ -80,13 +81,13 @@ fn field_reference(source: &mut Edit) {
 }
 
 fn volume(volume: &mut Edit) {
-    volume.drop_gated(gates::VOLUME);
+    gated::drop_all(volume, gates::VOLUME);
     if volume.node().entries().all(|(key, _)| key == "name") {
         volume.set("emptyDir", New::MAP);
     }
     for key in ["secret", "configMap", "downwardAPI", "projected"] {
         volume.within(key, |files| {
-            files.drop_gated(gates::VOLUME_FILES);
+            gated::drop_all(files, gates::VOLUME_FILES);
             files.if_absent("defaultMode", 0o644).each("items", field_reference);
             files.each("sources", |source| {
                 source.within("downwardAPI", |downward| downward.each("items", field_reference));
@@ -138,7 +139,7 @@ pub(super) fn pod(pod: &mut Edit) {
 /// What the server adds to a Pod after it has read it, in the admission plugins that every cluster has and in its
 /// own preparation.
 pub(super) fn admitted_pod(pod: &mut Edit) {
-    if pod.cx.request.old_object.is_none() {
+    if !pod.cx.is_update() {
         merge_label_keys(pod);
     }
     let spec = &mut pod.enter("spec");
@@ -146,6 +147,20 @@ pub(super) fn admitted_pod(pod: &mut Edit) {
         spec.if_absent("priority", 0).if_absent("preemptionPolicy", "PreemptLowerPriority");
     }
     default_tolerations(spec);
+    if !spec.node().dig("resources.limits").is_empty() {
+        whole_pod_requests(spec);
+    }
+}
+
+/// A Pod with limits of its own requests what its containers do, or else its limits.
+fn whole_pod_requests(spec: &mut Edit) {
+    for name in ["cpu", "memory"] {
+        let needed = total(spec.node(), "requests", name);
+        if needed > Quantity::ZERO {
+            spec.enter("resources").enter("requests").if_absent(name, resources::spelled(needed).as_str());
+        }
+    }
+    spec.enter("resources").fill_from("requests", "limits");
 }
 
 /// A new Pod's `matchLabelKeys` become expressions of the selector beside them, with the Pod's own values.
@@ -157,10 +172,8 @@ fn merge_label_keys(pod: &mut Edit) {
             for (key, value) in term.get(list).items().filter_map(with_value).collect::<Vec<_>>() {
                 term.within("labelSelector", |selector| {
                     let mut expression = selector.push("matchExpressions", New::MAP);
-                    expression
-                        .set("key", New::CopyOwn(key))
-                        .set("operator", operator)
-                        .push("values", New::CopyOwn(value));
+                    expression.set("key", New::CopyOwn(key)).set("operator", operator);
+                    expression.push("values", New::CopyOwn(value));
                 });
             }
         }

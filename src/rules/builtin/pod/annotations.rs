@@ -1,12 +1,15 @@
 //! The annotations of a pod that the server reads.
 
-use super::super::expect::{Expect, Filled, Lookup};
-use super::super::scaffolds::POD_METADATA;
-use super::super::syntax::{Pattern, descends};
-use super::{Pod, containers, scheduling};
+use super::{Pod, containers};
 use crate::document::{Document, Node, quoted};
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::builtin::object_meta::deprecated_annotation;
+use crate::rules::builtin::placement;
+use crate::rules::builtin::scaffolds::POD_METADATA;
+use crate::rules::expect::{Expect, Filled};
+use crate::rules::lookup::Lookup;
+use crate::rules::syntax::{Pattern, descends};
 
 pub(in crate::rules::builtin) const MIRROR: &str = "kubernetes.io/config.mirror";
 pub(in crate::rules::builtin) const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
@@ -19,12 +22,9 @@ rules! {
     ANNOTATION = Error "pod/annotation" in POD_METADATA,
     bad: "annotations:\n  controller.kubernetes.io/pod-deletion-cost: high",
     good: "annotations:\n  controller.kubernetes.io/pod-deletion-cost: \"100\"";
-
-    /// An annotation is deprecated, or has no effect any more. A field has taken its place.
-    DEPRECATED = Warning "metadata/deprecated-annotation" in POD_METADATA,
-    bad: "annotations:\n  seccomp.security.alpha.kubernetes.io/pod: runtime/default",
-    good: "annotations:\n  example.com/owner: shop";
 }
+
+const NO_EFFECT: &str = "has no effect any more";
 
 const DELETION_COST: Pattern = Pattern {
     accepts: |cost| cost.parse::<i32>().is_ok() && (cost == "0" || !cost.starts_with(['+', '0'])),
@@ -47,17 +47,7 @@ const APP_ARMOR_PROFILE: Pattern = Pattern {
     advice: "write `runtime/default`, `unconfined` or `localhost/NAME`",
 };
 
-/// Reports an annotation whose place `field` has taken.
-pub(in crate::rules::builtin) fn deprecated(cx: &mut Context, annotation: Node, state: &str, field: &str) {
-    if annotation.exists() {
-        cx.report(&DEPRECATED, annotation, format!("the annotation {} {state}", quoted(annotation.key())))
-            .on_key()
-            .help(format!("use `{field}`"));
-    }
-}
-
 pub(super) fn check(cx: &mut Context, pod: &Pod) {
-    const NO_EFFECT: &str = "has no effect any more";
     let annotations = pod.metadata.get("annotations");
     if annotations.is_empty() {
         return;
@@ -71,24 +61,30 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
             }
             "controller.kubernetes.io/pod-deletion-cost" => _ = cx.text(&ANNOTATION, value, DELETION_COST),
             "scheduler.alpha.kubernetes.io/tolerations" if value.is_filled() => tolerations(cx, value),
-            "scheduler.alpha.kubernetes.io/critical-pod" => deprecated(cx, value, NO_EFFECT, "priorityClassName"),
+            "scheduler.alpha.kubernetes.io/critical-pod" => {
+                deprecated_annotation(cx, value, NO_EFFECT, "priorityClassName")
+            }
             "security.alpha.kubernetes.io/sysctls" | "security.alpha.kubernetes.io/unsafe-sysctls" => {
-                deprecated(cx, value, NO_EFFECT, "securityContext.sysctls");
+                deprecated_annotation(cx, value, NO_EFFECT, "securityContext.sysctls");
             }
             _ if key == SECCOMP_POD || key.starts_with(SECCOMP_CONTAINER) => {
                 let holder = key.strip_prefix(SECCOMP_CONTAINER).map_or(Some(pod.spec), container);
-                match holder.and_then(|holder| holder.get("securityContext").find("seccompProfile")) {
-                    _ if !cx.text(&ANNOTATION, value, SECCOMP_PROFILE) => {}
-                    Some(field) => agree(cx, pod, value, field),
-                    None => deprecated(cx, value, NO_EFFECT, "securityContext.seccompProfile"),
-                }
+                seccomp(cx, pod, value, holder);
             }
-            _ => {
-                if let Some(name) = key.strip_prefix(APP_ARMOR) {
-                    app_armor(cx, pod, value, name, container(name));
-                }
-            }
+            _ if let Some(name) = key.strip_prefix(APP_ARMOR) => app_armor(cx, pod, value, name, container(name)),
+            _ => {}
         }
+    }
+}
+
+/// `holder` is the pod's spec or the container that the annotation is for.
+fn seccomp(cx: &mut Context, pod: &Pod, annotation: Node, holder: Option<Node>) {
+    if !cx.text(&ANNOTATION, annotation, SECCOMP_PROFILE) {
+        return;
+    }
+    match holder.and_then(|holder| holder.get("securityContext").find("seccompProfile")) {
+        Some(field) => agree(cx, pod, annotation, field),
+        None => deprecated_annotation(cx, annotation, NO_EFFECT, "securityContext.seccompProfile"),
     }
 }
 
@@ -108,10 +104,11 @@ fn app_armor(cx: &mut Context, pod: &Pod, annotation: Node, name: &str, containe
     let is_copied = pod.is_real && !matches!(annotation.str(), "" | "localhost/");
     match own.if_set().or(of_pod.if_set().filter(|_| !is_copied)) {
         Some(field) => agree(cx, pod, annotation, field),
-        None => deprecated(cx, annotation, "is deprecated", "securityContext.appArmorProfile"),
+        None => deprecated_annotation(cx, annotation, "is deprecated", "securityContext.appArmorProfile"),
     }
 }
 
+/// Requires an annotation to name the same profile as its field.
 fn agree(cx: &mut Context, pod: &Pod, annotation: Node, field: Node) {
     let agrees = match field.get("type").str() {
         "Unconfined" => annotation.str() == "unconfined",
@@ -120,15 +117,10 @@ fn agree(cx: &mut Context, pod: &Pod, annotation: Node, field: Node) {
         _ => true,
     };
     // A Pod that exists can change neither of the two.
-    let is_running = pod.is_real && cx.request.old_object.is_some();
+    let is_running = pod.is_real && cx.is_update();
     if !agrees && !is_running {
-        cx.report(
-            &ANNOTATION,
-            annotation,
-            format!("this annotation names another profile than `{}` does", field.key()),
-        )
-        .related(field, "the field's profile")
-        .help("remove the annotation");
+        let message = format!("this annotation names another profile than `{}` does", field.key());
+        cx.report(&ANNOTATION, annotation, message).related(field, "the field's profile").help("remove the annotation");
     }
 }
 
@@ -137,8 +129,8 @@ fn tolerations(cx: &mut Context, annotation: Node) {
     let list = serde_json::from_str::<Option<Vec<Option<serde_json::Map<_, _>>>>>(annotation.str());
     let fault = match list.map(|list| Document::from_json(&serde_json::json!(list))) {
         Ok(list) => {
-            let mut inner = Context::new(cx.request, cx.cluster);
-            scheduling::tolerations(&mut inner, list.root());
+            let mut inner = cx.scratch();
+            placement::tolerations(&mut inner, list.root());
             inner.findings.pop().map(|finding| finding.message)
         }
         Err(_) => Some("it is not a JSON list of objects".to_owned()),

@@ -1,13 +1,13 @@
 //! Containers: names, images, ports and restarts.
 
-use super::super::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
-use super::super::gates::Gate;
-use super::super::scaffolds::POD;
-use super::super::syntax::{PORT_NAME, Pattern};
 use super::{Pod, RESTART_POLICY, containers, env, mount, probe, resources, security};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::builtin::scaffolds::POD;
+use crate::rules::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
+use crate::rules::syntax::{PORT_NAME, UNPADDED};
 use crate::schema::names::Format;
 
 rules! {
@@ -54,13 +54,10 @@ rules! {
     good: "resizePolicy:\n- {resourceName: memory, restartPolicy: NotRequired}";
 }
 
-pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
+const MOST_RESTART_RULES: usize = 20;
+const MOST_EXIT_CODES: usize = 255;
 
-pub(super) const UNPADDED: Pattern = Pattern {
-    accepts: |text| !text.is_empty() && text.trim() == text,
-    fault: "has blanks around it",
-    advice: "write it without blanks at its ends",
-};
+pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 
 pub(super) fn check(cx: &mut Context, pod: &Pod) {
     let regular = pod.spec.get("containers").items();
@@ -68,7 +65,8 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
         common(cx, pod, container, false);
         probe::check(cx, pod, container);
     }
-    host_ports(cx, regular.clone().flat_map(|container| container.get("ports").items()));
+    let regular_ports = regular.flat_map(|container| container.get("ports").items());
+    host_ports(cx, regular_ports.clone());
     for container in pod.spec.get("initContainers").items() {
         common(cx, pod, container, true);
         probe::check_init(cx, pod, container);
@@ -79,15 +77,17 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
 
     let host_network = pod.spec.get("hostNetwork");
     if host_network.bool() {
-        for port in regular.flat_map(|container| container.get("ports").items()) {
-            let (outer, inner) = (port.get("hostPort"), port.get("containerPort"));
-            if outer.is_filled() && outer.int() != inner.int() {
-                cx.report(&HOST_PORT, outer, "on the host's network, `hostPort` must equal `containerPort`")
-                    .related(inner, "the container's port")
-                    .related(host_network, "the pod uses the host's network")
-                    .help("remove `hostPort`");
-            }
-        }
+        regular_ports.for_each(|port| on_host_network(cx, port, host_network));
+    }
+}
+
+fn on_host_network(cx: &mut Context, port: Node, host_network: Node) {
+    let (outer, inner) = (port.get("hostPort"), port.get("containerPort"));
+    if outer.is_filled() && outer.int() != inner.int() {
+        cx.report(&HOST_PORT, outer, "on the host's network, `hostPort` must equal `containerPort`")
+            .related(inner, "the container's port")
+            .related(host_network, "the pod uses the host's network")
+            .help("remove `hostPort`");
     }
 }
 
@@ -151,14 +151,14 @@ fn restarts(cx: &mut Context, container: Node, is_init: bool) {
     } else if is_init && policy.str() == "Always" && !restarts_all {
         cx.conflict(&RESTART_POLICY, rules, policy);
     }
-    cx.at_most(&RESTART_POLICY, rules, 20);
+    cx.at_most(&RESTART_POLICY, rules, MOST_RESTART_RULES);
     for rule in rules.items() {
         let actions: &[&str] = if restarts_all { &["Restart", "RestartAllContainers"] } else { &["Restart"] };
         cx.choice(&RESTART_POLICY, rule.get("action"), actions);
         let codes = rule.get("exitCodes");
         if cx.required(&RESTART_POLICY, codes) {
             cx.choice(&RESTART_POLICY, codes.get("operator"), &["In", "NotIn"]);
-            cx.at_most(&RESTART_POLICY, codes.get("values"), 255);
+            cx.at_most(&RESTART_POLICY, codes.get("values"), MOST_EXIT_CODES);
         }
     }
 }

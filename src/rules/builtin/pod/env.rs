@@ -1,11 +1,12 @@
 //! Environment variables, and the references to a pod's own fields that volumes use too.
 
-use super::super::expect::{Expect, Filled, either};
-use super::super::gates::Gate;
-use super::super::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
 use super::{Pod, REFERENCE};
 use crate::document::{Node, Quantity};
 use crate::finding::{Scaffold, rules};
+use crate::rules::builtin::gates::Gate;
+use crate::rules::builtin::resources::HUGE_PAGES;
+use crate::rules::expect::{Expect, Filled, either};
+use crate::rules::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;
 
@@ -84,7 +85,8 @@ pub(super) fn check(cx: &mut Context, pod: &Pod, container: Node) {
 
 fn value_from(cx: &mut Context, pod: &Pod, from: Node) {
     let sources = ["secretKeyRef", "configMapKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef"];
-    let known = if cx.since(35) { &sources[..] } else { &sources[..4] };
+    let [without_files @ .., _] = &sources;
+    let known: &[&str] = if cx.since(35) { &sources } else { without_files };
     let Some(source) = cx.one_of(&SOURCE, from, known) else { return };
     match source.key() {
         "fieldRef" | "resourceFieldRef" => own_field(cx, source, false),
@@ -141,15 +143,18 @@ fn own_resource(cx: &mut Context, reference: Node, in_file: bool) {
     let divisors: &[&str] = match resource.str().split_once('.') {
         Some(("limits" | "requests", "cpu")) => &["1m", "1"],
         Some(("limits" | "requests", "memory" | "ephemeral-storage")) => BYTE_DIVISORS,
-        Some(("limits" | "requests", name)) if name.starts_with("hugepages-") => BYTE_DIVISORS,
+        Some(("limits" | "requests", name)) if name.starts_with(HUGE_PAGES) => BYTE_DIVISORS,
         _ => {
             cx.report(&DOWNWARD, resource, format!("`resource` cannot be {}", resource.shown()))
                 .help("write `limits.` or `requests.`, then `cpu`, `memory`, `ephemeral-storage` or `hugepages-SIZE`");
             return;
         }
     };
-    // The server compares its own spelling of the amount, which stays binary, decimal or an exponent as written.
-    let divisor = reference.get("divisor");
+    check_divisor(cx, resource, reference.get("divisor"), divisors);
+}
+
+/// The server compares its own spelling of the amount, which stays binary, decimal or an exponent as written.
+fn check_divisor(cx: &mut Context, resource: Node, divisor: Node, divisors: &[&str]) {
     let Some(amount) = Quantity::of(divisor).filter(|amount| *amount != Quantity::ZERO) else { return };
     let (is_binary, is_exponent) = (divisor.str().ends_with('i'), divisor.str().contains('e'));
     let is_same = |known: &&str| {

@@ -4,30 +4,33 @@ mod annotations;
 mod container;
 mod env;
 mod mount;
-pub(super) mod network;
+mod network;
+mod os;
 mod probe;
-pub(super) mod resources;
-pub(super) mod scheduling;
+mod resources;
+mod scheduling;
 mod security;
 mod volume;
-pub(super) mod volume_source;
 mod warnings;
 
-use super::expect::{Expect, Filled, Lookup, each};
+use super::priority::{self, PREEMPTION_POLICIES};
 use super::scaffolds::POD;
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
+use crate::rules::expect::{Expect, Filled, each};
+use crate::rules::lookup::Lookup;
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;
 
-pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD, deprecated};
+pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD};
+pub(super) use resources::total;
 
 pub(super) const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+pub(super) const HOST_NAMESPACES: [&str; 3] = ["hostNetwork", "hostPID", "hostIPC"];
 pub(super) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 pub(super) const HOOKS: [&str; 2] = ["postStart", "preStop"];
 pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
-pub(super) const PREEMPTION_POLICIES: &[&str] = &["PreemptLowerPriority", "Never"];
 
 rules! {
     /// A pod needs at least one container. Ephemeral containers are added to a running pod by `kubectl debug`, and
@@ -74,12 +77,12 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
         env::RULES,
         mount::RULES,
         network::RULES,
+        os::RULES,
         probe::RULES,
         resources::RULES,
         scheduling::RULES,
         security::RULES,
         volume::RULES,
-        volume_source::RULES,
         warnings::RULES,
     ]
     .concat()
@@ -98,8 +101,10 @@ struct Pod<'a> {
 }
 
 impl<'a> Pod<'a> {
-    fn new(holder: Node<'a>, is_real: bool, claim_templates: Node<'a>) -> Pod<'a> {
+    /// `holder` is a Pod or a template.
+    fn new(holder: Node<'a>, is_real: bool) -> Pod<'a> {
         let (metadata, spec) = (holder.get("metadata"), holder.get("spec"));
+        let claim_templates = holder.parent().unwrap_or(holder).get("volumeClaimTemplates");
         let claims = Lookup::of(claim_templates.items().map(|claim| claim.get("metadata").get("name")));
         Pod { metadata, spec, is_real, volumes: Lookup::of(each(spec.get("volumes"), "name")), claims }
     }
@@ -124,9 +129,9 @@ pub(super) fn holder<'a>(kind: &str, object: Node<'a>) -> Option<Node<'a>> {
 }
 
 pub(super) fn check_pod(cx: &mut Context, object: Node) {
-    let pod = Pod::new(object, true, object.get("volumeClaimTemplates"));
+    let pod = Pod::new(object, true);
     check(cx, &pod);
-    if cx.request.old_object.is_none() {
+    if !cx.is_update() {
         new_pod(cx, pod.spec);
     }
 }
@@ -134,15 +139,14 @@ pub(super) fn check_pod(cx: &mut Context, object: Node) {
 pub(super) fn check_template(cx: &mut Context, template: Node) {
     metadata::labels(cx, template.get("metadata").get("labels"));
     metadata::annotations(cx, template.get("metadata").get("annotations"));
-    let claim_templates = template.parent().unwrap_or(template).get("volumeClaimTemplates");
-    check(cx, &Pod::new(template, false, claim_templates));
+    check(cx, &Pod::new(template, false));
 }
 
 fn check(cx: &mut Context, pod: &Pod) {
     let spec = pod.spec;
     cx.required(&CONTAINERS, spec.get("containers"));
     let ephemeral = spec.get("ephemeralContainers");
-    if ephemeral.is_filled() && !(pod.is_real && cx.request.old_object.is_some()) {
+    if ephemeral.is_filled() && !(pod.is_real && cx.is_update()) {
         cx.forbid(&CONTAINERS, ephemeral, "in a manifest")
             .help("remove them: `kubectl debug` adds them to a running pod");
     }
@@ -168,21 +172,24 @@ fn check(cx: &mut Context, pod: &Pod) {
     network::check(cx, pod);
     scheduling::check(cx, pod);
     security::check_pod(cx, pod);
+    os::check(cx, spec);
     annotations::check(cx, pod);
     warnings::check(cx, pod);
 }
 
+/// What the server asks only of a Pod that is being created.
 fn new_pod(cx: &mut Context, spec: Node) {
     let (node_name, gates) = (spec.get("nodeName"), spec.get("schedulingGates"));
     if node_name.is_filled() && gates.is_filled() {
         cx.conflict(&GATE, node_name, gates);
     }
     let class = spec.get("priorityClassName");
-    let known_priority = if class.is_filled() { super::classes::system_priority(class.str()) } else { Some(0) };
+    let known_priority = if class.is_filled() { priority::system_priority(class.str()) } else { Some(0) };
     if let Some(known) = known_priority {
         let (priority, preemption) = (spec.get("priority"), spec.get("preemptionPolicy"));
         let wrong_priority = priority.if_set().filter(|priority| priority.int() != known);
-        for field in wrong_priority.into_iter().chain(Some(preemption).filter(|policy| policy.str() == "Never")) {
+        let wrong_preemption = preemption.if_set().filter(|policy| policy.str() == "Never");
+        for field in wrong_priority.into_iter().chain(wrong_preemption) {
             cx.forbid(&FROM_CLASS, field, "to what the Pod's PriorityClass does not say")
                 .help("remove it, and name a PriorityClass that has this value in `priorityClassName`");
         }

@@ -1,12 +1,14 @@
 //! How a container uses the pod's volumes.
 
-use super::super::expect::{Expect, Filled, Lookup, each};
-use super::super::scaffolds::MOUNTING;
-use super::super::syntax::{NO_BACKSTEPS, RELATIVE_PATH};
 use super::Pod;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::builtin::scaffolds::MOUNTING;
+use crate::rules::expect::{Expect, Filled, each};
+use crate::rules::lookup::Lookup;
+use crate::rules::syntax::{NO_BACKSTEPS, RELATIVE_PATH};
+use crate::schema::names::LONGEST_LABEL;
 
 rules! {
     /// A container mounts a volume that the pod does not have. In a StatefulSet, a claim template counts as a volume.
@@ -59,22 +61,30 @@ fn volume_of<'a>(cx: &mut Context, pod: &Pod<'a>, name: Node<'a>) -> Option<Node
     }
     let volume = pod.volumes.get(&name.str()).and_then(Node::parent);
     if volume.is_none() {
-        let volumes = pod.spec.get("volumes");
-        let is_near = |known: &Node| strsim::osa_distance(known.str(), name.str()) <= 2;
-        let near = each(volumes, "name").take(64).filter(|_| name.str().len() < 64).find(is_near);
-        let finding = cx.report(&UNKNOWN, name, format!("the pod has no volume named {}", name.shown()));
-        match near {
-            Some(near) => finding.related(near, "a similar name").help(format!("write {}", quoted(near.str()))),
-            None => finding.help("add a volume of this name to the pod's `volumes`"),
-        };
-        // A volume whose name could not be read may be the one that is meant.
-        if let Some(nameless) = each(volumes, "name").take(64).find(|name| !name.exists()) {
-            finding.related(nameless, "this volume has no name");
-        } else if !volumes.exists() {
-            finding.related(volumes, "the pod has no volumes");
-        }
+        unknown_volume(cx, name, pod.spec.get("volumes"));
     }
     volume
+}
+
+#[cold]
+fn unknown_volume(cx: &mut Context, name: Node, volumes: Node) {
+    /// Keeps the work small when thousands of mounts are unknown.
+    const MOST_COMPARED: usize = 64;
+    const MOST_EDITS: usize = 2;
+    let mut known = each(volumes, "name").take(MOST_COMPARED);
+    let is_near =
+        |known: &Node| name.str().len() <= LONGEST_LABEL && strsim::osa_distance(known.str(), name.str()) <= MOST_EDITS;
+    let finding = cx.report(&UNKNOWN, name, format!("the pod has no volume named {}", name.shown()));
+    match known.clone().find(is_near) {
+        Some(near) => finding.related(near, "a similar name").help(format!("write {}", quoted(near.str()))),
+        None => finding.help("add a volume of this name to the pod's `volumes`"),
+    };
+    // A volume whose name could not be read may be the one that is meant.
+    if let Some(nameless) = known.find(|name| !name.exists()) {
+        finding.related(nameless, "this volume has no name");
+    } else if !volumes.exists() {
+        finding.related(volumes, "the pod has no volumes");
+    }
 }
 
 fn options(cx: &mut Context, container: Node, mount: Node) {

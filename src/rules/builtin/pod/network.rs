@@ -1,14 +1,14 @@
 //! A pod's own name, and how it looks up others.
 
-use super::super::address;
-use super::super::expect::{Expect, Filled, each};
-use super::super::gates::Gate;
-use super::super::syntax::{Pattern, without_final_dot};
 use super::Pod;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::schema::names::Format;
+use crate::rules::builtin::address;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::expect::{Expect, Filled, each};
+use crate::rules::syntax::{DOMAIN, Pattern, without_final_dot};
+use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
 
 rules! {
     /// A pod's DNS settings have to make a `resolv.conf` that works. That takes at most three name servers, by
@@ -23,6 +23,12 @@ rules! {
     good: "hostname: web\nsubdomain: shop";
 }
 
+const MOST_NAME_SERVERS: usize = 3;
+const MOST_SEARCHES: usize = 32;
+/// For the search domains with a space between each two.
+const LONGEST_SEARCH_LIST: usize = 2048;
+const LONGEST_HOSTNAME: usize = 64;
+
 const SEARCH_DOMAIN: Pattern = Pattern {
     accepts: |domain| {
         let name = without_final_dot(domain);
@@ -30,16 +36,10 @@ const SEARCH_DOMAIN: Pattern = Pattern {
             let label = label.strip_prefix('_').unwrap_or(label);
             Format::LabelValue.fits(label) && !label.is_empty() && !label.bytes().any(|byte| byte.is_ascii_uppercase())
         };
-        domain == "." || name.len() <= 253 && name.split('.').all(is_label)
+        domain == "." || name.len() <= LONGEST_SUBDOMAIN && name.split('.').all(is_label)
     },
     fault: "is not a domain",
     advice: "use lower-case letters, digits, `-`, `_` and `.`",
-};
-
-pub(in crate::rules::builtin) const DOMAIN: Pattern = Pattern {
-    accepts: |domain| Format::Subdomain.accepts(without_final_dot(domain)),
-    fault: "is not a DNS name",
-    advice: "write a name such as `db.example.com`, in lower case and without a scheme, a port or a path",
 };
 
 pub(super) fn check(cx: &mut Context, pod: &Pod) {
@@ -57,12 +57,8 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
         }
     }
     if let Some(name) = spec.find("hostnameOverride") {
-        let accepts = |name: &str| name.len() <= 64 && Format::Subdomain.fits(name);
-        cx.text(
-            &HOSTNAME,
-            name,
-            Pattern { accepts, fault: "is not a host's name", advice: "write a DNS name of up to 64 characters" },
-        );
+        cx.text(&HOSTNAME, name, Format::Subdomain);
+        cx.at_most_bytes(&HOSTNAME, name, LONGEST_HOSTNAME);
         for other in [spec.get("setHostnameAsFQDN"), spec.get("hostNetwork")].into_iter().filter(|other| other.bool()) {
             cx.conflict(&HOSTNAME, name, other);
         }
@@ -78,12 +74,13 @@ fn dns(cx: &mut Context, policy: Node, config: Node) {
     if !config.is_set() {
         return;
     }
-    cx.at_most(&DNS, servers, 3);
+    cx.at_most(&DNS, servers, MOST_NAME_SERVERS);
     for server in servers.items() {
         address::ip(cx, &DNS, server);
     }
-    cx.at_most(&DNS, searches, 32);
-    if searches.items().map(|domain| domain.str().len() + 1).sum::<usize>() > 2049 {
+    cx.at_most(&DNS, searches, MOST_SEARCHES);
+    let spaces = searches.len().saturating_sub(1);
+    if searches.items().map(|domain| domain.str().len()).sum::<usize>() + spaces > LONGEST_SEARCH_LIST {
         cx.report(&DNS, searches, "the search domains are over 2048 characters together").on_key().help("remove some");
     }
     for domain in searches.items() {

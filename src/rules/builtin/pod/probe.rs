@@ -1,12 +1,12 @@
 //! Probes and lifecycle hooks.
 
-use super::super::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
-use super::super::gates::Gate;
-use super::super::syntax::Pattern;
 use super::{HOOKS, PROBES, Pod};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
+use crate::rules::syntax::Pattern;
 
 rules! {
     /// A probe or a hook does exactly one thing, and says enough to do it. That is a command, a port by its number

@@ -1,14 +1,15 @@
-//! Security contexts, host namespaces, and what each operating system allows.
+//! Security contexts and host namespaces.
 
-use super::super::expect::{Expect, Filled, each};
-use super::super::gates::Gate;
-use super::super::syntax::{Pattern, RELATIVE_PATH};
-use super::container::UNPADDED;
-use super::{Pod, containers};
+use std::ops::RangeInclusive;
+
+use super::{HOST_NAMESPACES, Pod, os};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::schema::names::Format;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::expect::{Expect, each};
+use crate::rules::syntax::{Pattern, RELATIVE_PATH, UNPADDED};
+use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
 
 rules! {
     /// A user or group id is between 0 and 2147483647. The policies for groups and SELinux labels take only the
@@ -39,40 +40,21 @@ rules! {
     HOST_NAMESPACE = Error "security/host-namespace" in Scaffold::POD_SPEC,
     bad: "hostPID: true\nshareProcessNamespace: true",
     good: "shareProcessNamespace: true";
-
-    /// A pod that names its operating system cannot have the other one's settings. The name is `linux` or `windows`.
-    OS = Error "security/os" in Scaffold::POD_SPEC,
-    bad: "os: {name: windows}\nsecurityContext:\n  runAsUser: 1000",
-    good: "os: {name: linux}\nsecurityContext:\n  runAsUser: 1000";
-
-    /// Windows options need a valid user name and credential spec. If one container is a host process, all are, and
-    /// the pod uses the host's network.
-    WINDOWS = Error "security/windows" in Scaffold::POD_SPEC,
-    bad: "securityContext:\n  windowsOptions: {hostProcess: true}",
-    good: "hostNetwork: true\nsecurityContext:\n  windowsOptions: {hostProcess: true}";
 }
 
-const IDS: std::ops::RangeInclusive<i64> = 0..=i32::MAX as i64;
+const IDS: RangeInclusive<i64> = 0..=i32::MAX as i64;
+/// The longest path that Linux takes.
+const LONGEST_APP_ARMOR_PROFILE: usize = 4095;
 
 const SYSCTL_NAME: Pattern = Pattern {
     accepts: |name| {
         let is_part = |part: &str| !part.is_empty() && Format::LabelValue.fits(part);
-        name.len() <= 253 && name.split(['.', '/']).all(is_part) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
+        name.len() <= LONGEST_SUBDOMAIN
+            && name.split(['.', '/']).all(is_part)
+            && !name.bytes().any(|byte| byte.is_ascii_uppercase())
     },
     fault: "is not a kernel parameter's name",
     advice: "write a name such as `net.core.somaxconn`",
-};
-
-const WINDOWS_USER: Pattern = Pattern {
-    accepts: is_windows_user,
-    fault: "is not a Windows user's name",
-    advice: "write `USER` or `DOMAIN\\USER`, without any of `\"/:;|=,+*?<>@[]`",
-};
-
-const CREDENTIAL_SPEC: Pattern = Pattern {
-    accepts: |spec| (1..=64 * 1024).contains(&spec.len()),
-    fault: "is over 64 KiB",
-    advice: "give a credential spec of up to 64 KiB",
 };
 
 pub(super) fn check_container(cx: &mut Context, pod: &Pod, context: Node) {
@@ -91,13 +73,8 @@ pub(super) fn check_container(cx: &mut Context, pod: &Pod, context: Node) {
     if escalation.as_bool() == Some(false) {
         let admin = context.dig("capabilities.add").items().find(|capability| capability.str() == "CAP_SYS_ADMIN");
         if let Some(power) = Some(context.get("privileged")).filter(|privileged| privileged.bool()).or(admin) {
-            cx.report(
-                &PRIVILEGE,
-                escalation,
-                "this container can gain privileges, whatever `allowPrivilegeEscalation` says",
-            )
-            .related(power, "this lets it")
-            .help("remove one of the two");
+            let message = "this container can gain privileges, whatever `allowPrivilegeEscalation` says";
+            cx.report(&PRIVILEGE, escalation, message).related(power, "this lets it").help("remove one of the two");
         }
     }
 }
@@ -107,40 +84,23 @@ fn shared(cx: &mut Context, context: Node) {
     for id in ["runAsUser", "runAsGroup"] {
         cx.number(&IDENTITY, context.get(id), IDS);
     }
-    for profile in ["seccompProfile", "appArmorProfile"].into_iter().filter_map(|key| context.find(key)) {
-        let (kind, local) = (profile.get("type"), profile.get("localhostProfile"));
-        if !cx.choice(&PROFILE, kind, &["RuntimeDefault", "Localhost", "Unconfined"]) {
-            continue;
-        }
-        match (kind.str() == "Localhost", local.is_set()) {
-            (true, true) if profile.key() == "seccompProfile" => _ = cx.text(&PROFILE, local, RELATIVE_PATH),
-            (true, true) => _ = cx.text(&PROFILE, local, UNPADDED),
-            (true, false) => _ = cx.needs(&PROFILE, local, kind),
-            (false, true) => _ = cx.conflict(&PROFILE, local, kind),
-            (false, false) => {}
-        }
+    if let Some(path) = context.find("seccompProfile").and_then(|seccomp| profile(cx, seccomp)) {
+        cx.text(&PROFILE, path, RELATIVE_PATH);
+    }
+    if let Some(name) = context.find("appArmorProfile").and_then(|app_armor| profile(cx, app_armor)) {
+        cx.text(&PROFILE, name, UNPADDED);
+        cx.at_most_bytes(&PROFILE, name, LONGEST_APP_ARMOR_PROFILE);
     }
     if let Some(options) = context.find("windowsOptions") {
-        cx.text_if_set(&WINDOWS, options.get("gmsaCredentialSpecName"), Format::Subdomain);
-        cx.text_if_set(&WINDOWS, options.get("gmsaCredentialSpec"), CREDENTIAL_SPEC);
-        cx.text_if_set(&WINDOWS, options.get("runAsUserName"), WINDOWS_USER);
+        os::windows_options(cx, options);
     }
 }
 
-fn is_windows_user(name: &str) -> bool {
-    let is_domain = |domain: &str| {
-        let is_netbios = (1..=15).contains(&domain.chars().count())
-            && !domain.starts_with('.')
-            && !domain.contains(|c| "/:*?\"<>|".contains(c));
-        is_netbios
-            || domain.len() < 256 && domain.to_ascii_lowercase().split('.').all(|label| Format::Label.accepts(label))
-    };
-    let (domain, user) = name.split_once('\\').map_or((None, name), |(domain, user)| (Some(domain), user));
-    domain.is_none_or(is_domain)
-        && !name.contains(|c: char| c.is_ascii_control())
-        && user.len() <= 104
-        && !user.trim_matches(['.', ' ']).is_empty()
-        && !user.contains(|c| "\"/\\:;|=,+*?<>@[]".contains(c))
+/// Checks a seccomp or AppArmor profile, and returns its `localhostProfile` if it rightly has one.
+fn profile<'a>(cx: &mut Context, profile: Node<'a>) -> Option<Node<'a>> {
+    let (kind, local) = (profile.get("type"), profile.get("localhostProfile"));
+    let is_known = cx.choice(&PROFILE, kind, &["RuntimeDefault", "Localhost", "Unconfined"]);
+    (is_known && cx.only_with(&PROFILE, local, kind, "Localhost")).then_some(local)
 }
 
 pub(super) fn check_pod(cx: &mut Context, pod: &Pod) {
@@ -162,14 +122,9 @@ pub(super) fn check_pod(cx: &mut Context, pod: &Pod) {
     }
     let host_users = spec.get("hostUsers");
     if host_users.as_bool() == Some(false) {
-        for shared in ["hostNetwork", "hostPID", "hostIPC"].map(|key| spec.get(key)).into_iter().filter(|it| it.bool())
-        {
+        for shared in HOST_NAMESPACES.into_iter().map(|key| spec.get(key)).filter(|flag| flag.bool()) {
             cx.conflict(&HOST_NAMESPACE, shared, host_users);
         }
-    }
-    host_processes(cx, spec);
-    if let Some(os) = spec.find("os") {
-        operating_system(cx, spec, os.get("name"));
     }
 }
 
@@ -194,45 +149,4 @@ fn sysctls(cx: &mut Context, spec: Node, sysctls: Node) {
         }
     }
     cx.unique_text(&SYSCTL, "the sysctl", each(sysctls, "name"));
-}
-
-fn host_processes(cx: &mut Context, spec: Node) {
-    fn flag(holder: Node) -> Node {
-        holder.get("securityContext").get("windowsOptions").get("hostProcess")
-    }
-    let of_pod = flag(spec);
-    let Some(first) = containers(spec).map(flag).chain([of_pod]).find(|flag| flag.bool()) else { return };
-    for own in containers(spec).map(flag).chain(of_pod.if_set()) {
-        if !own.as_bool().unwrap_or(of_pod.bool()) {
-            cx.report(&WINDOWS, own, "either all of a pod's containers are host processes, or none is")
-                .related(first, "this makes a host process")
-                .help("set `hostProcess` once, in the pod's `securityContext.windowsOptions`");
-        }
-    }
-    if !spec.get("hostNetwork").bool() {
-        cx.needs(&WINDOWS, spec.get("hostNetwork"), first).help("set `hostNetwork: true`");
-    }
-}
-
-fn operating_system(cx: &mut Context, spec: Node, name: Node) {
-    if !cx.choice(&OS, name, &["linux", "windows"]) {
-        return;
-    }
-    let is_windows = name.str() == "windows";
-    let contexts = containers(spec).chain([spec]).flat_map(|holder| holder.get("securityContext").children());
-    let foreign = contexts.filter(|field| match field.key() {
-        "windowsOptions" => !is_windows,
-        "runAsNonRoot" => false,
-        "sysctls" => is_windows && field.is_filled(),
-        _ => is_windows,
-    });
-    let of_linux = spec.children().filter(|field| match field.key() {
-        "hostUsers" | "shareProcessNamespace" | "resources" => is_windows,
-        "hostPID" | "hostIPC" => is_windows && field.bool(),
-        _ => false,
-    });
-    for field in foreign.chain(of_linux) {
-        cx.forbid(&OS, field, if is_windows { "on a Windows pod" } else { "on a Linux pod" })
-            .related(name, "the pod's operating system");
-    }
 }

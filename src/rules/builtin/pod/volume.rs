@@ -1,15 +1,18 @@
 //! A pod's volumes, and the sources that only a pod can have.
 
-use super::super::expect::{Expect, Filled, each, subject};
-use super::super::syntax::{Pattern, VOLUME_FILE};
-use super::super::{selector, storage};
-use super::container::{PULL_POLICIES, UNPADDED};
-use super::volume_source::{self, SOURCE};
-use super::{Pod, env, resources};
+use std::ops::RangeInclusive;
+
+use super::container::PULL_POLICIES;
+use super::{Pod, env};
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
+use crate::rules::builtin::storage::source::{self, SOURCE};
+use crate::rules::builtin::storage::{TOKEN_SECONDS, claim};
+use crate::rules::builtin::{resources, selector};
+use crate::rules::expect::{Expect, Filled, each, subject};
+use crate::rules::syntax::{SIGNER, UNPADDED, VOLUME_FILE};
 use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
 
 rules! {
     /// A volume needs a name that is one DNS label, and that no other volume of the pod has.
@@ -29,15 +32,8 @@ rules! {
     good: "volumes:\n- name: conf\n  configMap:\n    name: nginx\n    items: [{key: main, path: nginx.conf}]";
 }
 
-const SIGNER: Pattern = Pattern {
-    accepts: |name| {
-        name.split_once('/').is_some_and(|(domain, path)| {
-            Format::Subdomain.accepts(domain) && domain.contains('.') && Format::Subdomain.fits(path)
-        })
-    },
-    fault: "is not a signer's name",
-    advice: "write a domain and a path, such as `example.com/signer`",
-};
+/// From an hour to 91 days.
+const CERTIFICATE_SECONDS: RangeInclusive<i64> = 60 * 60..=91 * 24 * 60 * 60;
 
 pub(super) fn check(cx: &mut Context, pod: &Pod) {
     let volumes = pod.spec.get("volumes");
@@ -46,7 +42,7 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
     for volume in kept.clone() {
         cx.text(&NAME, volume.get("name"), Format::Label);
         if let Some(source) = cx.exclusive(&SOURCE, volume.children().filter(|field| field.is_map())) {
-            self::source(cx, pod, volume.get("name"), source);
+            check_source(cx, pod, volume.get("name"), source);
         }
     }
     if volumes.len() > 1 {
@@ -54,7 +50,7 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
     }
 }
 
-fn source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
+fn check_source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
     match source.key() {
         "emptyDir" => resources::not_negative(cx, &SOURCE, source.get("sizeLimit")),
         "secret" | "configMap" => {
@@ -63,7 +59,7 @@ fn source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
         }
         "downwardAPI" => files(cx, source),
         "projected" => projected(cx, source),
-        "persistentVolumeClaim" => claim(cx, pod, source.get("claimName")),
+        "persistentVolumeClaim" => claim_name(cx, pod, source.get("claimName")),
         "ephemeral" => ephemeral(cx, pod, name, source.get("volumeClaimTemplate")),
         "image" => {
             if pod.is_real {
@@ -71,7 +67,7 @@ fn source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
             }
             cx.choice(&SOURCE, source.get("pullPolicy"), PULL_POLICIES);
         }
-        _ => volume_source::check(cx, source, name, false),
+        _ => source::check(cx, source, name, false),
     }
 }
 
@@ -106,7 +102,7 @@ fn projected(cx: &mut Context, volume: Node) {
         let Some(source) = cx.exclusive(&SOURCE, entry.children()) else { continue };
         match source.key() {
             "serviceAccountToken" => {
-                cx.number(&SOURCE, source.get("expirationSeconds"), 600..=1 << 32);
+                cx.number(&SOURCE, source.get("expirationSeconds"), TOKEN_SECONDS);
                 cx.text(&FILE, source.get("path"), VOLUME_FILE);
             }
             "clusterTrustBundle" => {
@@ -132,7 +128,10 @@ fn trust_bundle(cx: &mut Context, source: Node) {
     match cx.one_of(&SOURCE, source, &["name", "signerName"]) {
         Some(name) if name.key() == "name" && labels.is_set() => _ = cx.conflict(&SOURCE, labels, name),
         Some(name) if name.key() == "name" => _ = cx.required(&SOURCE, name),
-        Some(signer) => _ = cx.text(&SOURCE, signer, SIGNER) & selector::check(cx, labels),
+        Some(signer) => {
+            cx.text(&SOURCE, signer, SIGNER);
+            selector::check(cx, labels);
+        }
         None => {}
     }
 }
@@ -142,7 +141,7 @@ fn certificate<'a>(cx: &mut Context, source: Node<'a>) -> Vec<Node<'a>> {
     cx.text(&SOURCE, source.get("signerName"), SIGNER);
     let key_types = ["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
     cx.choice(&SOURCE, source.get("keyType"), &key_types);
-    cx.number_if_set(&SOURCE, source.get("maxExpirationSeconds"), 3600..=91 * 24 * 3600);
+    cx.number_if_set(&SOURCE, source.get("maxExpirationSeconds"), CERTIFICATE_SECONDS);
     let keys = ["credentialBundlePath", "keyPath", "certificateChainPath"];
     let paths: Vec<Node> = keys.into_iter().map(|key| source.get(key)).filter(Node::is_filled).collect();
     if paths.is_empty() {
@@ -155,7 +154,7 @@ fn certificate<'a>(cx: &mut Context, source: Node<'a>) -> Vec<Node<'a>> {
 }
 
 /// The claim of an ephemeral volume is named after the Pod and the volume, and belongs to that volume alone.
-fn claim(cx: &mut Context, pod: &Pod, name: Node) {
+fn claim_name(cx: &mut Context, pod: &Pod, name: Node) {
     if cx.required(&SOURCE, name)
         && pod.is_real
         && let Some(rest) = name.str().strip_prefix(pod.metadata.get("name").str())
@@ -183,9 +182,9 @@ fn ephemeral(cx: &mut Context, pod: &Pod, name: Node, template: Node) {
             _ => {}
         }
     }
-    storage::claim_spec(cx, template.get("spec"));
+    claim::check_spec(cx, template.get("spec"));
     let pod_name = pod.metadata.get("name");
-    if pod.is_real && pod_name.str().len() + 1 + name.str().len() > 253 {
+    if pod.is_real && pod_name.str().len() + "-".len() + name.str().len() > LONGEST_SUBDOMAIN {
         let claim = quoted(&format!("{}-{}", pod_name.str(), name.str()));
         cx.report(&NAME, name, format!("this volume's claim would be named {claim}, which is over 253 characters"))
             .related(pod_name, "the Pod's name comes first")

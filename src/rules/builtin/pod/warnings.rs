@@ -1,10 +1,10 @@
 //! What the server admits in a pod, although it will not work as it reads.
 
-use super::super::expect::{Filled, each, repeats};
 use super::{Pod, containers};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
+use crate::rules::expect::{Filled, each, repeats};
 
 rules! {
     /// A list of a pod has two entries for one variable, port, pull secret or host alias. `kubectl create` admits
@@ -56,13 +56,10 @@ fn shared_port_names(cx: &mut Context, containers: Node) {
     let list_of = |name: Node| name.parent().and_then(Node::parent).and_then(Node::id);
     for (first, again) in repeats(names.map(|name| (name.str(), name))) {
         if list_of(first) != list_of(again) {
-            cx.report(
-                &INEFFECTIVE,
-                again,
-                format!("a Service that asks for the port {} gets another container's", again.shown()),
-            )
-            .related(first, "this one comes first")
-            .help("give each port of the pod a name of its own");
+            let message = format!("a Service that asks for the port {} gets another container's", again.shown());
+            cx.report(&INEFFECTIVE, again, message)
+                .related(first, "this one comes first")
+                .help("give each port of the pod a name of its own");
         }
     }
 }
@@ -75,12 +72,9 @@ fn repeated_text(cx: &mut Context, what: &str, list: Node, key: &str) {
 
 fn repeated(cx: &mut Context, what: &str, repeats: Vec<(Node, Node)>) {
     for (first, again) in repeats {
-        cx.report(
-            &REPEATED,
-            again,
-            format!("{what} {} is listed twice, which server-side apply refuses", again.shown()),
-        )
-        .related(first, "first listed here")
-        .help("merge the two entries, or remove one");
+        let message = format!("{what} {} is listed twice, which server-side apply refuses", again.shown());
+        cx.report(&REPEATED, again, message)
+            .related(first, "first listed here")
+            .help("merge the two entries, or remove one");
     }
 }

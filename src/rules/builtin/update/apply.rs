@@ -5,10 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::super::expect::Lookup;
 use super::MERGED;
 use crate::document::{Document, New, Node, NodeId, Value};
 use crate::rules::Context;
+use crate::rules::lookup::Lookup;
 use crate::schema::builtin::{Struct, Type};
 
 /// One map or list, in each of the objects that take part.
@@ -68,7 +68,8 @@ impl Merge<'_, '_> {
         for (position, own) in sides.written.items().enumerate() {
             let id = self.object.node(list).item(position).and_then(Node::id);
             if let Some((id, stored)) = id.zip(stored.partner(position, own)) {
-                let applied = applied.partner(position, own).unwrap_or(own.get(""));
+                let absent = own.get("");
+                let applied = applied.partner(position, own).unwrap_or(absent);
                 self.carry(id, Sides { written: own, stored, applied }, of);
             }
         }
@@ -101,9 +102,8 @@ impl Merge<'_, '_> {
                 .related(first.get(written.key), "the other item")
                 .help("if both are meant, use `kubectl apply --server-side`");
             let fields = self.object.node(id).entries().filter(|(key, _)| own.get(key).is_set());
-            for (key, value) in
-                fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect::<Vec<_>>()
-            {
+            let fields: Vec<_> = fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect();
+            for (key, value) in fields {
                 self.object.set(first_id, &key, New::CopyOwn(value));
             }
             gone.insert(Some(id));

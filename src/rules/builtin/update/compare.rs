@@ -1,9 +1,9 @@
 //! Comparing a field with its old self as the server does: by what it means, not by how it is spelled.
 
-use super::super::config;
-use super::super::expect::Filled;
-use super::super::pod::resources;
-use crate::document::Node;
+use crate::document::{Node, decode_base64};
+use crate::rules::builtin::resources;
+use crate::rules::expect::{Filled, each};
+use crate::rules::lookup::Lookup;
 use crate::schema::builtin::Type;
 
 /// One place in the new object and in the old.
@@ -45,8 +45,8 @@ const ZERO_MATTERS: &[&str] = &[
     "volumeAttributesClassName",
 ];
 
-/// Structs that the server always has, so that an empty one is the same as none.
-const ALWAYS_THERE: &[&str] = &["metadata", "resources", "spec", "status", "preference", "podAffinityTerm"];
+const ALWAYS_THERE: &[&str] =
+    &["metadata", "spec", "status", "preference", "podAffinityTerm", "regarding", "deprecatedSource"];
 
 impl<'a> Pair<'a> {
     pub fn get(self, key: &'a str) -> Pair<'a> {
@@ -69,14 +69,35 @@ impl<'a> Pair<'a> {
 
     /// The items of two lists, as far as both go.
     pub fn items(self) -> impl Iterator<Item = Pair<'a>> {
-        let of = if let Type::List(item) = self.of { *item } else { Type::Any };
+        let of = self.item_type();
         self.new.items().zip(self.old.items()).map(move |(new, old)| Pair { new, old, of, ..self })
+    }
+
+    /// The items that both lists have, told apart by their field `key`.
+    pub fn items_by(self, key: &'a str) -> impl Iterator<Item = Pair<'a>> {
+        let (of, olds) = (self.item_type(), Lookup::of(each(self.old, key)));
+        self.new
+            .items()
+            .filter_map(move |new| Some(Pair { new, old: olds.get(&new.get(key).str())?.parent()?, of, ..self }))
+    }
+
+    fn item_type(self) -> Type {
+        if let Type::List(item) = self.of { *item } else { Type::Any }
     }
 
     /// The entries that either side has.
     pub fn entries(self) -> impl Iterator<Item = Pair<'a>> {
         let removed = self.old.entries().filter(move |(key, _)| self.new.find(key).is_none());
         self.new.entries().chain(removed).map(move |(key, _)| self.get(key))
+    }
+
+    /// Whether this is a struct that the server always has, so that an empty one is the same as none.
+    fn is_always_there(self) -> bool {
+        match self.name {
+            // Those of a whole pod are optional.
+            "resources" => !self.new.parent().is_some_and(|holder| holder.find("containers").is_some()),
+            name => ALWAYS_THERE.contains(&name),
+        }
     }
 
     pub fn is_changed(self) -> bool {
@@ -98,7 +119,7 @@ impl<'a> Pair<'a> {
             }
             Type::Struct(_) => {
                 let inner = self.entries().find_map(|entry| entry.change(may_change));
-                if !is_one_sided || ALWAYS_THERE.contains(&self.name) {
+                if !is_one_sided || self.is_always_there() {
                     return inner;
                 }
                 // A struct that holds only what may change can come and go with it.
@@ -107,7 +128,7 @@ impl<'a> Pair<'a> {
             _ if is_one_sided => ZERO_MATTERS.contains(&self.name) || self.new.is_filled() || self.old.is_filled(),
             _ if self.new.same(self.old) => false,
             Type::Quantity => resources::amount(self.new) != resources::amount(self.old),
-            Type::Bytes => config::decode(self.new) != config::decode(self.old),
+            Type::Bytes => decode_base64(self.new.str()) != decode_base64(self.old.str()),
             _ => true,
         };
         differs.then_some(self)

@@ -2,20 +2,19 @@
 
 mod apply;
 mod compare;
+mod job;
+mod others;
 mod pod;
 mod service;
 mod storage;
 
-use std::collections::BTreeSet;
-
 use compare::Pair;
 
-use super::expect::{Expect, Filled};
-use super::gates::Gate;
-use super::{classes, defaults, job};
+use super::defaults::Edit;
 use crate::document::{Document, New, Node};
 use crate::finding::{Finding, Scaffold, rules};
-use crate::rules::{Context, secret};
+use crate::rules::Context;
+use crate::rules::expect::Expect;
 use crate::schema::builtin::{Kind, Type};
 
 /// An example of an update, from what both sides start with and how each ends.
@@ -87,15 +86,15 @@ pub(super) fn merge(
 }
 
 /// Makes the changes that the server makes to a defaulted object because of the old one.
-pub(super) fn prepare(object: &mut defaults::Edit, kind: &str, old: Node) {
+pub(super) fn prepare(object: &mut Edit, kind: &str, old: Node) {
     if kind == "Service" {
         service::prepare(&mut object.enter("spec"), old.get("spec"));
     }
 }
 
 /// The fields of a kind that never change, whatever the others hold.
-fn fixed_fields(kind: &str) -> &'static [&'static str] {
-    match kind {
+fn fixed_fields(kind: &Kind) -> &'static [&'static str] {
+    match kind.kind {
         "Deployment" | "DaemonSet" | "ReplicaSet" => &["spec.selector"],
         "StatefulSet" => {
             &["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"]
@@ -117,7 +116,25 @@ fn fixed_fields(kind: &str) -> &'static [&'static str] {
         "CSIDriver" => &["spec.attachRequired", "spec.volumeLifecycleModes"],
         "PriorityClass" => &["value", "preemptionPolicy"],
         "RuntimeClass" => &["handler"],
-        "ResourceClaim" | "ResourceClaimTemplate" => &["spec"],
+        "ResourceClaim" | "ResourceClaimTemplate" | "VolumeAttachment" => &["spec"],
+        "CSIStorageCapacity" => &["nodeTopology", "storageClassName"],
+        "IPAddress" => &["spec.parentRef"],
+        "ControllerRevision" => &["data"],
+        "Event" if !kind.group.is_empty() => &[
+            "regarding",
+            "related",
+            "reason",
+            "note",
+            "type",
+            "action",
+            "eventTime",
+            "reportingController",
+            "reportingInstance",
+            "deprecatedSource",
+            "deprecatedCount",
+            "deprecatedFirstTimestamp",
+            "deprecatedLastTimestamp",
+        ],
         _ => &[],
     }
 }
@@ -132,36 +149,26 @@ pub(in crate::rules) fn check_metadata(cx: &mut Context, new: Node, old: Node) {
     }
 }
 
+/// Compares two defaulted objects.
 pub(super) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
     let object = Pair { new, old, of: Type::Struct(kind.shape), name: "" };
     let spec = object.get("spec");
     check_metadata(cx, new, old);
-    for path in fixed_fields(kind.kind) {
+    for path in fixed_fields(kind) {
         immutable(cx, object.dig(path));
     }
     match kind.kind {
         "Pod" => pod::check(cx, object),
-        "Job" => self::job(cx, spec),
+        "Job" => job::check(cx, spec),
         "Service" => service::check(cx, spec),
         "PersistentVolume" => storage::volume(cx, spec),
         "PersistentVolumeClaim" => storage::claim(cx, object),
-        "ConfigMap" | "Secret" if old.get("immutable").bool() => frozen(cx, object),
+        "ConfigMap" | "Secret" if old.get("immutable").bool() => others::frozen(cx, object),
         "StatefulSet" if !cx.since(33) => immutable(cx, spec.get("revisionHistoryLimit")),
-        "Node" => node(cx, spec),
-        "ServiceCIDR" => {
-            let ranges = spec.get("cidrs");
-            if !ranges.old.items().enumerate().all(|(index, old)| ranges.new.item(index).is_some_and(|it| it.same(old)))
-            {
-                refuse(cx, ranges, "can only gain a range of the other IP family");
-            }
-        }
-        "ResourceQuota" => {
-            let scopes = spec.get("scopes");
-            let [new, old] = [scopes.new, scopes.old].map(|list| list.items().map(Node::str).collect::<BTreeSet<_>>());
-            if new != old {
-                refuse(cx, scopes, "cannot change");
-            }
-        }
+        "Node" => others::node(cx, spec),
+        "ServiceCIDR" => others::service_ranges(cx, spec.get("cidrs")),
+        "ResourceQuota" => others::quota_scopes(cx, spec.get("scopes")),
+        "CSINode" => storage::node_drivers(cx, spec.get("drivers")),
         _ => {}
     }
 }
@@ -194,61 +201,7 @@ fn refuse<'c>(cx: &'c mut Context, change: Pair, why: &str) -> &'c mut Finding {
     cx.report(&IMMUTABLE, new, format!("{name} {why}{values}")).help(help)
 }
 
-/// A ConfigMap or a Secret with `immutable: true`.
-fn frozen(cx: &mut Context, object: Pair) {
-    immutable(cx, object.get("immutable"));
-    let is_sealed = |side: Node| side.document().is_secret() && secret::is_sealed(side.document());
-    // The same value is encrypted to another text each time.
-    let is_opaque = is_sealed(object.new) || is_sealed(object.old);
-    let may_change = |entry: Pair| is_opaque && entry.new.as_str().is_some() && entry.old.as_str().is_some();
-    for key in ["data", "binaryData"] {
-        if let Some(mut change) = object.get(key).change(&may_change) {
-            let as_text = cx.request.object.and_then(|written| written.root().get("stringData").find(change.name));
-            change.new = as_text.unwrap_or(change.new);
-            let why = format!("cannot change in an immutable {}", cx.request.kind);
-            refuse(cx, change, &why).related(object.new.get("immutable"), "this freezes the content");
-        }
-    }
-}
-
 /// The `status` of the old object, which only one from a cluster has.
 fn old_status<'a>(cx: &Context<'a>) -> Option<Node<'a>> {
     cx.request.old_object.filter(|old| is_stored(old))?.root().find("status")
-}
-
-fn node(cx: &mut Context, spec: Pair) {
-    immutable(cx, spec.get("externalID"));
-    if spec.old.get("providerID").is_filled() {
-        immutable(cx, spec.get("providerID"));
-    }
-    let [new, old] = [spec.new, spec.old].map(|spec| classes::pod_ranges(spec).map(Node::str).collect::<Vec<_>>());
-    if !old.is_empty() && new != old {
-        let single = spec.get("podCIDR");
-        refuse(cx, if single.is_changed() { single } else { spec.get("podCIDRs") }, "cannot change once it is set");
-    }
-}
-
-fn job(cx: &mut Context, spec: Pair) {
-    let completions = spec.get("completions");
-    if spec.new.get("completionMode").str() != "Indexed" {
-        immutable(cx, completions);
-    } else if completions.is_changed() && !completions.new.same(spec.new.get("parallelism")) {
-        refuse(cx, completions, "can change only together with `parallelism`").help("set both to the same number");
-    }
-    // A suspended Job can be told where to run until it has started. Later releases allow that whenever no pod runs.
-    let is_lenient = Gate::ResizeSuspendedJobs.is_on(cx);
-    let sign_of_life = if is_lenient { "active" } else { "startTime" };
-    let is_waiting = spec.old.get("suspend").bool() && !old_status(cx).is_some_and(|it| it.get(sign_of_life).is_set());
-    let template = spec.get("template");
-    let (labels, annotations) = (template.dig("metadata.labels"), template.dig("metadata.annotations"));
-    immutable_except(cx, template, &|field| match field.name {
-        "nodeSelector" | "nodeAffinity" | "tolerations" | "schedulingGates" => is_waiting,
-        "labels" | "annotations" => is_waiting && (field.is(labels) || field.is(annotations)),
-        "resources" => is_waiting && is_lenient,
-        _ => false,
-    });
-    if is_waiting && !spec.new.get("manualSelector").bool() {
-        let generated = job::UID_LABELS.into_iter().chain(job::NAME_LABELS).map(|key| labels.get(key));
-        generated.filter(|label| label.is_changed()).take(1).for_each(|label| immutable(cx, label));
-    }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::super::expect::{Filled, Lookup, each};
-use super::super::pod::{APP_ARMOR, MIRROR, REQUIRED};
-use super::{IMMUTABLE, Pair, immutable, immutable_except, refuse};
-use crate::document::Node;
+use super::compare::Pair;
+use super::{IMMUTABLE, immutable, immutable_except, refuse};
 use crate::rules::Context;
+use crate::rules::builtin::placement::toleration_identity;
+use crate::rules::builtin::pod::{APP_ARMOR, MIRROR, REQUIRED};
+use crate::rules::expect::{Filled, each};
+use crate::rules::lookup::Lookup;
 
 pub(super) fn check(cx: &mut Context, object: Pair) {
     let spec = object.get("spec");
@@ -31,42 +33,30 @@ pub(super) fn check(cx: &mut Context, object: Pair) {
     let gates = spec.get("schedulingGates");
     let known = Lookup::of(each(gates.old, "name"));
     for added in each(gates.new, "name").filter(|name| known.get(&name.str()).is_none()) {
-        cx.report(
-            &IMMUTABLE,
-            added,
-            format!("the scheduling gate {} cannot be added to a Pod that exists", added.shown()),
-        )
-        .help("remove it, or delete the Pod first");
+        let message = format!("the scheduling gate {} cannot be added to a Pod that exists", added.shown());
+        cx.report(&IMMUTABLE, added, message).help("remove it, or delete the Pod first");
     }
     if is_gated {
-        placement(cx, spec);
+        narrowing(cx, spec);
     }
     for annotation in object.dig("metadata.annotations").entries() {
-        if (annotation.name == MIRROR || annotation.name.starts_with(APP_ARMOR)) && !annotation.new.same(annotation.old)
-        {
+        let is_fixed = annotation.name == MIRROR || annotation.name.starts_with(APP_ARMOR);
+        if is_fixed && !annotation.new.same(annotation.old) {
             refuse(cx, annotation, "cannot change");
         }
     }
 }
 
 fn tolerations(cx: &mut Context, tolerations: Pair) {
-    fn identity(toleration: Node<'_>) -> [&str; 4] {
-        ["key", "operator", "value", "effect"].map(|key| toleration.get(key).str())
-    }
-    let kept: HashSet<_> = tolerations.new.items().map(identity).collect();
-    if let Some(lost) = tolerations.old.items().find(|old| !kept.contains(&identity(*old))) {
-        cx.report(
-            &IMMUTABLE,
-            tolerations.new,
-            format!("a Pod can only gain tolerations, and this one loses {}", lost.shown()),
-        )
-        .on_key()
-        .help("keep the toleration, or delete the Pod first");
+    let kept: HashSet<_> = tolerations.new.items().map(toleration_identity).collect();
+    if let Some(lost) = tolerations.old.items().find(|old| !kept.contains(&toleration_identity(*old))) {
+        let message = format!("a Pod can only gain tolerations, and this one loses {}", lost.shown());
+        cx.report(&IMMUTABLE, tolerations.new, message).on_key().help("keep the toleration, or delete the Pod first");
     }
 }
 
 /// A Pod that waits at a scheduling gate can narrow down where it runs.
-fn placement(cx: &mut Context, spec: Pair) {
+fn narrowing(cx: &mut Context, spec: Pair) {
     let was_changed = |label: &Pair| label.old.exists() && !label.old.same(label.new);
     if let Some(label) = spec.get("nodeSelector").entries().find(was_changed) {
         refuse(cx, label, "cannot change");

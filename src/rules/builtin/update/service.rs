@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::super::defaults::Edit;
-use super::super::expect::{Filled, each};
-use super::super::service::{has_health_check, has_node_ports, is_external};
-use super::{Pair, UNCERTAIN, immutable, refuse};
+use super::compare::Pair;
+use super::{UNCERTAIN, immutable, refuse};
 use crate::document::{New, Node};
 use crate::rules::Context;
+use crate::rules::builtin::defaults::Edit;
+use crate::rules::builtin::network::service::{has_health_check, has_node_ports, is_external};
+use crate::rules::expect::{Filled, each};
 
 /// Whether a Service with this spec has a use for some fields.
 type Needs = fn(Node) -> bool;
@@ -20,9 +21,11 @@ fn is_load_balancer(spec: Node) -> bool {
     spec.get("type").str() == "LoadBalancer"
 }
 
+/// The fields that keep their old value when they are left out, as long as the Service needs them.
 const ALLOCATED: [(Needs, &[&str]); 2] =
     [(has_cluster_ip, &["clusterIP", "clusterIPs", "ipFamilyPolicy"]), (has_health_check, &["healthCheckNodePort"])];
 
+/// The fields that are cleared when the Service no longer needs them.
 const BY_TYPE: [(Needs, &[&str]); 4] = [
     (has_cluster_ip, &["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "internalTrafficPolicy"]),
     (has_health_check, &["healthCheckNodePort"]),
@@ -30,9 +33,16 @@ const BY_TYPE: [(Needs, &[&str]); 4] = [
     (is_external, &["externalTrafficPolicy"]),
 ];
 
-/// Keeps what was allocated, and clears what the old type needed and the new one does not, unless it was changed too.
 pub(super) fn prepare(spec: &mut Edit, old: Node) {
-    let unchanged = |key: &'static str, spec: &Edit| spec.get(key).same(old.get(key));
+    keep_allocated(spec, old);
+    clear_unneeded(spec, old);
+}
+
+fn is_unchanged(spec: &Edit, old: Node, key: &'static str) -> bool {
+    spec.get(key).same(old.get(key))
+}
+
+fn keep_allocated(spec: &mut Edit, old: Node) {
     for (needs, keys) in ALLOCATED {
         for &key in keys {
             if needs(old) && needs(spec.node()) && old.get(key).is_filled() && !spec.get(key).is_filled() {
@@ -40,22 +50,26 @@ pub(super) fn prepare(spec: &mut Edit, old: Node) {
             }
         }
     }
-    if !unchanged("clusterIP", spec) && unchanged("clusterIPs", spec) {
+    if !is_unchanged(spec, old, "clusterIP") && is_unchanged(spec, old, "clusterIPs") {
         spec.remove("clusterIPs");
     }
-    if spec.get("ipFamilyPolicy").str() == "SingleStack" && !unchanged("ipFamilyPolicy", spec) {
+    if spec.get("ipFamilyPolicy").str() == "SingleStack" && !is_unchanged(spec, old, "ipFamilyPolicy") {
         for key in ["clusterIPs", "ipFamilies"] {
-            if let Some(first) = old.get(key).item(0).filter(|_| unchanged(key, spec)) {
+            if let Some(first) = old.get(key).item(0).filter(|_| is_unchanged(spec, old, key)) {
                 spec.set(key, New::LIST).push(key, first);
             }
         }
     }
+}
+
+/// Clears what the old type needed and the new one does not, unless it was changed too.
+fn clear_unneeded(spec: &mut Edit, old: Node) {
     // An old manifest does not show the values that the server chose, so those count as unchanged.
     let was_chosen =
         |key: &str| key.starts_with("ipFamil") && !super::is_stored(old.document()) && old.find(key).is_none();
     for (needs, keys) in BY_TYPE {
         for &key in keys {
-            if needs(old) && !needs(spec.node()) && (unchanged(key, spec) || was_chosen(key)) {
+            if needs(old) && !needs(spec.node()) && (is_unchanged(spec, old, key) || was_chosen(key)) {
                 spec.remove(key);
             }
         }
@@ -98,11 +112,8 @@ fn allocated(cx: &mut Context, field: Pair) {
     } else if field.new.str() == "None" {
         refuse(cx, field, "was allocated by the server, and cannot change");
     } else if field.new.is_filled() {
-        let message = format!(
-            "`{}` cannot change, so this is refused unless the Service was given {}",
-            field.name,
-            field.new.shown()
-        );
+        let (name, value) = (field.name, field.new.shown());
+        let message = format!("`{name}` cannot change, so this is refused unless the Service was given {value}");
         cx.report(&UNCERTAIN, field.new, message).help("compare it with the output of `kubectl get service -o yaml`");
     }
 }

@@ -1,11 +1,13 @@
 //! Updates of volumes and claims.
 
-use super::super::expect::Filled;
-use super::super::pod::resources::amount;
-use super::super::pod::scheduling::successor;
-use super::super::storage::{CLASS_ANNOTATION, is_source};
-use super::{Pair, UNCERTAIN, immutable, immutable_except, old_status, refuse};
+use super::compare::Pair;
+use super::{UNCERTAIN, immutable, immutable_except, old_status, refuse};
 use crate::rules::Context;
+use crate::rules::builtin::placement::successor;
+use crate::rules::builtin::resources::amount;
+use crate::rules::builtin::storage::CLASS_ANNOTATION;
+use crate::rules::builtin::storage::volume::is_source;
+use crate::rules::expect::Filled;
 
 pub(super) fn volume(cx: &mut Context, spec: Pair) {
     for source in spec.entries().filter(|field| is_source(field.new) || is_source(field.old)) {
@@ -39,15 +41,20 @@ pub(super) fn claim(cx: &mut Context, object: Pair) {
         "volumeAttributesClassName" => true,
         _ => field.is(size),
     });
+    resize(cx, size, spec.get("volumeAttributesClassName"));
+}
+
+/// The two fields that can change once the claim is bound.
+fn resize(cx: &mut Context, size: Pair, attributes_class: Pair) {
     let status = old_status(cx);
     // A resize that failed can be taken back, as far as the size that the volume has.
     let actual = status.and_then(|status| amount(status.dig("capacity.storage"))).filter(|_| cx.since(32));
-    if size.new.is_set() && amount(size.new) < amount(size.old) && actual.is_none_or(|it| amount(size.new) <= Some(it))
-    {
+    let shrinks = size.new.is_set() && amount(size.new) < amount(size.old);
+    if shrinks && actual.is_none_or(|actual| amount(size.new) <= Some(actual)) {
         refuse(cx, size, "cannot shrink");
         return;
     }
-    for field in [size, spec.get("volumeAttributesClassName")].into_iter().filter(|field| field.is_changed()) {
+    for field in [size, attributes_class].into_iter().filter(|field| field.is_changed()) {
         match status.map(|status| status.get("phase").str()) {
             Some("Bound") => {}
             Some(_) => _ = refuse(cx, field, "cannot change until the claim is bound"),
@@ -57,5 +64,13 @@ pub(super) fn claim(cx: &mut Context, object: Pair) {
                 cx.report(&UNCERTAIN, field.new, message).help("check the claim with `kubectl get pvc`");
             }
         }
+    }
+}
+
+/// A CSINode can gain and lose drivers, and cannot change one.
+pub(super) fn node_drivers(cx: &mut Context, drivers: Pair) {
+    let can_recount = cx.since(35);
+    for driver in drivers.items_by("name") {
+        immutable_except(cx, driver, &|field| can_recount && field.name == "allocatable");
     }
 }

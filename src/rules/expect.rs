@@ -4,24 +4,22 @@
 //! comes in three forms: the plain one requires a value, `_if_set` skips an absent field, and `_if_filled` skips an
 //! empty one too.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
+use super::Context;
+use super::lookup::Lookup;
 use super::syntax::{PORT_NAME, Syntax};
 use crate::document::{Node, Value, quoted};
 use crate::finding::{Finding, Rule};
-use crate::rules::Context;
 
-/// Up to this many items, comparing each with each is faster than hashing, and allocates nothing.
-const FEW: usize = 12;
+pub(super) const PORTS: RangeInclusive<i64> = 1..=65535;
+pub(super) const NOT_NEGATIVE: RangeInclusive<i64> = 0..=i64::MAX;
+pub(super) const POSITIVE: RangeInclusive<i64> = 1..=i64::MAX;
+pub(super) const PERCENT: RangeInclusive<i64> = 0..=100;
+pub(super) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
-pub(in crate::rules) const PORTS: RangeInclusive<i64> = 1..=65535;
-pub(in crate::rules) const NOT_NEGATIVE: RangeInclusive<i64> = 0..=i64::MAX;
-pub(in crate::rules) const POSITIVE: RangeInclusive<i64> = 1..=i64::MAX;
-pub(in crate::rules) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
-
-pub(in crate::rules) trait Filled {
+pub(super) trait Filled {
     /// Whether the field holds more than its type's zero value. A map counts, since most are optional structs.
     fn is_filled(&self) -> bool;
 }
@@ -37,7 +35,7 @@ impl Filled for Node<'_> {
 }
 
 /// How a message names a field: `` `port` ``, or ``an item of `verbs` ``.
-pub(in crate::rules) fn subject(node: Node) -> String {
+pub(super) fn subject(node: Node) -> String {
     match node.parent() {
         Some(list) if node.exists() && list.is_list() => format!("an item of {}", quoted(list.key())),
         _ => quoted(node.key()),
@@ -45,7 +43,7 @@ pub(in crate::rules) fn subject(node: Node) -> String {
 }
 
 /// `` `a`, `b` or `c` ``.
-pub(in crate::rules) fn either(words: &[&str]) -> String {
+pub(super) fn either(words: &[&str]) -> String {
     match words {
         [] => String::new(),
         [only] => format!("`{only}`"),
@@ -53,7 +51,12 @@ pub(in crate::rules) fn either(words: &[&str]) -> String {
     }
 }
 
-pub(in crate::rules) trait Expect {
+/// Follows "is" in a message: a scalar's value, or "set".
+fn state_of(node: Node) -> String {
+    if node.is_map() || node.is_list() { "set".into() } else { node.shown() }
+}
+
+pub(super) trait Expect {
     fn found(&mut self, rule: &'static Rule, node: Node, message: String) -> &mut Finding;
 
     /// Returns whether the field is filled.
@@ -71,6 +74,7 @@ pub(in crate::rules) trait Expect {
         is_filled
     }
 
+    /// Reports a field that is absent or empty.
     fn missing(&mut self, rule: &'static Rule, node: Node, help: String) -> &mut Finding {
         let state = match node.value() {
             Value::Absent | Value::Null => "is required",
@@ -161,15 +165,34 @@ pub(in crate::rules) trait Expect {
     /// A port's number or its name.
     fn port(&mut self, rule: &'static Rule, node: Node) {
         match node.as_str() {
-            None => drop(self.number(rule, node, PORTS)),
+            None => _ = self.number(rule, node, PORTS),
             Some(text) if text.parse::<u16>().is_ok() => {
                 let message = format!("{} is in quotes, so it is read as a port's name", subject(node));
                 self.found(rule, node, message).help(format!("write {text} without quotes"));
             }
-            Some(_) => drop(self.text(rule, node, PORT_NAME)),
+            Some(_) => _ = self.text(rule, node, PORT_NAME),
         }
     }
 
+    /// Limits the length of a string.
+    fn at_most_bytes(&mut self, rule: &'static Rule, node: Node, most: usize) {
+        let length = node.str().len();
+        if length > most {
+            let message = format!("{} is {length} bytes long, where the limit is {most}", subject(node));
+            self.found(rule, node, message).help("shorten it");
+        }
+    }
+
+    /// Requires a list that has either names or a lone `*`.
+    fn names_or_wildcard(&mut self, rule: &'static Rule, list: Node) {
+        self.required(rule, list);
+        if let Some(wildcard) = list.items().find(|item| item.str() == "*" && list.len() > 1) {
+            self.found(rule, wildcard, format!("`*` must be the only item of {}", subject(list)))
+                .help("remove `*`, or the other items");
+        }
+    }
+
+    /// Limits the items of a list or the entries of a map.
     fn at_most(&mut self, rule: &'static Rule, list: Node, most: usize) {
         if list.len() > most {
             let message = format!("{} has {} items, where the limit is {most}", subject(list), list.len());
@@ -186,8 +209,7 @@ pub(in crate::rules) trait Expect {
     /// Reports a field that the value of `other` rules out.
     fn conflict(&mut self, rule: &'static Rule, node: Node, other: Node) -> &mut Finding {
         let (name, other_name) = (subject(node), subject(other));
-        let state = if other.is_map() || other.is_list() { "set".into() } else { other.shown() };
-        let state = if other.is_set() { state } else { "not set".into() };
+        let state = if other.is_set() { state_of(other) } else { "not set".into() };
         self.found(rule, node, format!("{name} is not allowed when {other_name} is {state}"))
             .related(other, "this rules it out")
             .help(format!("remove {name}, or change {other_name}"))
@@ -196,10 +218,21 @@ pub(in crate::rules) trait Expect {
     /// Reports a field that is absent or empty although the value of `other` calls for it.
     fn needs(&mut self, rule: &'static Rule, node: Node, other: Node) -> &mut Finding {
         let (name, other_name) = (subject(node), subject(other));
-        let state = if other.is_map() || other.is_list() { "set".into() } else { other.shown() };
+        let state = state_of(other);
         self.found(rule, node, format!("{name} is required when {other_name} is {state}"))
             .related(other, "this calls for it")
             .help(format!("set {name}, or change {other_name}"))
+    }
+
+    /// Requires a field if `other` has the `value`, and rules it out if not. Returns whether it is rightly set.
+    fn only_with(&mut self, rule: &'static Rule, node: Node, other: Node, value: &str) -> bool {
+        match (other.str() == value, node.is_set()) {
+            (true, true) => return true,
+            (true, false) => _ = self.needs(rule, node, other),
+            (false, true) => _ = self.conflict(rule, node, other),
+            (false, false) => {}
+        }
+        false
     }
 
     /// Reports all but the first of fields that exclude each other. Returns the first.
@@ -223,6 +256,15 @@ pub(in crate::rules) trait Expect {
             self.found(rule, parent, message).on_key().help("add one of them");
         }
         first
+    }
+
+    /// Returns the one of two fields that must be filled. The `help` is for when neither is.
+    fn one_filled<'a>(&mut self, rule: &'static Rule, fields: [Node<'a>; 2], help: &str) -> Option<Node<'a>> {
+        let filled = self.exclusive(rule, fields.into_iter().filter(Node::is_filled));
+        if filled.is_none() {
+            self.missing(rule, fields[0], help.into());
+        }
+        filled
     }
 
     /// Reports each node whose key an earlier one has. `what` names it, as in "the port name".
@@ -254,60 +296,17 @@ impl Expect for Context<'_> {
 }
 
 /// The field `key` of each item of a list.
-pub(in crate::rules) fn each<'a>(list: Node<'a>, key: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
+pub(super) fn each<'a>(list: Node<'a>, key: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
     list.items().map(move |item| item.get(key))
 }
 
 /// Whether a list holds the string `text`.
-pub(in crate::rules) fn has(list: Node, text: &str) -> bool {
+pub(super) fn has(list: Node, text: &str) -> bool {
     list.items().any(|item| item.str() == text)
 }
 
 /// Each node whose key came before, after the first node with that key.
-pub(in crate::rules) fn repeats<'a, K: Hash + Eq>(
-    keyed: impl Iterator<Item = (K, Node<'a>)>,
-) -> Vec<(Node<'a>, Node<'a>)> {
+pub(super) fn repeats<'a, K: Hash + Eq>(keyed: impl Iterator<Item = (K, Node<'a>)>) -> Vec<(Node<'a>, Node<'a>)> {
     let mut seen = Lookup::default();
     keyed.filter_map(|(key, node)| seen.insert(key, node).map(|first| (first, node))).collect()
-}
-
-/// A map to the first node with each key, which allocates only when it grows large.
-pub(in crate::rules) struct Lookup<'a, K> {
-    few: [Option<(K, Node<'a>)>; FEW],
-    more: Option<HashMap<K, Node<'a>>>,
-}
-
-impl<K> Default for Lookup<'_, K> {
-    fn default() -> Self {
-        Lookup { few: [const { None }; FEW], more: None }
-    }
-}
-
-impl<'a, K: Hash + Eq> Lookup<'a, K> {
-    pub fn get(&self, key: &K) -> Option<Node<'a>> {
-        let among_few = self.few.iter().map_while(Option::as_ref).find(|(known, _)| known == key);
-        among_few.map(|(_, node)| *node).or_else(|| self.more.as_ref()?.get(key).copied())
-    }
-
-    /// Returns the node that has the key already, if there is one.
-    pub fn insert(&mut self, key: K, node: Node<'a>) -> Option<Node<'a>> {
-        self.get(&key).or_else(|| {
-            match self.few.iter_mut().find(|slot| slot.is_none()) {
-                Some(slot) => *slot = Some((key, node)),
-                None => drop(self.more.get_or_insert_default().insert(key, node)),
-            }
-            None
-        })
-    }
-}
-
-impl<'a> Lookup<'a, &'a str> {
-    /// The nodes by their text.
-    pub fn of(nodes: impl Iterator<Item = Node<'a>>) -> Self {
-        let mut lookup = Lookup::default();
-        for node in nodes {
-            lookup.insert(node.str(), node);
-        }
-        lookup
-    }
 }

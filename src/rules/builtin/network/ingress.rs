@@ -1,13 +1,15 @@
 //! Ingresses and their classes.
 
-use super::expect::{Expect, Filled, PORTS};
-use super::scaffolds::{INGRESS, INGRESS_CLASS};
-use super::syntax::{ABSOLUTE_PATH, DOMAIN_AND_PATH, PORT_NAME, Pattern};
-use super::{address, pod, service};
+use super::service;
 use crate::document::Node;
-use crate::finding::rules;
+use crate::finding::{Rule, rules};
 use crate::rules::Context;
-use crate::schema::names::Format;
+use crate::rules::builtin::address;
+use crate::rules::builtin::object_meta::deprecated_annotation;
+use crate::rules::builtin::scaffolds::{INGRESS, INGRESS_CLASS};
+use crate::rules::expect::{Expect, PORTS};
+use crate::rules::syntax::{ABSOLUTE_PATH, DOMAIN_AND_PATH, PORT_NAME, Pattern};
+use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
 
 rules! {
     /// An Ingress needs rules or a default backend. A backend is either a resource, or a Service with one port, by
@@ -35,8 +37,10 @@ rules! {
     good: "controller: k8s.io/ingress-nginx";
 }
 
+const LONGEST_CONTROLLER: usize = 250;
+
 const HOST_NAME: Pattern = Pattern {
-    accepts: |host| host.len() <= 253 && Format::Subdomain.fits(host.strip_prefix("*.").unwrap_or(host)),
+    accepts: |host| host.len() <= LONGEST_SUBDOMAIN && Format::Subdomain.fits(host.strip_prefix("*.").unwrap_or(host)),
     fault: "is not a DNS name",
     advice: "write a name such as `shop.example.com` or `*.example.com`, in lower case and without a port or a path",
 };
@@ -52,7 +56,7 @@ const CLEAN_PATH: Pattern = Pattern {
     advice: "write the path as it is after it is normalised",
 };
 
-pub(super) fn check(cx: &mut Context, object: Node) {
+pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
     let spec = object.get("spec");
     match spec.find("defaultBackend") {
         Some(default) => backend(cx, default),
@@ -84,8 +88,8 @@ pub(super) fn check(cx: &mut Context, object: Node) {
         (spec.get("ingressClassName"), object.dig("metadata.annotations").get("kubernetes.io/ingress.class"));
     cx.text_if_set(&CLASS, class, Format::Subdomain);
     if !class.is_set() {
-        pod::deprecated(cx, annotation, "is deprecated", "spec.ingressClassName");
-    } else if annotation.is_set() && !annotation.same(class) && cx.request.old_object.is_none() {
+        deprecated_annotation(cx, annotation, "is deprecated", "spec.ingressClassName");
+    } else if annotation.is_set() && !annotation.same(class) && !cx.is_update() {
         cx.report(&CLASS, annotation, "this annotation names another class than `ingressClassName` does")
             .related(class, "the field's class")
             .help("remove the annotation");
@@ -112,24 +116,23 @@ fn backend(cx: &mut Context, backend: Node) {
     }
     cx.text(&BACKEND, target.get("name"), service::name_format(cx));
     let (number, name) = (target.dig("port.number"), target.dig("port.name"));
-    match cx.exclusive(&BACKEND, [number, name].into_iter().filter(Node::is_filled)) {
+    match cx.one_filled(&BACKEND, [number, name], "write `port: {number: 80}` or `port: {name: http}`") {
         Some(port) if port.key() == "name" => _ = cx.text(&BACKEND, port, PORT_NAME),
         Some(port) => _ = cx.number(&BACKEND, port, PORTS),
-        None => _ = cx.missing(&BACKEND, number, "write `port: {number: 80}` or `port: {name: http}`".into()),
+        None => {}
     }
 }
 
-fn reference(cx: &mut Context, rule: &'static crate::finding::Rule, reference: Node) {
+fn reference(cx: &mut Context, rule: &'static Rule, reference: Node) {
     cx.text_if_set(rule, reference.get("apiGroup"), Format::Subdomain);
     cx.text(rule, reference.get("kind"), Format::PathSegment);
     cx.text(rule, reference.get("name"), Format::PathSegment);
 }
 
-pub(super) fn class(cx: &mut Context, spec: Node) {
+pub(in crate::rules::builtin) fn class(cx: &mut Context, spec: Node) {
     let controller = spec.get("controller");
-    if cx.text(&CLASS, controller, DOMAIN_AND_PATH) && controller.str().len() > 250 {
-        cx.report(&CLASS, controller, "`controller` is over 250 characters").help("shorten it");
-    }
+    cx.text(&CLASS, controller, DOMAIN_AND_PATH);
+    cx.at_most_bytes(&CLASS, controller, LONGEST_CONTROLLER);
     let Some(parameters) = spec.find("parameters") else { return };
     reference(cx, &CLASS, parameters);
     let (scope, namespace) = (parameters.get("scope"), parameters.get("namespace"));

@@ -2,13 +2,14 @@
 
 use std::net::IpAddr;
 
-use super::expect::{Expect, Filled, PORTS, each};
-use super::scaffolds::ENDPOINT_SLICE;
-use super::syntax::{Pattern, without_final_dot};
-use super::{address, service};
+use super::service;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::builtin::address;
+use crate::rules::builtin::scaffolds::ENDPOINT_SLICE;
+use crate::rules::expect::{Expect, Filled, PORTS, each};
+use crate::rules::syntax::{Pattern, is_made_of_labels, without_final_dot};
 use crate::schema::names::Format;
 
 rules! {
@@ -30,16 +31,22 @@ rules! {
     good: "addressType: IPv4\nendpoints:\n- addresses: [192.0.2.10]";
 }
 
+/// The limits of a slice, and of each endpoint in it.
+const MOST_ENDPOINTS: usize = 1000;
+const MOST_PORTS: usize = 20_000;
+const MOST_ADDRESSES: usize = 100;
+const MOST_HINTS: usize = 8;
+
 const FULL_NAME: Pattern = Pattern {
     accepts: |name| {
         let name = without_final_dot(name);
-        name.len() <= 253 && name.contains('.') && name.split('.').all(|label| Format::Label.accepts(label))
+        name.contains('.') && is_made_of_labels(name)
     },
     fault: "is not a fully qualified domain name",
     advice: "write a name such as `db.example.com`",
 };
 
-pub(super) fn endpoints(cx: &mut Context, object: Node) {
+pub(in crate::rules::builtin) fn endpoints(cx: &mut Context, object: Node) {
     for subset in object.get("subsets").items() {
         let (ready, not_ready, ports) = (subset.get("addresses"), subset.get("notReadyAddresses"), subset.get("ports"));
         if !not_ready.is_filled() {
@@ -57,18 +64,18 @@ pub(super) fn endpoints(cx: &mut Context, object: Node) {
     }
 }
 
-pub(super) fn slice(cx: &mut Context, object: Node) {
+pub(in crate::rules::builtin) fn slice(cx: &mut Context, object: Node) {
     let (kind, endpoints, ports) = (object.get("addressType"), object.get("endpoints"), object.get("ports"));
     cx.choice(&ADDRESS, kind, &["IPv4", "IPv6", "FQDN"]);
     if kind.str() == "FQDN" {
         cx.report(&DEPRECATED, kind, "slices of type `FQDN` are deprecated, and no traffic is sent to them")
             .help("use a Service of type `ExternalName`");
     }
-    cx.at_most(&ADDRESS, endpoints, 1000);
+    cx.at_most(&ADDRESS, endpoints, MOST_ENDPOINTS);
     for endpoint in endpoints.items() {
         let addresses = endpoint.get("addresses");
         cx.required(&ADDRESS, addresses);
-        cx.at_most(&ADDRESS, addresses, 100);
+        cx.at_most(&ADDRESS, addresses, MOST_ADDRESSES);
         addresses.items().for_each(|address| slice_address(cx, address, kind));
         cx.text_if_set(&ADDRESS, endpoint.get("hostname"), Format::Label);
         cx.text_if_set(&ADDRESS, endpoint.get("nodeName"), Format::Subdomain);
@@ -77,7 +84,7 @@ pub(super) fn slice(cx: &mut Context, object: Node) {
             hints(cx, endpoint.dig("hints.forNodes"), Format::Subdomain);
         }
     }
-    cx.at_most(&PORT, ports, 20_000);
+    cx.at_most(&PORT, ports, MOST_PORTS);
     for port in ports.items() {
         service::named_port(cx, &PORT, &PORT, port, false);
     }
@@ -103,7 +110,7 @@ fn slice_address(cx: &mut Context, node: Node, kind: Node) {
 }
 
 fn hints(cx: &mut Context, hints: Node, format: Format) {
-    cx.at_most(&ADDRESS, hints, 8);
+    cx.at_most(&ADDRESS, hints, MOST_HINTS);
     for name in each(hints, "name") {
         cx.text(&ADDRESS, name, format);
     }

@@ -1,11 +1,11 @@
 //! NetworkPolicies.
 
-use super::expect::{Expect, PROTOCOLS};
-use super::scaffolds::NETWORK_POLICY;
-use super::{address, selector};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
+use crate::rules::builtin::scaffolds::NETWORK_POLICY;
+use crate::rules::builtin::{address, selector};
+use crate::rules::expect::{Expect, PORTS, PROTOCOLS};
 
 rules! {
     /// A NetworkPolicy's types are `Ingress`, `Egress` or both.
@@ -25,11 +25,13 @@ rules! {
     good: "ingress:\n- ports: [{port: 8000, endPort: 9000}]";
 }
 
-pub(super) fn check(cx: &mut Context, spec: Node) {
+const TYPES: &[&str] = &["Ingress", "Egress"];
+
+pub(in crate::rules::builtin) fn check(cx: &mut Context, spec: Node) {
     selector::check(cx, spec.get("podSelector"));
-    cx.at_most(&TYPE, spec.get("policyTypes"), 2);
+    cx.at_most(&TYPE, spec.get("policyTypes"), TYPES.len());
     for kind in spec.get("policyTypes").items() {
-        cx.choice(&TYPE, kind, &["Ingress", "Egress"]);
+        cx.choice(&TYPE, kind, TYPES);
     }
     for (direction, peers) in [("ingress", "from"), ("egress", "to")] {
         for rule in spec.get(direction).items() {
@@ -46,7 +48,7 @@ fn port(cx: &mut Context, entry: Node) {
         cx.port(&PORT, port);
     }
     match port.as_int() {
-        Some(start) => cx.number_if_set(&PORT, end, start.clamp(1, 65535)..=65535),
+        Some(start) => cx.number_if_set(&PORT, end, start.clamp(*PORTS.start(), *PORTS.end())..=*PORTS.end()),
         None if end.is_set() => {
             _ = cx.conflict(&PORT, end, port).help("give `port` the number that the range starts at")
         }
@@ -68,13 +70,10 @@ fn peer(cx: &mut Context, peer: Node) {
     let Some(outer) = address::cidr(cx, &PEER, whole, whole.str()) else { return };
     for exception in block.get("except").items() {
         if address::cidr(cx, &PEER, exception, exception.str()).is_some_and(|inner| !outer.surrounds(inner)) {
-            cx.report(
-                &PEER,
-                exception,
-                format!("{} is not a smaller range inside {}", exception.shown(), whole.shown()),
-            )
-            .related(whole, "the block")
-            .help("remove the exception, or widen the block");
+            let message = format!("{} is not a smaller range inside {}", exception.shown(), whole.shown());
+            cx.report(&PEER, exception, message)
+                .related(whole, "the block")
+                .help("remove the exception, or widen the block");
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The sources of storage that a pod's volume and a PersistentVolume share.
 
-use super::super::expect::{Expect, Filled};
-use super::super::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, RELATIVE_PATH, is_digits};
+use std::ops::RangeInclusive;
+
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
+use crate::rules::expect::{Expect, Filled};
+use crate::rules::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, RELATIVE_PATH, is_digits};
 use crate::schema::names::Format;
 
 rules! {
@@ -20,6 +22,12 @@ rules! {
     good: "volumes:\n- name: data\n  persistentVolumeClaim: {claimName: data}";
 }
 
+/// The numbers of partitions and of logical units.
+const ONE_BYTE: RangeInclusive<i64> = 0..=255;
+const LONGEST_TENANT: usize = 64;
+/// For the name of an iSCSI volume and its portal together.
+const LONGEST_INTERFACE: usize = 63;
+
 const HOST_PATH_TYPES: &[&str] =
     &["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
 
@@ -28,6 +36,8 @@ const ISCSI_NAME: Pattern = Pattern {
     fault: "is not an iSCSI name",
     advice: "write a name such as `iqn.2001-04.com.example:storage`, or one in the `eui.` or `naa.` format",
 };
+
+const DATASET: Pattern = Pattern { accepts: |name| !name.contains('/'), fault: "has a `/`", advice: "remove the `/`" };
 
 const HOSTS_AND_PORTS: Pattern = Pattern {
     accepts: |list| {
@@ -56,16 +66,14 @@ pub(in crate::rules::builtin) fn check(cx: &mut Context, source: Node, name: Nod
         "nfs" => _ = cx.text(&SOURCE, source.get("path"), ABSOLUTE_PATH),
         "csi" => csi(cx, source, persistent),
         "gitRepo" => cx.text_if_filled(&SOURCE, source.get("directory"), RELATIVE_PATH),
-        "gcePersistentDisk" | "awsElasticBlockStore" => _ = cx.number(&SOURCE, source.get("partition"), 0..=255),
+        "gcePersistentDisk" | "awsElasticBlockStore" => _ = cx.number(&SOURCE, source.get("partition"), ONE_BYTE),
         "iscsi" => iscsi(cx, source, name, persistent),
         "fc" => fibre_channel(cx, source),
         "glusterfs" => cx.text_if_set(&SOURCE, source.get("endpointsNamespace"), Format::Label),
         "flocker" => flocker(cx, source),
         "quobyte" => {
             cx.text(&SOURCE, source.get("registry"), HOSTS_AND_PORTS);
-            let short =
-                Pattern { accepts: |id| id.len() <= 64, fault: "is over 64 characters", advice: "write a UUID" };
-            cx.text(&SOURCE, source.get("tenant"), short);
+            cx.at_most_bytes(&SOURCE, source.get("tenant"), LONGEST_TENANT);
         }
         "flexVolume" => flex_options(cx, source.get("options")),
         "azureFile" if source.get("secretNamespace").is_set() => {
@@ -81,13 +89,11 @@ pub(in crate::rules::builtin) fn check(cx: &mut Context, source: Node, name: Nod
         _ => {}
     }
     if let Some(minor) = removed_in(source.key()).filter(|minor| cx.since(*minor)) {
+        let help =
+            if source.key() == "gitRepo" { "clone in an init container" } else { "use the storage's CSI driver" };
         cx.report(&REMOVED, source, format!("`{}` volumes do not work since Kubernetes 1.{minor}", source.key()))
             .on_key()
-            .help(if source.key() == "gitRepo" {
-                "clone in an init container"
-            } else {
-                "use the storage's CSI driver"
-            });
+            .help(help);
     }
 }
 
@@ -151,7 +157,7 @@ fn csi(cx: &mut Context, source: Node, persistent: bool) {
 
 fn iscsi(cx: &mut Context, source: Node, name: Node, persistent: bool) {
     cx.text(&SOURCE, source.get("iqn"), ISCSI_NAME);
-    cx.number(&SOURCE, source.get("lun"), 0..=255);
+    cx.number(&SOURCE, source.get("lun"), ONE_BYTE);
     let (secret, initiator, portal) =
         (source.get("secretRef"), source.get("initiatorName"), source.get("targetPortal"));
     let chap = [source.get("chapAuthDiscovery"), source.get("chapAuthSession")].into_iter().find(|flag| flag.bool());
@@ -162,73 +168,65 @@ fn iscsi(cx: &mut Context, source: Node, name: Node, persistent: bool) {
         secret_reference(cx, secret, false);
     }
     cx.text_if_set(&SOURCE, initiator, ISCSI_NAME);
-    if initiator.is_set() && name.str().len() + portal.str().len() > 63 {
-        cx.report(
-            &SOURCE,
-            portal,
-            "with an `initiatorName`, the volume's name and `targetPortal` have 63 characters together",
-        )
-        .related(name, "the volume's name")
-        .help("shorten the volume's name");
+    if initiator.is_set() && name.str().len() + portal.str().len() > LONGEST_INTERFACE {
+        let message = "with an `initiatorName`, the volume's name and `targetPortal` have 63 characters together";
+        cx.report(&SOURCE, portal, message).related(name, "the volume's name").help("shorten the volume's name");
     }
 }
 
 fn is_iscsi_name(name: &str) -> bool {
-    let is_id =
-        |length| name.get(4..).is_some_and(|id| id.len() == length && id.bytes().all(|b| b.is_ascii_alphanumeric()));
-    let is_qualified = |rest: &str| {
-        let Some((authority, target)) = rest.split_once(':') else { return false };
-        let Some((date, domain)) = authority.split_once('.') else { return false };
-        date.split_once('-')
-            .is_some_and(|(year, month)| (year.len(), month.len()) == (4, 2) && is_digits(year) && is_digits(month))
-            && !domain.is_empty()
-            && domain.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte))
-            && !target.is_empty()
-            && !target.bytes().any(|byte| byte.is_ascii_whitespace() || b",;*&$|".contains(&byte))
+    /// How many places are tried, which keeps the work in proportion to the text.
+    const MOST_STARTS: usize = 8;
+    let has_id = |length| {
+        name.get("eui.".len()..).is_some_and(|id| id.len() == length && id.bytes().all(|b| b.is_ascii_alphanumeric()))
     };
-    match name.get(..3) {
+    match name.get(.."iqn".len()) {
         // The server looks for the name anywhere in the text.
-        Some("iqn") => name.match_indices("iqn.").take(8).any(|(start, _)| is_qualified(&name[start + 4..])),
-        Some("eui") => is_id(16),
-        Some("naa") => is_id(32),
+        Some("iqn") => {
+            name.match_indices("iqn.").take(MOST_STARTS).any(|(at, start)| is_dated(&name[at + start.len()..]))
+        }
+        Some("eui") => has_id(16),
+        Some("naa") => has_id(32),
         _ => false,
     }
 }
 
+/// Whether the text is like `2001-04.com.example:storage`.
+fn is_dated(text: &str) -> bool {
+    let Some((authority, target)) = text.split_once(':') else { return false };
+    let Some((date, domain)) = authority.split_once('.') else { return false };
+    let Some((year, month)) = date.split_once('-') else { return false };
+    (year.len(), month.len()) == (4, 2)
+        && is_digits(year)
+        && is_digits(month)
+        && !domain.is_empty()
+        && domain.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte))
+        && !target.is_empty()
+        && !target.bytes().any(|byte| byte.is_ascii_whitespace() || b",;*&$|".contains(&byte))
+}
+
 fn fibre_channel(cx: &mut Context, source: Node) {
     let (targets, lun) = (source.get("targetWWNs"), source.get("lun"));
-    if cx.exclusive(&SOURCE, [targets, source.get("wwids")].into_iter().filter(Node::is_filled)).is_none() {
-        cx.missing(&SOURCE, targets, "add `targetWWNs` and `lun`, or `wwids`".into());
-    } else if targets.is_filled() && !lun.is_set() {
+    cx.one_filled(&SOURCE, [targets, source.get("wwids")], "add `targetWWNs` and `lun`, or `wwids`");
+    if targets.is_filled() && !lun.is_set() {
         cx.needs(&SOURCE, lun, targets);
     } else if targets.is_filled() {
-        cx.number(&SOURCE, lun, 0..=255);
+        cx.number(&SOURCE, lun, ONE_BYTE);
     }
 }
 
 fn flocker(cx: &mut Context, source: Node) {
     let name = source.get("datasetName");
-    if cx.exclusive(&SOURCE, [name, source.get("datasetUUID")].into_iter().filter(Node::is_filled)).is_none() {
-        cx.missing(&SOURCE, name, "add `datasetName` or `datasetUUID`".into());
-    }
-    cx.text(
-        &SOURCE,
-        name,
-        Pattern { accepts: |name| !name.contains('/'), fault: "has a `/`", advice: "remove the `/`" },
-    );
+    cx.one_filled(&SOURCE, [name, source.get("datasetUUID")], "add `datasetName` or `datasetUUID`");
+    cx.text(&SOURCE, name, DATASET);
 }
 
 fn flex_options(cx: &mut Context, options: Node) {
     for (key, value) in options.entries() {
         let domain = format!(".{}", key.split('/').next().unwrap_or_default().to_lowercase());
         if domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io") {
-            cx.report(
-                &SOURCE,
-                value,
-                format!("the option {} is in a domain that Kubernetes keeps for itself", quoted(key)),
-            )
-            .on_key()
-            .help("use a key outside `kubernetes.io` and `k8s.io`");
+            let message = format!("the option {} is in a domain that Kubernetes keeps for itself", quoted(key));
+            cx.report(&SOURCE, value, message).on_key().help("use a key outside `kubernetes.io` and `k8s.io`");
         }
     }
 }

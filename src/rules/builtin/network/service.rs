@@ -1,18 +1,22 @@
 //! Services.
 
-use super::address;
-use super::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
-use super::gates::Gate;
-use super::pod::network::DOMAIN;
-use super::scaffolds::SERVICE;
+use std::ops::RangeInclusive;
+
+use super::cluster_ip::{self, ADDRESS};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::rules::builtin::address;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::builtin::scaffolds::SERVICE;
+use crate::rules::expect::{Expect, Filled, PORTS, PROTOCOLS, each, repeats};
+use crate::rules::syntax::DOMAIN;
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;
 
 rules! {
     /// A Service needs a port, unless it is headless or an external name. A port's number is between 1 and 65535, its
-    /// target is a number or a port's name, and no two ports have the same number and protocol.
+    /// target is a number or a port's name, and no two ports have the same number and protocol. Ports that share a
+    /// node port have the same number.
     PORT = Error "service/port" in SERVICE,
     bad: "ports:\n- port: 70000",
     good: "ports:\n- port: 7000";
@@ -27,12 +31,6 @@ rules! {
     TYPE = Error "service/type" in SERVICE,
     bad: "ports:\n- {port: 80, nodePort: 30080}",
     good: "type: NodePort\nports:\n- {port: 80, nodePort: 30080}";
-
-    /// A Service's addresses are IP addresses, and its source ranges are CIDR ranges. A cluster IP can be `None`, and
-    /// there is at most one of each IP family.
-    ADDRESS = Error "service/address" in SERVICE,
-    bad: "clusterIP: none\nports: [{port: 80}]",
-    good: "clusterIP: None\nports: [{port: 80}]";
 
     /// A Service's traffic policies and session affinity take only the values that Kubernetes defines. An affinity
     /// lasts for at most a day.
@@ -52,27 +50,29 @@ rules! {
     good: "type: ExternalName\nexternalName: db.example.com";
 }
 
-pub(super) fn name_format(cx: &Context) -> Format {
+const USUAL_NODE_PORTS: RangeInclusive<i64> = 30_000..=32_767;
+const AFFINITY_SECONDS: RangeInclusive<i64> = 1..=24 * 60 * 60;
+
+pub(in crate::rules::builtin) fn name_format(cx: &Context) -> Format {
     if Gate::RelaxedServiceNames.is_on(cx) { Format::Label } else { Format::LetterLabel }
 }
 
-pub(super) fn has_node_ports(spec: Node) -> bool {
+pub(in crate::rules::builtin) fn has_node_ports(spec: Node) -> bool {
     matches!(spec.get("type").str(), "NodePort" | "LoadBalancer")
 }
 
 /// Whether traffic can come from outside the cluster.
-pub(super) fn is_external(spec: Node) -> bool {
+pub(in crate::rules::builtin) fn is_external(spec: Node) -> bool {
     has_node_ports(spec) || spec.get("type").str() == "ClusterIP" && !spec.get("externalIPs").is_empty()
 }
 
-pub(super) fn has_health_check(spec: Node) -> bool {
+pub(in crate::rules::builtin) fn has_health_check(spec: Node) -> bool {
     spec.get("type").str() == "LoadBalancer" && spec.get("externalTrafficPolicy").str() == "Local"
 }
 
-pub(super) fn check(cx: &mut Context, object: Node) {
+pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
     let (spec, annotations) = (object.get("spec"), object.get("metadata").get("annotations"));
     let kind = spec.get("type");
-    let is_headless = spec.get("clusterIP").str() == "None";
     ports(cx, spec.get("ports"));
     metadata::labels(cx, spec.get("selector"));
     traffic(cx, spec, annotations);
@@ -82,31 +82,48 @@ pub(super) fn check(cx: &mut Context, object: Node) {
     if !cx.choice(&TYPE, kind, &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"]) {
         return;
     }
-    let ignored: &[&str] = if kind.str() == "ExternalName" {
-        cx.text(&TYPE, spec.get("externalName"), DOMAIN);
-        let addresses = ["clusterIP", "clusterIPs", "ipFamilies"].map(|key| spec.get(key));
-        for field in addresses.into_iter().filter(Node::is_filled).chain(spec.find("ipFamilyPolicy")) {
-            cx.conflict(&TYPE, field, kind);
-        }
-        &["externalIPs"]
+    if kind.str() == "ExternalName" {
+        external_name(cx, spec);
     } else {
-        cluster_ips(cx, spec);
-        if !is_headless {
-            cx.required(&PORT, spec.get("ports"));
-        } else if has_node_ports(spec) {
-            cx.report(&TYPE, spec.get("clusterIP"), format!("a Service of type {} cannot be headless", kind.shown()))
-                .related(kind, "this needs a cluster IP")
-                .help("remove `clusterIP: None`, and delete the Service first if it exists");
-        }
-        if is_headless { &["externalName", "externalIPs", "loadBalancerIP"] } else { &["externalName"] }
-    };
-    for field in ignored.iter().map(|key| spec.get(key)).filter(Node::is_filled) {
+        in_cluster(cx, spec);
+    }
+    node_ports(cx, spec);
+    load_balancer(cx, spec, annotations.get("service.beta.kubernetes.io/load-balancer-source-ranges"));
+}
+
+fn external_name(cx: &mut Context, spec: Node) {
+    cx.text(&TYPE, spec.get("externalName"), DOMAIN);
+    let addresses = ["clusterIP", "clusterIPs", "ipFamilies"].map(|key| spec.get(key));
+    for field in addresses.into_iter().filter(Node::is_filled).chain(spec.find("ipFamilyPolicy")) {
+        cx.conflict(&TYPE, field, spec.get("type"));
+    }
+    ignored(cx, spec.get("externalIPs"));
+}
+
+/// A Service of any type but `ExternalName`.
+fn in_cluster(cx: &mut Context, spec: Node) {
+    cluster_ip::check(cx, spec);
+    ignored(cx, spec.get("externalName"));
+    if !cluster_ip::is_headless(spec) {
+        cx.required(&PORT, spec.get("ports"));
+        return;
+    }
+    if has_node_ports(spec) {
+        let kind = spec.get("type");
+        cx.report(&TYPE, spec.get("clusterIP"), format!("a Service of type {} cannot be headless", kind.shown()))
+            .related(kind, "this needs a cluster IP")
+            .help("remove `clusterIP: None`, and delete the Service first if it exists");
+    }
+    ignored(cx, spec.get("externalIPs"));
+    ignored(cx, spec.get("loadBalancerIP"));
+}
+
+fn ignored(cx: &mut Context, field: Node) {
+    if field.is_filled() {
         cx.report(&IGNORED, field, format!("`{}` has no effect on this kind of Service", field.key()))
             .on_key()
             .help("remove it, or change the Service's `type`");
     }
-    node_ports(cx, spec);
-    load_balancer(cx, spec, annotations.get("service.beta.kubernetes.io/load-balancer-source-ranges"));
 }
 
 /// What the ports of a Service and of its endpoints have in common.
@@ -164,16 +181,36 @@ fn node_ports(cx: &mut Context, spec: Node) {
             usual_node_port(cx, port);
         }
     }
+    if has_node_ports(spec) && !cx.is_update() {
+        shared_node_ports(cx, spec.get("ports"));
+    }
 }
 
 fn usual_node_port(cx: &mut Context, port: Node) {
-    if !(30000..=32767).contains(&port.int()) {
+    if !USUAL_NODE_PORTS.contains(&port.int()) {
+        let (number, (first, last)) = (port.int(), USUAL_NODE_PORTS.into_inner());
         cx.report(
             &NODE_PORT,
             port,
-            format!("the node port {} is outside the default range of 30000 to 32767", port.int()),
+            format!("the node port {number} is outside the default range of {first} to {last}"),
         )
         .help("choose a port in the range, or remove the field to be given one");
+    }
+}
+
+/// A new Service is given each node port once, for the protocols of one port number.
+fn shared_node_ports(cx: &mut Context, ports: Node) {
+    let keyed = ports.items().map(|port| (port.get("nodePort").int(), port)).filter(|(number, _)| *number != 0);
+    for (first, again) in repeats(keyed) {
+        if ["port", "protocol"].into_iter().all(|key| !first.get(key).same(again.get(key))) {
+            cx.report(
+                &PORT,
+                again.get("nodePort"),
+                "two ports can share a node port only if they have the same `port`",
+            )
+            .related(first.get("nodePort"), "first used here")
+            .help("give this one another node port");
+        }
     }
 }
 
@@ -197,7 +234,7 @@ fn load_balancer(cx: &mut Context, spec: Node, ranges_annotation: Node) {
 
 fn traffic(cx: &mut Context, spec: Node, annotations: Node) {
     cx.choice(&TRAFFIC, spec.get("sessionAffinity"), &["None", "ClientIP"]);
-    cx.number_if_set(&TRAFFIC, spec.dig("sessionAffinityConfig.clientIP.timeoutSeconds"), 1..=86400);
+    cx.number_if_set(&TRAFFIC, spec.dig("sessionAffinityConfig.clientIP.timeoutSeconds"), AFFINITY_SECONDS);
     cx.choice_if_set(&TRAFFIC, spec.get("internalTrafficPolicy"), &["Cluster", "Local"]);
     let distributions = ["PreferClose", "PreferSameZone", "PreferSameNode"];
     let known = if Gate::SameZoneTraffic.is_on(cx) { &distributions[..] } else { &distributions[..1] };
@@ -209,52 +246,5 @@ fn traffic(cx: &mut Context, spec: Node, annotations: Node) {
         cx.report(&TRAFFIC, mode, "the two annotations for topology-aware routing disagree")
             .related(hints, "the deprecated one")
             .help("remove `service.kubernetes.io/topology-aware-hints`");
-    }
-}
-
-fn cluster_ips(cx: &mut Context, spec: Node) {
-    let [primary, all, families, policy] =
-        ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].map(|key| spec.get(key));
-    cx.choice_if_set(&ADDRESS, policy, &["SingleStack", "PreferDualStack", "RequireDualStack"]);
-    for family in families.items() {
-        cx.choice(&ADDRESS, family, &["IPv4", "IPv6"]);
-    }
-    cx.unique_text(&ADDRESS, "the IP family", families.items());
-    match all.item(0) {
-        Some(_) if !primary.is_filled() => _ = cx.needs(&ADDRESS, primary, all),
-        Some(first) if !first.same(primary) => {
-            cx.report(&ADDRESS, first, "the first of `clusterIPs` must be the `clusterIP`")
-                .related(primary, "the cluster IP")
-                .help("make the two the same, or remove `clusterIPs`");
-        }
-        _ => {}
-    }
-    let is_headless = primary.str() == "None";
-    cx.at_most(&ADDRESS, all, if is_headless { 1 } else { 2 });
-    let mut earlier = None;
-    let ips = [primary].into_iter().filter(|primary| primary.is_filled() && !is_headless).chain(all.items().skip(1));
-    for (index, ip) in ips.enumerate() {
-        if index == 0 && ip.str().eq_ignore_ascii_case("none") {
-            cx.choice(&ADDRESS, ip, &["None"]);
-        } else if let Some(address) = address::ip(cx, &ADDRESS, ip) {
-            let family = if address.is_ipv4() { "IPv4" } else { "IPv6" };
-            let named = families.item(index).filter(|named| named.str() != family);
-            if named.is_some() || earlier.replace(family) == Some(family) {
-                cx.report(
-                    &ADDRESS,
-                    ip,
-                    format!("{} is an {family} address, and this place is for the other family", ip.shown()),
-                )
-                .help("list at most one address of each family, in the order of `ipFamilies`");
-            }
-        }
-    }
-    // A headless Service without a selector is dual-stack unless it says otherwise.
-    let is_single =
-        policy.as_str().map_or(!(is_headless && spec.get("selector").is_empty()), |policy| policy == "SingleStack");
-    if let Some(pair) = [all, families].into_iter().find(|list| list.len() == 2 && is_single) {
-        cx.report(&ADDRESS, policy, "a Service with two IP families needs a dual-stack `ipFamilyPolicy`")
-            .related(pair, "two families")
-            .help("write `ipFamilyPolicy: PreferDualStack` or `RequireDualStack`");
     }
 }

@@ -1,0 +1,18 @@
+//! Namespaces.
+
+use super::{object_meta, pod_security};
+use crate::document::Node;
+use crate::rules::expect::Expect;
+use crate::rules::{Context, metadata};
+use crate::schema::names::Format;
+
+pub(super) fn check(cx: &mut Context, object: Node) {
+    pod_security::check_labels(cx, object.dig("metadata.labels"));
+    // An update cannot touch these.
+    if !cx.is_update() {
+        for finalizer in object.dig("spec.finalizers").items() {
+            cx.text(&metadata::FINALIZER, finalizer, Format::Qualified);
+            object_meta::finalizer_domain(cx, finalizer);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! PersistentVolumes.
+
+use super::source::{self, SOURCE};
+use super::{SETTING, SIZE, class_annotation, shared, size};
+use crate::document::Node;
+use crate::rules::Context;
+use crate::rules::builtin::placement;
+use crate::rules::expect::{Expect, Filled};
+
+/// The sources that the server looks at before `flexVolume`. It does not notice that one beside them.
+const BEFORE_FLEX: &[&str] = &[
+    "hostPath",
+    "gcePersistentDisk",
+    "awsElasticBlockStore",
+    "glusterfs",
+    "flocker",
+    "nfs",
+    "rbd",
+    "quobyte",
+    "cephfs",
+    "iscsi",
+    "cinder",
+    "fc",
+];
+
+/// Whether a field of a volume's spec is its source.
+pub(in crate::rules::builtin) fn is_source(field: Node) -> bool {
+    field.is_map() && !matches!(field.key(), "capacity" | "claimRef" | "nodeAffinity")
+}
+
+pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+    let spec = object.get("spec");
+    class_annotation(cx, object);
+    shared(cx, spec);
+    capacity(cx, spec.get("capacity"));
+    reclaim_policy(cx, spec.get("persistentVolumeReclaimPolicy"), spec.dig("hostPath.path"));
+    node_affinity(cx, spec.get("nodeAffinity"), spec.get("local"));
+    sources(cx, spec, object.dig("metadata.name"));
+}
+
+/// Checks the spec of a volume that stands inside a VolumeAttachment, and is no object of its own.
+pub(super) fn check_inline(cx: &mut Context, spec: Node) {
+    shared(cx, spec);
+    cx.required(&SOURCE, spec.get("csi"));
+    cx.choice(&SETTING, spec.get("volumeMode"), &["Filesystem"]);
+    if spec.get("persistentVolumeReclaimPolicy").is_filled() {
+        cx.choice(&SETTING, spec.get("persistentVolumeReclaimPolicy"), &["Retain"]);
+    }
+    let capacity = spec.find("capacity").filter(|capacity| !capacity.is_empty());
+    let others = ["claimRef", "nodeAffinity", "storageClassName"].map(|key| spec.get(key));
+    for field in others.into_iter().filter(Node::is_filled).chain(capacity) {
+        cx.forbid(&SETTING, field, "on an inline volume");
+    }
+    sources(cx, spec, spec.get("name"));
+}
+
+fn capacity(cx: &mut Context, capacity: Node) {
+    size(cx, capacity.get("storage"), "say how large it is, as in `capacity: {storage: 1Gi}`");
+    for other in capacity.children().filter(|entry| entry.key() != "storage") {
+        cx.forbid(&SIZE, other, "in a volume's capacity");
+    }
+}
+
+fn reclaim_policy(cx: &mut Context, policy: Node, host_path: Node) {
+    cx.choice(&SETTING, policy, &["Retain", "Delete", "Recycle"]);
+    let is_root = |path: &str| path.starts_with('/') && path.split('/').all(|step| matches!(step, "" | "."));
+    if policy.str() == "Recycle" && is_root(host_path.str()) {
+        cx.conflict(&SETTING, policy, host_path).help("write `Retain`: recycling would erase the node");
+    }
+}
+
+fn node_affinity(cx: &mut Context, affinity: Node, local: Node) {
+    if affinity.is_set() && cx.required(&SETTING, affinity.get("required")) {
+        placement::node_selector(cx, affinity.get("required"));
+    } else if !affinity.is_set() && local.is_set() {
+        cx.needs(&SETTING, affinity, local).help("add a `nodeAffinity` that selects the disk's node");
+    }
+}
+
+fn sources(cx: &mut Context, spec: Node, name: Node) {
+    if let Some(class) = spec.find("volumeAttributesClassName")
+        && cx.required(&SETTING, class)
+        && !spec.get("csi").is_set()
+    {
+        cx.needs(&SETTING, spec.get("csi"), class);
+    }
+    let sources = spec.children().filter(|field| is_source(*field));
+    let hides_flex = sources.clone().any(|source| BEFORE_FLEX.contains(&source.key()));
+    if cx.exclusive(&SOURCE, sources.clone().filter(|source| !hides_flex || source.key() != "flexVolume")).is_none() {
+        cx.report(&SOURCE, spec, "this volume has no source").on_key().help("add one, such as `csi`, `nfs` or `local`");
+    }
+    sources.for_each(|each| source::check(cx, each, name, true));
+}

@@ -1,0 +1,38 @@
+//! Updates of a Job, whose template can change only while it waits.
+
+use super::compare::Pair;
+use super::{immutable, immutable_except, old_status, refuse};
+use crate::rules::Context;
+use crate::rules::builtin::gates::Gate;
+use crate::rules::builtin::job::{NAME_LABELS, UID_LABELS};
+
+pub(super) fn check(cx: &mut Context, spec: Pair) {
+    let completions = spec.get("completions");
+    if spec.new.get("completionMode").str() != "Indexed" {
+        immutable(cx, completions);
+    } else if completions.is_changed() && !completions.new.same(spec.new.get("parallelism")) {
+        refuse(cx, completions, "can change only together with `parallelism`").help("set both to the same number");
+    }
+    template(cx, spec);
+}
+
+/// A suspended Job can be told where to run until it has started. Later releases allow that whenever no pod runs.
+fn template(cx: &mut Context, spec: Pair) {
+    let is_lenient = Gate::ResizeSuspendedJobs.is_on(cx);
+    let sign_of_life = if is_lenient { "active" } else { "startTime" };
+    let is_waiting = spec.old.get("suspend").bool() && !old_status(cx).is_some_and(|it| it.get(sign_of_life).is_set());
+    let template = spec.get("template");
+    let (labels, annotations) = (template.dig("metadata.labels"), template.dig("metadata.annotations"));
+    immutable_except(cx, template, &|field| match field.name {
+        "nodeSelector" | "nodeAffinity" | "tolerations" | "schedulingGates" => is_waiting,
+        "labels" | "annotations" => is_waiting && (field.is(labels) || field.is(annotations)),
+        "resources" => is_waiting && is_lenient,
+        _ => false,
+    });
+    if is_waiting && !spec.new.get("manualSelector").bool() {
+        let mut generated = UID_LABELS.into_iter().chain(NAME_LABELS).map(|key| labels.get(key));
+        if let Some(label) = generated.find(|label| label.is_changed()) {
+            immutable(cx, label);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! ControllerRevisions, in which StatefulSets and DaemonSets keep their history.
+
+use crate::document::Node;
+use crate::finding::rules;
+use crate::rules::Context;
+use crate::rules::builtin::scaffolds::REVISION;
+use crate::rules::expect::{Expect, NOT_NEGATIVE};
+
+rules! {
+    /// A ControllerRevision holds an object in its `data`, and its `revision` is not negative.
+    CONTENT = Error "workload/revision" in REVISION,
+    bad: "revision: 1",
+    good: "revision: 1\ndata: {}";
+}
+
+pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+    let data = object.get("data");
+    cx.number(&CONTENT, object.get("revision"), NOT_NEGATIVE);
+    if !data.is_set() {
+        cx.required(&CONTENT, data);
+    } else if !data.is_map() && cx.since(31) {
+        cx.report(&CONTENT, data, "`data` must be an object").help("write `{}` if there is nothing to keep");
+    }
+}
