@@ -21,7 +21,7 @@ from server import Json, Server, Verdict, start
 DEPENDS_ON_CLUSTER = re.compile(
     r"no PriorityClass with name|RuntimeClass \S+ not found|already exists|already marked as default"
     r"|not configured (on this cluster|for dual-stack)|failed to allocate IP|provided port is|is already allocated"
-    r"|when serviceAccountName is not set"
+    r"|when serviceAccountName is not set|admin access to devices requires"
 )
 # kubectl could not work out a patch, so the server was never asked.
 NOT_ASKED = re.compile(r"creating patch with|applying patch locally")

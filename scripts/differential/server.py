@@ -40,7 +40,8 @@ class Server:
 
     def ask(self, method: str, path: str, body: Json = None) -> tuple[int, Json]:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        data = None if body is None else json.dumps(body).encode()
+        # As kubectl writes it, since the server compares embedded JSON byte by byte.
+        data = None if body is None else json.dumps(body, sort_keys=True, separators=(",", ":")).encode()
         try:
             self.connection.request(method, path, data, headers)
             response = self.connection.getresponse()

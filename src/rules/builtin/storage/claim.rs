@@ -1,6 +1,6 @@
 //! PersistentVolumeClaims, and the templates for them in pods and StatefulSets.
 
-use super::{class_annotation, shared, size};
+use super::{class_annotation, classes, modes, size};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
@@ -25,7 +25,8 @@ pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
 }
 
 pub(in crate::rules::builtin) fn check_spec(cx: &mut Context, spec: Node) {
-    shared(cx, spec);
+    modes(cx, spec);
+    classes(cx, spec);
     let help = "say how much is needed, as in `resources: {requests: {storage: 1Gi}}`";
     size(cx, spec.dig("resources.requests.storage"), help);
     selector::check(cx, spec.get("selector"));

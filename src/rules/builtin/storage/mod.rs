@@ -44,8 +44,7 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
     [RULES, claim::RULES, class::RULES, csi::RULES, source::RULES].concat()
 }
 
-/// Checks the modes and the classes.
-fn shared(cx: &mut Context, spec: Node) {
+fn modes(cx: &mut Context, spec: Node) {
     let modes = spec.get("accessModes");
     cx.required(&ACCESS_MODE, modes);
     for mode in modes.items() {
@@ -58,6 +57,9 @@ fn shared(cx: &mut Context, spec: Node) {
             .help("keep one of them");
     }
     cx.choice(&SETTING, spec.get("volumeMode"), &["Filesystem", "Block"]);
+}
+
+fn classes(cx: &mut Context, spec: Node) {
     for class in ["storageClassName", "volumeAttributesClassName"] {
         cx.text_if_filled(&SETTING, spec.get(class), Format::Subdomain);
     }

@@ -1,7 +1,7 @@
 //! PersistentVolumes.
 
 use super::source::{self, SOURCE};
-use super::{SETTING, SIZE, class_annotation, shared, size};
+use super::{SETTING, SIZE, class_annotation, classes, modes, size};
 use crate::document::Node;
 use crate::rules::Context;
 use crate::rules::builtin::placement;
@@ -31,7 +31,14 @@ pub(in crate::rules::builtin) fn is_source(field: Node) -> bool {
 pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
     let spec = object.get("spec");
     class_annotation(cx, object);
-    shared(cx, spec);
+    modes(cx, spec);
+    classes(cx, spec);
+    if let Some(class) = spec.find("volumeAttributesClassName")
+        && cx.required(&SETTING, class)
+        && !spec.get("csi").is_set()
+    {
+        cx.needs(&SETTING, spec.get("csi"), class);
+    }
     capacity(cx, spec.get("capacity"));
     reclaim_policy(cx, spec.get("persistentVolumeReclaimPolicy"), spec.dig("hostPath.path"));
     node_affinity(cx, spec.get("nodeAffinity"), spec.get("local"));
@@ -40,7 +47,7 @@ pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
 
 /// Checks the spec of a volume that stands inside a VolumeAttachment, and is no object of its own.
 pub(super) fn check_inline(cx: &mut Context, spec: Node) {
-    shared(cx, spec);
+    modes(cx, spec);
     cx.required(&SOURCE, spec.get("csi"));
     cx.choice(&SETTING, spec.get("volumeMode"), &["Filesystem"]);
     if spec.get("persistentVolumeReclaimPolicy").is_filled() {
@@ -51,7 +58,8 @@ pub(super) fn check_inline(cx: &mut Context, spec: Node) {
     for field in others.into_iter().filter(Node::is_filled).chain(capacity) {
         cx.forbid(&SETTING, field, "on an inline volume");
     }
-    sources(cx, spec, spec.get("name"));
+    let no_name = spec.get("name");
+    sources(cx, spec, no_name);
 }
 
 fn capacity(cx: &mut Context, capacity: Node) {
@@ -78,12 +86,6 @@ fn node_affinity(cx: &mut Context, affinity: Node, local: Node) {
 }
 
 fn sources(cx: &mut Context, spec: Node, name: Node) {
-    if let Some(class) = spec.find("volumeAttributesClassName")
-        && cx.required(&SETTING, class)
-        && !spec.get("csi").is_set()
-    {
-        cx.needs(&SETTING, spec.get("csi"), class);
-    }
     let sources = spec.children().filter(|field| is_source(*field));
     let hides_flex = sources.clone().any(|source| BEFORE_FLEX.contains(&source.key()));
     if cx.exclusive(&SOURCE, sources.clone().filter(|source| !hides_flex || source.key() != "flexVolume")).is_none() {

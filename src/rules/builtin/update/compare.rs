@@ -20,6 +20,7 @@ pub(super) struct Pair<'a> {
 /// for the same, which can miss a change and cannot invent one.
 const ZERO_MATTERS: &[&str] = &[
     "activeDeadlineSeconds",
+    "adminAccess",
     "allowPrivilegeEscalation",
     "automountServiceAccountToken",
     "backoffLimitPerIndex",
