@@ -7,6 +7,11 @@ pub(crate) fn is_key(key: &str) -> bool {
     crate::schema::names::Format::ConfigKey.accepts(key)
 }
 
+/// A key from the command line, as it may be shown. Whoever writes `KEY=value` has typed a secret.
+pub(crate) fn without_value(key: &str) -> &str {
+    key.split_inclusive('=').next().unwrap_or_default()
+}
+
 /// `namespace/name`, or the name alone if there is no namespace.
 pub(super) fn full_name(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.to_owned() } else { format!("{namespace}/{name}") }

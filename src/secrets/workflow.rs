@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Failure;
 use super::gpg::{DecryptError, Plaintext};
+use super::names::without_value;
 use super::stored::{Entry, Format, Plan, Problem, Secret, Stored};
 use crate::document::encode_base64;
 use crate::rules::secret::message::{Flaw, Message};
@@ -173,7 +174,7 @@ impl<'a> Job<'a> {
     /// The real value of `key` in `secret`.
     pub fn get(mut self, secret: &Secret, key: &str) -> Result<Plaintext, Problem> {
         let entry = secret.entries.iter().find(|entry| entry.key == key);
-        self.plaintext(secret, entry.ok_or_else(|| secret.problem(key, secret.line, "is not there"))?)
+        self.plaintext(secret, entry.ok_or_else(|| secret.problem(without_value(key), secret.line, "is not there"))?)
     }
 
     /// The real value of an entry, whether it is encrypted or not.

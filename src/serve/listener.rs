@@ -17,6 +17,7 @@ use super::log::Log;
 /// open files, so that a certificate can still be read when every place is taken.
 const MOST_CONNECTIONS: usize = 900;
 const BACKLOG: u32 = 1024;
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 /// How long a connection may be idle. Go's clients close after 90 s. If we were first, a request could be on its way.
 pub(super) const IDLE: Duration = Duration::from_secs(120);
 
@@ -132,7 +133,7 @@ async fn accept<Served: Future<Output = ()> + Send + 'static>(
                 Err(error) => {
                     // Most likely there are no file descriptors left. Trying again at once would only spin.
                     log.warn("cannot accept a connection", json!({ "error": error.to_string() }));
-                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
                 }
             },
         }

@@ -21,6 +21,7 @@ pub use webhook::{Server, Webhook};
 
 /// The most that either server reads into memory for one request.
 const LARGEST_BODY: usize = 16 << 20;
+const BODY_TOO_LARGE: &str = "the body is larger than 16 MiB";
 
 /// Text that is safe in a header and on a terminal.
 fn one_line(text: &str) -> String {

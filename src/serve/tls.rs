@@ -29,8 +29,14 @@ pub struct Certificate {
 #[non_exhaustive]
 pub enum CertificateError {
     /// A file cannot be read.
-    #[error("cannot read {}: {}", .0.display(), .1)]
-    Read(PathBuf, std::io::Error),
+    #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said. Its text is a part of this error's.
+        cause: std::io::Error,
+    },
     /// The chain is not PEM, is cut short, or holds no certificate.
     #[error("the certificate is not a complete PEM certificate chain")]
     Chain,
@@ -41,8 +47,12 @@ pub enum CertificateError {
     #[error("the key does not belong to the certificate")]
     Mismatch,
     /// The certificate or the key is of a kind that cannot be used.
-    #[error("the certificate and key cannot be used: {0}")]
-    Unsupported(String),
+    #[error("the certificate and key cannot be used: {reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What the TLS library said.
+        reason: String,
+    },
 }
 
 impl Certificate {
@@ -106,7 +116,7 @@ struct Pair {
 
 impl Pair {
     fn read(folder: &Path) -> Result<Pair, CertificateError> {
-        let read = |path: PathBuf| std::fs::read(&path).map_err(|error| CertificateError::Read(path, error));
+        let read = |path: PathBuf| std::fs::read(&path).map_err(|cause| CertificateError::Read { path, cause });
         Ok(Pair { chain: read(folder.join("tls.crt"))?, key: read(folder.join("tls.key"))?.into() })
     }
 
@@ -125,7 +135,7 @@ fn parse(chain: &[u8], key: &[u8]) -> Result<Arc<CertifiedKey>, CertificateError
     let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| CertificateError::Key)?;
     CertifiedKey::from_der(chain, key, &provider()).map(Arc::new).map_err(|error| match error {
         rustls::Error::InconsistentKeys(_) => CertificateError::Mismatch,
-        other => CertificateError::Unsupported(other.to_string()),
+        other => CertificateError::Unsupported { reason: other.to_string() },
     })
 }
 

@@ -11,7 +11,7 @@ use crate::report::count;
 use crate::secrets::files::{self, Reach, Target, unreached};
 use crate::secrets::gpg::{PLAINTEXT_LIMIT, Plaintext};
 use crate::secrets::keys::Keys;
-use crate::secrets::names::is_key;
+use crate::secrets::names::{is_key, without_value};
 use crate::secrets::stored::{Format, Stored};
 use crate::secrets::workflow::Rewritten;
 use crate::secrets::{Failure, Observer, edit};
@@ -61,7 +61,7 @@ Examples:
         #[command(flatten)]
         place: Place,
         /// Taken only to be refused, since clap would repeat the secret in its message.
-        #[arg(hide = true)]
+        #[arg(hide = true, allow_hyphen_values = true)]
         value: Vec<std::ffi::OsString>,
         #[command(flatten)]
         keys: KeyOptions,
@@ -287,8 +287,7 @@ impl Place {
         if is_key(&self.key) {
             return Ok(&self.key);
         }
-        // Whoever writes `KEY=value` has typed a secret.
-        let shown = quoted(self.key.split_inclusive('=').next().unwrap_or_default());
+        let shown = quoted(without_value(&self.key));
         Err(format!("{shown} cannot be a key: a Secret's keys have only letters, digits, `-`, `_` and `.`"))
     }
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::{Outcome, RuleOptions};
 use crate::serve::log::{Level, Log};
 use crate::serve::webhook::standard::{self, UnknownKinds};
+use crate::serve::webhook::{USUAL_PATH, USUAL_PORT};
 use crate::serve::{Certificate, Registry, Webhook};
 
 #[derive(clap::Args)]
@@ -23,10 +24,10 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "IP", default_value = "0.0.0.0")]
     bind: IpAddr,
     /// The port to listen on; 0 takes a free one
-    #[arg(long, default_value_t = 9443)]
+    #[arg(long, default_value_t = USUAL_PORT)]
     port: u16,
     /// Where reviews are posted
-    #[arg(long, default_value = "/validate")]
+    #[arg(long, default_value = USUAL_PATH)]
     path: String,
     /// What becomes of a kind that is not built in, Fission's, or defined by a CRD in the state
     #[arg(long, value_name = "WHAT", default_value = "deny")]

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 use super::status::Refusal;
 use super::upstream::Upstream;
 use super::{Body, full};
-use crate::serve::LARGEST_BODY;
+use crate::serve::{BODY_TOO_LARGE, LARGEST_BODY};
 
 pub(super) const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
@@ -67,7 +67,7 @@ where
 {
     Limited::new(body, LARGEST_BODY).collect().await.map(|all| all.to_bytes()).map_err(|error| {
         if error.is::<LengthLimitError>() {
-            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 16 MiB")
+            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, BODY_TOO_LARGE)
         } else {
             Refusal::bad_request(format!("the body is cut short: {error}"))
         }

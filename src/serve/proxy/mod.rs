@@ -8,6 +8,7 @@ mod forward;
 mod handler;
 mod kubeconfig;
 mod last_applied;
+mod network;
 mod protobuf;
 mod redact;
 mod rewrite;

@@ -1,9 +1,10 @@
 //! Just enough protobuf to get at a Secret's annotations and values. Every other field is copied as it came.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
 
-const MAGIC: &[u8] = b"k8s\0";
+use crate::document::{decode_base64, encode_base64};
+
+pub(super) const MAGIC: &[u8] = b"k8s\0";
 /// The object, in the envelope.
 const RAW: u64 = 2;
 const METADATA: u64 = 1;
@@ -13,6 +14,15 @@ const ANNOTATIONS: u64 = 12;
 /// A map is a repeated message of these two.
 const KEY: u64 = 1;
 const VALUE: u64 = 2;
+
+/// The lowest bits of a field's tag, which say how its content is laid out. The rest is the field's number.
+mod wire_type {
+    pub const BITS: u32 = 3;
+    pub const VARINT: u64 = 0;
+    pub const FIXED_64: u64 = 1;
+    pub const WITH_LENGTH: u64 = 2;
+    pub const FIXED_32: u64 = 5;
+}
 
 struct Field<'a> {
     number: u64,
@@ -27,7 +37,7 @@ pub(super) fn read(body: &[u8]) -> Option<Json> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Some(json!({
         "metadata": {"annotations": map(last(secret, METADATA)?, ANNOTATIONS, text)?},
-        "data": map(secret, DATA, |bytes| BASE64_STANDARD.encode(bytes))?,
+        "data": map(secret, DATA, encode_base64)?,
         "stringData": map(secret, STRING_DATA, text)?,
     }))
 }
@@ -42,7 +52,7 @@ pub(super) fn write(body: &[u8], secret: &Json) -> Option<Vec<u8>> {
     }
     let mut new = [field(METADATA, &metadata), without(old, &[METADATA, DATA, STRING_DATA])?].concat();
     for (key, value) in secret["data"].as_object()? {
-        new.extend(entry(DATA, key, &BASE64_STANDARD.decode(value.as_str()?).ok()?));
+        new.extend(entry(DATA, key, &decode_base64(value.as_str()?)?));
     }
     Some([MAGIC, &without(envelope, &[RAW])?, &field(RAW, &new)].concat())
 }
@@ -52,21 +62,23 @@ fn fields(mut rest: &[u8]) -> Option<Vec<Field<'_>>> {
     while !rest.is_empty() {
         let start = rest;
         let tag = varint(&mut rest)?;
-        let length = match tag & 7 {
-            0 => varint(&mut rest).map(|_| 0)?,
-            1 => 8,
-            2 => usize::try_from(varint(&mut rest)?).ok()?,
-            5 => 4,
+        let length = match tag % (1 << wire_type::BITS) {
+            wire_type::VARINT => varint(&mut rest).map(|_| 0)?,
+            wire_type::FIXED_64 => size_of::<u64>(),
+            wire_type::WITH_LENGTH => usize::try_from(varint(&mut rest)?).ok()?,
+            wire_type::FIXED_32 => size_of::<u32>(),
             _ => return None,
         };
         let content = rest.split_off(..length)?;
-        fields.push(Field { number: tag >> 3, content, whole: &start[..start.len() - rest.len()] });
+        fields.push(Field { number: tag >> wire_type::BITS, content, whole: &start[..start.len() - rest.len()] });
     }
     Some(fields)
 }
 
+/// Seven bits to a byte, the lowest first. The top bit says that more follow.
 fn varint(rest: &mut &[u8]) -> Option<u64> {
-    let length = rest.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
+    const LONGEST: usize = 10;
+    let length = rest.iter().take(LONGEST).position(|byte| byte & 0x80 == 0)? + 1;
     Some(rest.split_off(..length)?.iter().rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f)))
 }
 
@@ -93,7 +105,7 @@ fn entry(number: u64, key: &str, value: &[u8]) -> Vec<u8> {
 
 fn field(number: u64, content: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for mut value in [number << 3 | 2, content.len() as u64] {
+    for mut value in [number << wire_type::BITS | wire_type::WITH_LENGTH, content.len() as u64] {
         while value >= 0x80 {
             bytes.push(value as u8 | 0x80);
             value >>= 7;

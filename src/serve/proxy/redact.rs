@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 use serde_json::Value as Json;
+
+use crate::document::encode_base64;
 
 const REDACTED: &str = "[redacted]";
 /// A shorter value is only taken out where it stands as a word. Else `a` would leave no message readable.
@@ -24,9 +25,8 @@ impl Redactor {
     pub fn new(values: &[Vec<u8>]) -> Redactor {
         let mut spellings = Vec::new();
         for value in values {
-            let numbers: Vec<_> = value.iter().map(u8::to_string).collect();
             // As JSON has bytes, and as Go prints them.
-            spellings.extend([BASE64_STANDARD.encode(value), format!("[{}]", numbers.join(" "))]);
+            spellings.extend([encode_base64(value), format!("{value:?}").replace(',', "")]);
             let text = String::from_utf8_lossy(value);
             // A message may quote one line of a file, or stop at the first line break.
             let lines = text.lines().map(str::trim).filter(|line| line.len() >= DISTINCTIVE);
@@ -52,13 +52,15 @@ impl Redactor {
         text
     }
 
-    /// An error's body. Of a Status, the fields that a client acts on are left as they are.
+    /// An error's body. Of a Status, the code and the reasons, which a client acts on, are left as they are.
     pub fn body(&self, body: &[u8]) -> Vec<u8> {
         let status = serde_json::from_slice::<Json>(body).ok().filter(|json| json["kind"] == "Status");
         let Some(mut status) = status else { return self.text(&String::from_utf8_lossy(body)).into() };
         let redact = |holder: &mut Json| {
-            if let Some(Json::String(message)) = holder.get_mut("message") {
-                *message = self.text(message);
+            for name in ["message", "field"] {
+                if let Some(Json::String(text)) = holder.get_mut(name) {
+                    *text = self.text(text);
+                }
             }
         };
         redact(&mut status);
@@ -103,7 +105,7 @@ mod tests {
             "second line",
             r#"pa\"ss<word\nsecond line"#,
             r#"pa\\\"ss\\u003cword\\nsecond line"#,
-            &BASE64_STANDARD.encode(value),
+            &encode_base64(value.as_bytes()),
         ] {
             assert_eq!(redacted(value, &format!("x{spelling}y")), "x[redacted]y");
         }

@@ -1,6 +1,5 @@
 //! A write of a Secret, from the client's request to the response that it may see.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, WARNING};
 use http::{HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
@@ -10,8 +9,8 @@ use super::forward::{Held, JSON, collect};
 use super::redact::Redactor;
 use super::rewrite::Write;
 use super::status::Refusal;
-use super::{Body, blocking, full, last_applied};
-use crate::document::quoted;
+use super::{Body, blocking, full, last_applied, protobuf};
+use crate::document::{decode_base64, quoted};
 use crate::secrets::Injectors;
 
 /// What has been done to a write, and so has to be kept in mind when it is sent.
@@ -48,7 +47,7 @@ pub(super) async fn inject(
         format!("the stored value of {} is ciphertext; `kubectl apply --server-side` repairs that", quoted(key))
     }));
     let stored = live.iter().filter_map(|live| live["data"].as_object()).flatten();
-    rewritten.values.extend(stored.filter_map(|(_, value)| BASE64_STANDARD.decode(Json::as_str(value)?).ok()));
+    rewritten.values.extend(stored.filter_map(|(_, value)| decode_base64(Json::as_str(value)?)));
     // An error has to be read to be redacted.
     write.head.headers.remove(ACCEPT_ENCODING);
     let is_decrypted = rewritten.body.is_some();
@@ -87,7 +86,7 @@ impl Injected {
                 }
             }
             // Protobuf only answers a write that was not decrypted, and would not survive being edited as text.
-            if !head.status.is_success() && !body.starts_with(b"k8s\0") {
+            if !head.status.is_success() && !body.starts_with(protobuf::MAGIC) {
                 body = redactor.body(&body).into();
             }
         }

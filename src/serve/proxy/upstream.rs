@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -12,7 +11,6 @@ use hyper::body::Incoming;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connect, HttpConnector};
-use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube_client::Config;
 use kube_client::client::middleware::AuthLayer;
@@ -23,10 +21,12 @@ use tower::{BoxError, ServiceBuilder, ServiceExt};
 
 use super::kubeconfig::Files;
 use super::status::Refusal;
-use super::{Body, client_tls};
+use super::{Body, client_tls, network};
 
 /// As in kubectl.
 const TOKEN_FILE_LIFETIME: Duration = Duration::from_secs(60);
+/// As in kubectl.
+const KEEPALIVE: Duration = Duration::from_secs(30);
 
 type Service = BoxCloneSyncService<Request<Body>, Response<Incoming>, BoxError>;
 /// Locked while it is filled, so that many requests at once run an exec plugin only once.
@@ -103,9 +103,9 @@ impl Upstream {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        tcp.set_keepalive(Some(Duration::from_secs(30)));
+        tcp.set_keepalive(Some(KEEPALIVE));
         tcp.set_connect_timeout(config.connect_timeout);
-        let service = match network_proxy(&config.cluster_url, proxy_url)? {
+        let service = match network::proxy_for(&config.cluster_url, proxy_url)? {
             None => service(client_tls::connector(&config, tcp)?, auth),
             Some(proxy) if proxy.uri().scheme_str().is_some_and(|scheme| scheme.starts_with("socks5")) => {
                 let mut socks = SocksV5::new(proxy.uri().clone(), tcp);
@@ -154,23 +154,6 @@ impl Upstream {
 fn service(connector: impl Connect + Clone + Send + Sync + 'static, auth: Option<AuthLayer>) -> Service {
     let client = Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
     Service::new(ServiceBuilder::new().option_layer(auth).service(client.map_err(BoxError::from)))
-}
-
-/// The HTTP or SOCKS proxy that kubectl would go through.
-fn network_proxy(server: &Uri, configured: Option<String>) -> Result<Option<Intercept>, &'static str> {
-    if let Some(url) = configured {
-        return Matcher::builder().all(url).build().intercept(server).map(Some).ok_or("its proxy-url is not valid");
-    }
-    let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
-    if host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback()) {
-        return Ok(None);
-    }
-    let variable = |name: &str| {
-        let set = |name: String| std::env::var(name).ok().filter(|value| !value.is_empty());
-        set(name.to_uppercase()).or_else(|| set(name.to_owned())).unwrap_or_default()
-    };
-    let matcher = Matcher::builder().http(variable("http_proxy")).https(variable("https_proxy"));
-    Ok(matcher.no(variable("no_proxy")).build().intercept(server))
 }
 
 /// An error with its causes, and without anything that an exec plugin printed, which may be a credential.

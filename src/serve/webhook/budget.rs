@@ -12,7 +12,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
 use super::Rejection;
-use crate::serve::LARGEST_BODY;
+use crate::serve::{BODY_TOO_LARGE, LARGEST_BODY};
 
 const SMALL_BODY: usize = 64 << 10;
 /// What the bodies that are not small may take together.
@@ -68,7 +68,7 @@ impl Budget {
         deadline: Instant,
     ) -> Result<(), Rejection> {
         if needed > LARGEST_BODY {
-            return Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 16 MiB"));
+            return Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, BODY_TOO_LARGE));
         }
         if needed > SMALL_BODY && buffered.is_small() {
             let room = timeout_at(deadline, self.bytes.clone().acquire_many_owned(at_most as u32)).await;

@@ -10,6 +10,8 @@ use super::review::{Outcome, Subject};
 const BUCKETS: [f64; 10] = [0.000_25, 0.001, 0.002_5, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
 /// The client names the kind, so without a limit it could grow the table for ever.
 const MOST_KINDS: usize = 500;
+/// A group of 253 characters, with a version and a kind of 63 each, fits.
+const LONGEST_KIND: usize = 400;
 
 #[derive(Default)]
 pub(super) struct Metrics(Mutex<Counts>);
@@ -31,8 +33,9 @@ impl Metrics {
 
     pub fn reviewed(&self, subject: &Subject, outcome: Outcome, took: Duration) {
         // What passes this needs no escaping in a label.
-        let is_plain =
-            |kind: &str| kind.len() < 400 && kind.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-".contains(&b));
+        let is_plain = |kind: &str| {
+            kind.len() <= LONGEST_KIND && kind.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-".contains(&b))
+        };
         let mut counts = self.counts();
         let fits = counts.reviews.len() < MOST_KINDS || counts.reviews.contains_key(&subject.kind);
         let kind = if fits && is_plain(&subject.kind) { subject.kind.clone() } else { "other".to_owned() };

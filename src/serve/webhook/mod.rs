@@ -28,6 +28,8 @@ use super::listener::Listener;
 use super::log::{Level, Log};
 use super::tls::Certificate;
 
+pub(crate) const USUAL_PORT: u16 = 9443;
+pub(crate) const USUAL_PATH: &str = "/validate";
 /// Stands in for a longer limit, which could overflow a point in time.
 const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -55,8 +57,8 @@ impl Webhook {
         Webhook {
             certificate,
             registry,
-            address: (Ipv4Addr::UNSPECIFIED, 9443).into(),
-            path: "/validate".to_owned(),
+            address: (Ipv4Addr::UNSPECIFIED, USUAL_PORT).into(),
+            path: USUAL_PATH.to_owned(),
             read_timeout: Duration::from_secs(10),
             write_timeout: Duration::from_secs(10),
             shutdown_timeout: Duration::from_secs(30),

@@ -9,6 +9,7 @@ mod encrypt;
 mod formats;
 mod keys;
 mod layouts;
+mod limits;
 mod planted;
 mod render;
 mod set;

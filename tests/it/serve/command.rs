@@ -73,6 +73,26 @@ fn it_applies_the_rules_and_logs_no_body() {
 }
 
 #[test]
+fn the_log_has_no_raw_control_character() {
+    let folder = Folder::with(&[]);
+    let daemon = Daemon::start(&folder.path(""), &[]);
+    let name = "a\x1b\x7f\u{9b}\n";
+    create(&daemon, &with(&pod(), json!({"metadata": {"name": name}})));
+    let log = daemon.log();
+    let line = log.lines().last().unwrap();
+    assert!(!line.contains(char::is_control), "{line:?}");
+    assert_eq!(serde_json::from_str::<Value>(line).unwrap()["name"], name);
+}
+
+#[test]
+fn the_flags_state_takes_the_place_of_the_configured_one() {
+    let folder = Folder::with(&[("crds.yaml", CRATES), ("none.yaml", ""), (".ksp.yaml", "state: [crds.yaml]")]);
+    for (arguments, is_known) in [(&[][..], true), (&["--state=none.yaml"], false)] {
+        assert_eq!(create(&Daemon::start(&folder.path(""), arguments), &crate_())["allowed"], is_known);
+    }
+}
+
+#[test]
 fn what_the_tables_do_not_know_is_no_reason_to_deny() {
     let folder = Folder::with(&[("crds.yaml", CRATES)]);
     let daemon = Daemon::start(&folder.path(""), &["--state=crds.yaml", "--kubernetes-version=1.30"]);

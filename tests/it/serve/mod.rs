@@ -7,9 +7,9 @@ mod deploy;
 mod library;
 mod limits;
 mod load;
-mod mock;
-mod proxy;
-mod wire;
+pub mod mock;
+pub mod proxy;
+pub mod wire;
 
 use std::net::SocketAddr;
 
@@ -33,7 +33,7 @@ fn pod() -> Value {
 }
 
 /// `object` after a merge patch.
-fn with(object: &Value, patch: Value) -> Value {
+pub fn with(object: &Value, patch: Value) -> Value {
     let mut object = object.clone();
     json_patch::merge(&mut object, &patch);
     object

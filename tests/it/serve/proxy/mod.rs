@@ -4,7 +4,7 @@ mod access;
 mod clients;
 mod guards;
 mod passing;
-mod transport;
+pub mod transport;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -19,7 +19,7 @@ use super::wire::{Connection, Message, Process, request, trusting};
 use crate::secrets::Teammate;
 use crate::support::{Cluster, Output, have, run};
 
-const SECRETS: &str = "/api/v1/namespaces/default/secrets";
+pub const SECRETS: &str = "/api/v1/namespaces/default/secrets";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[test]
@@ -40,15 +40,16 @@ fn real_clients_and_a_real_server() {
             guards::ciphertext_that_went_round_the_proxy,
             guards::validation,
             passing::watches_logs_and_exec,
+            passing::port_forward,
             passing::impersonation,
         ]
     );
 }
 
 /// Someone with a key, and a running proxy whose kubeconfig is `proxied`.
-struct Session {
+pub struct Session {
     proxy: Process,
-    me: Teammate,
+    pub me: Teammate,
 }
 
 impl Session {
@@ -56,8 +57,13 @@ impl Session {
         Session::start(Teammate::with_key(), &format!("--kubeconfig {} {flags}", cluster.kubeconfig().display()))
     }
 
-    fn start(me: Teammate, flags: &str) -> Session {
+    pub fn start(me: Teammate, flags: &str) -> Session {
+        Session::with_variables(me, flags, &[])
+    }
+
+    fn with_variables(me: Teammate, flags: &str, variables: &[(&str, &str)]) -> Session {
         let mut command = me.command(&format!("ksp serve proxy --port 0 --write-kubeconfig proxied --verbose {flags}"));
+        command.envs(variables.iter().copied());
         command.stdout(Stdio::piped()).stderr(std::fs::File::create(me.folder.path("log")).unwrap());
         let (mut proxy, mut line) = (Process(command.spawn().unwrap()), String::new());
         BufReader::new(proxy.0.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -107,7 +113,7 @@ impl Session {
         connection
     }
 
-    fn http(&self, method: &str, path: &str, headers: &str, body: impl AsRef<[u8]>) -> Message {
+    pub fn http(&self, method: &str, path: &str, headers: &str, body: impl AsRef<[u8]>) -> Message {
         let mut connection = self.send(0, method, path, headers, body.as_ref());
         let mut reply = connection.receive().unwrap();
         if reply.headers("transfer-encoding").next().is_some() {
@@ -119,7 +125,7 @@ impl Session {
         reply
     }
 
-    fn encrypt(&self, plaintext: impl AsRef<[u8]>) -> String {
+    pub fn encrypt(&self, plaintext: impl AsRef<[u8]>) -> String {
         self.me.gpg_encrypt("", plaintext)
     }
 

@@ -178,6 +178,41 @@ fn a_proxy_url_is_gone_through() {
 }
 
 #[test]
+fn https_proxy_is_gone_through_unless_kubectl_would_not() {
+    let on_loopback = cluster(echo);
+    let server: SocketAddr = on_loopback["server"].as_str().unwrap()["https://".len()..].parse().unwrap();
+    // This leads to the same mock, and does not count as loopback.
+    let authority = format!("0.0.0.0:{}", server.port());
+    let elsewhere =
+        with(&on_loopback, json!({"server": format!("https://{authority}"), "tls-server-name": "127.0.0.1"}));
+    let (used, uses) = mpsc::channel();
+    let tunnel = mock::listen(move |client| {
+        used.send(Message::read(&mut BufReader::new(&client)).unwrap().head).unwrap();
+        join(client, server, b"HTTP/1.1 200 OK\r\n\r\n");
+    });
+    let (url, bare) = (format!("http://{tunnel}"), tunnel.to_string());
+    for (entry, variables, is_used) in [
+        (&elsewhere, &[("HTTPS_PROXY", url.as_str())][..], true),
+        (&elsewhere, &[("https_proxy", &bare), ("NO_PROXY", "example.test")], true),
+        (&elsewhere, &[("HTTPS_PROXY", &url), ("no_proxy", "example.test, 0.0.0.0/8")], false),
+        (&elsewhere, &[("HTTPS_PROXY", &url), ("NO_PROXY", &authority)], false),
+        (&elsewhere, &[("HTTPS_PROXY", &url), ("NO_PROXY", "0.0.0.0:1")], true),
+        (&elsewhere, &[("HTTPS_PROXY", &url), ("NO_PROXY", "*")], false),
+        (&elsewhere, &[("HTTP_PROXY", &url)], false),
+        (&on_loopback, &[("HTTPS_PROXY", &url)], false),
+    ] {
+        let me = Teammate::new();
+        me.write("kubeconfig", kubeconfig(&[(entry.clone(), json!({"token": "theirs"}))]));
+        let unset = ["HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"].map(|name| (name, ""));
+        let session = Session::with_variables(me, "--kubeconfig kubeconfig", &[&unset, variables].concat());
+        says(&session.http("GET", "/version", "", "").text(), "Bearer theirs");
+        let asked = uses.try_iter().collect::<String>();
+        assert_eq!(asked.starts_with(&format!("CONNECT {authority} ")), is_used, "{variables:?}: {asked}");
+        assert!(!asked.contains("theirs"), "{asked}");
+    }
+}
+
+#[test]
 fn no_token_is_sent_without_tls() {
     let server = mock::listen(|mut client| {
         let head = Message::read(&mut BufReader::new(&client)).unwrap().head;
