@@ -1,6 +1,6 @@
 //! The tokens of a CEL expression.
 
-use super::Invalid;
+use super::syntax::Invalid;
 use crate::schema::go;
 
 #[derive(Clone, Debug, PartialEq)]

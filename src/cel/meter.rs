@@ -1,56 +1,32 @@
-//! The bounds on an evaluation, and the ways in which one can end without a value.
+//! The bounds on an evaluation.
 
-use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use regex::Regex;
 
+use super::stop::Stop;
 use crate::schema::pattern::{self, PatternError};
 
 /// The server cancels an expression that costs more than this.
 const SERVER_COST_LIMIT: u64 = 1_000_000;
 /// Our own limit for all the expressions that judge one object. A step is one node of an expression, one comparison,
-/// 64 bytes read or 8 bytes allocated, so this is a fraction of a second and at most 80 MB.
+/// or one of the amounts below, so this is a fraction of a second and at most 80 MB.
 const MOST_STEPS: u64 = 10_000_000;
+const BYTES_READ_PER_STEP: usize = 64;
+const BYTES_ALLOCATED_PER_STEP: usize = 8;
+const BYTES_COMPILED_PER_STEP: usize = 4;
+/// A try is one step of a pattern at one byte of the text.
+const TRIES_PER_STEP: usize = 8;
+/// What any allocation takes, beyond its bytes.
+const STEPS_PER_ALLOCATION: usize = 4;
 
-/// Why an expression has no value. No text in here comes from a document, which may be a Secret.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Stop {
-    /// The server meets the same error.
-    Error(Cow<'static, str>),
-    /// The server cancels the expression for its cost.
-    TooCostly,
-    /// It depends on something that is not known here. The text completes "because ...".
-    Unknown(&'static str),
-    /// One of our own limits is reached.
-    Exhausted,
-}
-
-impl Stop {
-    pub(super) const OVERFLOW: Stop = Stop::error("a number or a time overflows");
-    pub(super) const NO_OVERLOAD: Stop = Stop::error("an operator or function got a value of the wrong type");
-    pub const UNSUPPORTED: Stop = Stop::Unknown("it uses a part of CEL that ksplint does not implement");
-
-    pub(super) const fn error(message: &'static str) -> Stop {
-        Stop::Error(Cow::Borrowed(message))
-    }
-
-    /// Whether the server's evaluation surely fails too.
-    pub fn is_certain(&self) -> bool {
-        matches!(self, Stop::Error(_) | Stop::TooCostly)
-    }
-
-    /// Completes "because ...".
-    pub fn reason(&self) -> &str {
-        match self {
-            Stop::Error(message) => message,
-            Stop::TooCostly => "it costs more than the API server allows one expression",
-            Stop::Unknown(reason) => reason,
-            Stop::Exhausted => "it goes past ksplint's limits on work and depth",
-        }
-    }
-}
+/// The bytes of a value in a list.
+pub(super) const VALUE_BYTES: usize = 64;
+/// The least that a map takes, in values: the first node of a B-tree has room for 11 entries.
+const VALUES_PER_MAP: usize = 22;
+/// A key and a value, in a node that may be half empty.
+const VALUES_PER_ENTRY: usize = 4;
 
 /// Counts the work spent on one object.
 #[derive(Default)]
@@ -63,6 +39,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    /// Starts the server's cost anew, and gives that of the expression which this one interrupts.
     pub(super) fn start_expression(&self) -> u64 {
         self.cost.take()
     }
@@ -77,16 +54,24 @@ impl Meter {
     }
 
     pub(super) fn read(&self, bytes: usize) -> Result<(), Stop> {
-        self.step(1 + bytes / 64)
+        self.step(1 + bytes / BYTES_READ_PER_STEP)
     }
 
     /// Call this before allocating.
     pub(super) fn allocate(&self, bytes: usize) -> Result<(), Stop> {
-        self.step(4 + bytes / 8)
+        self.step(STEPS_PER_ALLOCATION + bytes / BYTES_ALLOCATED_PER_STEP)
     }
 
     pub(super) fn allocate_values(&self, count: usize) -> Result<(), Stop> {
-        self.allocate(count.saturating_mul(size_of::<super::Value>()))
+        self.allocate(count.saturating_mul(VALUE_BYTES))
+    }
+
+    pub(super) fn allocate_map(&self, entries: usize) -> Result<(), Stop> {
+        self.allocate_values(VALUES_PER_MAP).and_then(|()| self.allocate_entries(entries))
+    }
+
+    pub(super) fn allocate_entries(&self, count: usize) -> Result<(), Stop> {
+        self.allocate_values(VALUES_PER_ENTRY * count)
     }
 
     /// Runs a search with a pattern in Go's syntax, and counts it at its very worst. Compiling counts once for each
@@ -98,13 +83,13 @@ impl Meter {
         let paid_for = &mut self.patterns.borrow_mut()[alphabet as usize];
         if !paid_for.contains(source) {
             paid_for.insert(source.into());
-            self.step(source.len() + compiled.weight / 4)?;
+            self.step(source.len() + compiled.weight / BYTES_COMPILED_PER_STEP)?;
         }
         let regex = compiled.regex.as_ref().map_err(|error| match error {
             PatternError::Invalid(_) => Stop::Error(format!("a regular expression is invalid: {error}").into()),
             PatternError::TooLarge => Stop::Unknown("a regular expression is larger than ksplint compiles"),
         })?;
-        self.step(compiled.steps.saturating_mul(text.len()) / 8)?;
+        self.step(compiled.steps.saturating_mul(text.len()) / TRIES_PER_STEP)?;
         Ok(search(regex))
     }
 

@@ -3,6 +3,11 @@
 use std::net::Ipv6Addr;
 
 use super::go::{self, SECOND, split_digits, url::Url};
+use super::names::Format;
+
+/// Which of the digits of a UUID tell its version and its variant.
+const UUID_VERSION: usize = 12;
+const UUID_VARIANT: usize = 16;
 
 pub(crate) struct StringFormat {
     name: &'static str,
@@ -28,7 +33,7 @@ static FORMATS: &[StringFormat] = &[
     format("cidr", |text| go::sloppy_cidr(text).is_some(), "a network such as `10.0.0.0/8`"),
     format("mac", is_mac, "a MAC address"),
     format("uuid", |text| uuid_digits(text).is_some(), "a UUID"),
-    format("uuid3", |text| uuid_digits(text).is_some_and(|digits| digits[12] == b'3'), "a version 3 UUID"),
+    format("uuid3", |text| uuid_digits(text).is_some_and(|digits| digits[UUID_VERSION] == b'3'), "a version 3 UUID"),
     format("uuid4", |text| is_uuid_of(b'4', text), "a version 4 UUID"),
     format("uuid5", |text| is_uuid_of(b'5', text), "a version 5 UUID"),
     format("bsonobjectid", |text| is_hex(text, 24), "24 hexadecimal digits"),
@@ -40,8 +45,8 @@ static FORMATS: &[StringFormat] = &[
     format("hexcolor", is_hex_color, "a colour such as `#ff8800`"),
     format("rgbcolor", is_rgb_color, "a colour such as `rgb(255,136,0)`"),
     format("password", |_| true, "a string"),
-    format("k8sshortname", |text| text.len() <= 63 && is_dns_label(text), "a lower-case DNS label"),
-    format("k8slongname", |text| text.len() <= 253 && text.split('.').all(is_dns_label), "a lower-case DNS name"),
+    format("k8sshortname", |text| Format::Label.accepts(text), "a lower-case DNS label"),
+    format("k8slongname", |text| Format::Subdomain.accepts(text), "a lower-case DNS name"),
 ];
 
 /// The format that a server of release 1.`minor` enforces under this name. It ignores all others.
@@ -158,12 +163,6 @@ fn is_hostname(text: &str) -> bool {
     has_shape && text.len() <= 255 && text.split('.').all(|label| label.len() <= 63)
 }
 
-fn is_dns_label(text: &str) -> bool {
-    !text.is_empty()
-        && text.trim_matches('-') == text
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
-
 fn is_hex(text: &str, digits: usize) -> bool {
     text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -188,7 +187,7 @@ fn uuid_digits(mut text: &str) -> Option<Vec<u8>> {
 }
 
 fn is_uuid_of(version: u8, text: &str) -> bool {
-    uuid_digits(text).is_some_and(|digits| digits[12] == version && b"89abAB".contains(&digits[16]))
+    uuid_digits(text).is_some_and(|digits| digits[UUID_VERSION] == version && b"89abAB".contains(&digits[UUID_VARIANT]))
 }
 
 /// The sum of an ISBN's digits by their weights, if it has that many.

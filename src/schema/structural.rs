@@ -173,7 +173,7 @@ impl Schema {
         schema.properties.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let below = schema.properties.iter().map(|(_, of)| &**of).chain(schema.items()).chain(schema.values());
         let has_validations = !schema.validations.is_empty() || below.clone().any(|of| of.has_validations);
-        let has_embedded = { below }.any(|of| of.is_resource || of.has_embedded);
+        let has_embedded = below.into_iter().any(|of| of.is_resource || of.has_embedded);
         (schema.has_validations, schema.has_embedded) = (has_validations, has_embedded);
         if let Some(default) = node.get("default").if_set() {
             let mut default = Document::new(default);

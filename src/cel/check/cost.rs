@@ -2,13 +2,15 @@
 //!
 //! The figure has to be the server's own, so this follows its arithmetic even where that is plainly an accident.
 
+use super::sizes::greatest_size;
 use super::{Checked, Type};
-use crate::cel::syntax::{Access, Expr, Form, Literal, Loop, LoopKind, unescaped};
-use crate::schema::{Schema, SchemaType};
+use crate::cel::names::unescaped;
+use crate::cel::syntax::{Access, Expr, Form, Literal, Loop, LoopKind};
+use crate::schema::Schema;
 
-/// The largest request, which bounds whatever the schema does not.
-const REQUEST_BYTES: u64 = 3 << 20;
+/// A size that the server cannot work out.
 const UNKNOWN: u64 = u64::MAX;
+/// What the server charges for making a list, and a map.
 const NEW_LIST: u64 = 10;
 const NEW_MAP: u64 = 30;
 
@@ -25,10 +27,13 @@ enum Place<'a> {
     #[default]
     Nowhere,
     At(&'a Schema),
+    /// It is a key of a map, whose length the server takes to be 0.
     Key,
+    /// The path leads out of the schema.
     Lost,
 }
 
+/// What is known about one node of the expression.
 #[derive(Clone, Copy, Default)]
 struct Facts<'a> {
     cost: u64,
@@ -54,62 +59,19 @@ impl Checked<'_> {
     }
 }
 
-/// How many values of a schema fit into one request.
-pub(crate) fn most_copies(schema: &Schema) -> u64 {
-    REQUEST_BYTES / (least_size(schema) + 1)
-}
-
-/// The bytes that the shortest value of a schema takes in JSON.
-fn least_size(schema: &Schema) -> u64 {
-    match (schema.of, &*schema.format) {
-        (SchemaType::Object, _) if schema.values().is_none() => {
-            let is_given = |(name, of): &&(Box<str>, std::sync::Arc<Schema>)| {
-                schema.required.contains(name) && of.default.is_none() && Type::of(of).is_some()
-            };
-            2 + schema
-                .properties
-                .iter()
-                .filter(is_given)
-                .map(|(name, of)| name.len() as u64 + least_size(of) + 4)
-                .sum::<u64>()
-        }
-        (SchemaType::String, "duration") => 3,
-        (SchemaType::String, "date") => 12,
-        (SchemaType::String, "date-time") => 21,
-        (SchemaType::Object | SchemaType::Array | SchemaType::String, _) => 2,
-        (SchemaType::Boolean, _) => 4,
-        _ => 1,
-    }
-}
-
-/// The most items, entries or bytes that a value of a schema can have.
-fn greatest_size(schema: &Schema) -> u64 {
-    let room = REQUEST_BYTES - 2;
-    let limit = |max: Option<i64>| max.map(|max| max.max(0) as u64);
-    let longest_allowed = || schema.allowed.as_ref()?.root().items().map(|value| value.str().len() as u64).max();
-    match (schema.of, &*schema.format, schema.items().or(schema.values())) {
-        (SchemaType::Array, _, Some(items)) => limit(schema.item_count.max).unwrap_or(room / (least_size(items) + 1)),
-        (SchemaType::Object, _, Some(values)) => {
-            limit(schema.property_count.max).unwrap_or(room / (least_size(values) + 6))
-        }
-        (SchemaType::String, "byte", _) => limit(schema.length.max).unwrap_or(room),
-        (SchemaType::String, "date", _) => 12,
-        (SchemaType::String, "date-time" | "duration", _) => 32,
-        (SchemaType::String | SchemaType::IntOrString, ..) => limit(schema.length.max)
-            .map(|characters| characters.saturating_mul(4))
-            .or_else(longest_allowed)
-            .unwrap_or(room),
-        _ => 0,
-    }
-}
-
 /// `size` times `factor`, rounded up. The conversion saturates.
 fn scaled(size: u64, factor: f64) -> u64 {
     (size as f64 * factor).ceil() as u64
 }
 
+/// The cost of going over a string once.
 fn reading(size: u64) -> u64 {
     scaled(size, 0.1)
+}
+
+/// The cost of going over it twice, which is rounded only once.
+fn rewriting(size: u64) -> u64 {
+    scaled(size, 0.2)
 }
 
 fn sum(costs: impl IntoIterator<Item = u64>) -> u64 {
@@ -235,7 +197,8 @@ impl<'a> Estimator<'a> {
             }
         };
         let cost = sum([range.cost, once, range.size().saturating_mul(sum([per_turn, filter, body.cost]))]);
-        let size = Some(if once > NEW_LIST { range.size() } else { 1 });
+        let is_test = matches!(each.kind, LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne);
+        let size = Some(if is_test { 1 } else { range.size() });
         Facts { cost, place: Place::Nowhere, size, entries: item_size.map(|item| (1, item)) }
     }
 
@@ -287,8 +250,8 @@ impl<'a> Estimator<'a> {
             "strings.quote" => (reading(size(0)), Some(sum([size(0), size(0), 2]))),
             "lowerAscii" | "upperAscii" | "substring" | "trim" | "url" => (reading(size(0)), Some(size(0))),
             "split" => match arguments.get(2).map(|count| &count.form) {
-                Some(&Form::Literal(Literal::Int(count))) => (scaled(size(0), 0.2), Some(count as u64)),
-                _ => (scaled(size(0), 0.2), Some(size(0))),
+                Some(&Form::Literal(Literal::Int(count))) => (rewriting(size(0)), Some(count as u64)),
+                _ => (rewriting(size(0)), Some(size(0))),
             },
             "replace" => {
                 let grown = match arguments[1].as_str().map_or(0, |old| old.chars().count() as u64) {
@@ -296,7 +259,7 @@ impl<'a> Estimator<'a> {
                     old if size(2) <= old => size(0),
                     old => size(0).div_ceil(old).saturating_mul(size(2)),
                 };
-                (scaled(size(0), 0.2), Some(grown))
+                (rewriting(size(0)), Some(grown))
             }
             "join" => {
                 let length =
@@ -316,7 +279,7 @@ impl<'a> Estimator<'a> {
             "format" | "ip" | "cidr" | "isIP" | "isCIDR" | "quantity" | "isQuantity" | "semver" | "isSemver" => {
                 (reading(size(0)), None)
             }
-            "ip.isCanonical" => (scaled(size(0), 0.2), None),
+            "ip.isCanonical" => (rewriting(size(0)), None),
             "containsIP" => (sum([4, of_string(1)]), None),
             "containsCIDR" => (sum([7, of_string(1)]), None),
             "validate" => (reading(size(1)).saturating_mul(32), None),

@@ -1,8 +1,10 @@
 //! What the server checks about the literals of an expression once its types are known.
 
 use super::{Checked, Type};
-use crate::cel::syntax::{Element, Expr, Form};
-use crate::cel::{Invalid, Meter, Stop, library};
+use crate::cel::library;
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
+use crate::cel::syntax::{Element, Expr, Form, Invalid};
 use crate::schema::pattern::{self, Dialect};
 
 impl<'a> Checked<'a> {

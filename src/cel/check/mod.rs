@@ -3,19 +3,22 @@
 mod cost;
 mod literals;
 mod signatures;
+mod sizes;
 mod types;
 
-pub(crate) use cost::{Estimate, most_copies};
+pub(crate) use cost::Estimate;
+pub(crate) use sizes::most_copies;
 use types::Inference;
 pub(crate) use types::Type;
 
-use super::eval::TYPE_NAMES;
-use super::syntax::{Access, Element, Expr, Form, Literal, Loop, LoopKind, unescaped};
-use super::{Invalid, Program};
+use super::names::{TYPE_NAMES, unescaped};
+use super::program::Program;
+use super::syntax::{Access, Element, Expr, Form, Invalid, Literal, Loop, LoopKind, Tree};
 use crate::schema::Schema;
 
-/// The most parts that one type may have.
-const LARGEST_TYPE: usize = 200;
+/// The minor releases that brought macros. Those of functions are in `signatures.txt`.
+const TWO_VARIABLES_SINCE: u8 = 32;
+const SORT_BY_SINCE: u8 = 34;
 
 /// What an expression may use.
 #[derive(Clone, Copy)]
@@ -35,16 +38,16 @@ pub(crate) struct Checked<'a> {
 
 impl Program {
     pub fn check<'a>(&'a self, declarations: Declarations<'a>) -> Result<Checked<'a>, Invalid> {
-        let types = vec![Type::Dyn; self.node_count];
+        let Tree { root, node_count } = self.tree.as_ref().map_err(Invalid::clone)?;
+        let types = vec![Type::Dyn; *node_count];
         let mut checker = Checker { declarations, inference: Inference::default(), locals: Vec::new(), types };
-        checker.check(&self.root)?;
+        checker.check(root)?;
         let Checker { inference, types, .. } = checker;
-        if !types.iter().all(|of| inference.fits(of, &mut { LARGEST_TYPE })) {
+        if !types.iter().all(|of| inference.is_small(of)) {
             return Err(Invalid::too_deep());
         }
-        let checked =
-            Checked { root: &self.root, types: types.iter().map(|of| inference.resolved(of, true)).collect() };
-        checked.check_literals(&self.root, false).map(|()| checked)
+        let checked = Checked { root, types: types.iter().map(|of| inference.resolved(of, true)).collect() };
+        checked.check_literals(root, false).map(|()| checked)
     }
 }
 
@@ -87,7 +90,7 @@ impl<'a> Checker<'a> {
             Form::Map(entries) => self.map(entries),
             Form::Loop(each) => self.each(expr, each),
         }?;
-        if !self.inference.fits(&of, &mut { LARGEST_TYPE }) {
+        if !self.inference.is_small(&of) {
             return Err(Invalid::too_deep());
         }
         self.types[expr.id] = of.clone();
@@ -124,20 +127,17 @@ impl<'a> Checker<'a> {
 
     fn select(&mut self, expr: &Expr, operand: &Expr, field: &str, access: Access) -> Typed<'a> {
         let container = self.check(operand)?;
-        let (container, is_optional) = match &container {
-            Type::Optional(inner) => (&**inner, true),
-            _ => (&container, access == Access::Optional),
-        };
-        let of = match (container, &operand.form, self.declarations.variables) {
-            (_, Form::Global(name), Some(variables)) if &**name == "variables" => {
+        let (container, is_optional) = unwrapped(&container, access);
+        let of = match (container, self.declarations.variables) {
+            (_, Some(variables)) if operand.is_global("variables") => {
                 let declared = variables.iter().find(|(name, _)| *name == field).map(|(_, of)| of.clone());
                 declared
                     .ok_or_else(|| unknown(expr, "earlier variable", field, variables.iter().map(|(name, _)| *name)))?
             }
-            (Type::Named("Authorizer"), ..) if field == "requestResource" => Type::Named("ResourceCheck"),
-            (Type::Object(schema), ..) => field_of(expr, schema, field)?,
-            (Type::Map(_, value), ..) => (**value).clone(),
-            (Type::Dyn | Type::Variable(_), ..) => Type::Dyn,
+            (Type::Named("Authorizer"), _) if field == "requestResource" => Type::Named("ResourceCheck"),
+            (Type::Object(schema), _) => field_of(expr, schema, field)?,
+            (Type::Map(_, value), _) => (**value).clone(),
+            (Type::Dyn | Type::Variable(_), _) => Type::Dyn,
             _ => return Err(Invalid::new(expr.at, format!("a value of type {container} has no fields"))),
         };
         Ok(match access {
@@ -149,10 +149,7 @@ impl<'a> Checker<'a> {
 
     fn index(&mut self, expr: &Expr, operand: &Expr, index: &Expr, access: Access) -> Typed<'a> {
         let container = self.check(operand)?;
-        let (container, is_optional) = match &container {
-            Type::Optional(inner) => (&**inner, true),
-            _ => (&container, access == Access::Optional),
-        };
+        let (container, is_optional) = unwrapped(&container, access);
         let of = match container {
             Type::List(item) => self.expect(index, Type::INT).map(|_| (**item).clone())?,
             Type::Map(key, value) => self.expect(index, (**key).clone()).map(|_| (**value).clone())?,
@@ -235,9 +232,9 @@ impl<'a> Checker<'a> {
 
     fn each(&mut self, expr: &Expr, each: &Loop) -> Typed<'a> {
         if each.binds_two {
-            self.require_release(expr, "a macro with two variables", 32)?;
+            self.require_release(expr, "a macro with two variables", TWO_VARIABLES_SINCE)?;
         } else if each.kind == LoopKind::SortBy {
-            self.require_release(expr, "`sortBy`", 34)?;
+            self.require_release(expr, "`sortBy`", SORT_BY_SINCE)?;
         }
         let range = self.check(&each.range)?;
         let (key, value) = match (&range, matches!(each.kind, LoopKind::OptMap | LoopKind::OptFlatMap)) {
@@ -265,6 +262,14 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// The type that is accessed, and whether the result is an optional, as it is after any optional step.
+fn unwrapped<'t, 'a>(container: &'t Type<'a>, access: Access) -> (&'t Type<'a>, bool) {
+    match container {
+        Type::Optional(inner) => (inner, true),
+        _ => (container, access == Access::Optional),
+    }
+}
+
 fn field_of<'a>(expr: &Expr, schema: &'a Schema, field: &str) -> Typed<'a> {
     let names = schema.properties.iter().map(|(name, _)| &**name);
     let property = schema.visible_property(&unescaped(field)).ok_or_else(|| unknown(expr, "field", field, names))?;
@@ -273,8 +278,12 @@ fn field_of<'a>(expr: &Expr, schema: &'a Schema, field: &str) -> Typed<'a> {
 }
 
 fn unknown<'n>(expr: &Expr, what: &str, name: &str, known: impl Iterator<Item = &'n str>) -> Invalid {
-    let nearest = known.map(|known| (strsim::osa_distance(known, name), known)).min();
-    let hint = nearest.filter(|(distance, _)| *distance <= name.len().div_ceil(4));
+    /// Comparing two names takes the product of their lengths.
+    const LONGEST_HINT: usize = 64;
+    let most_typos = name.len().div_ceil(4);
+    let candidates = known.filter(|known| name.len() <= LONGEST_HINT && known.len().abs_diff(name.len()) <= most_typos);
+    let nearest = candidates.map(|known| (strsim::osa_distance(known, name), known)).min();
+    let hint = nearest.filter(|(distance, _)| *distance <= most_typos);
     let hint = hint.map(|(_, known)| format!(" (did you mean `{known}`?)")).unwrap_or_default();
     Invalid::new(expr.at, format!("there is no {what} {}{hint}", crate::document::quoted(name)))
 }

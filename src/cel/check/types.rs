@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use crate::schema::{Schema, SchemaType};
 
+/// The most parts that one type may have.
+const MOST_PARTS: usize = 200;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Type<'a> {
     /// Known only when the expression runs.
@@ -162,8 +165,14 @@ impl<'a> Inference<'a> {
         }
     }
 
-    /// Whether `of` has at most `room` parts, which are taken from it. A short expression can double a type many times.
-    pub fn fits(&self, of: &Type<'a>, room: &mut usize) -> bool {
+    /// Whether `of` is small enough to work with. A short expression can double a type many times.
+    pub fn is_small(&self, of: &Type<'a>) -> bool {
+        let mut room = MOST_PARTS;
+        self.fits(of, &mut room)
+    }
+
+    /// Whether `of` has at most `room` parts, which are taken from it.
+    fn fits(&self, of: &Type<'a>, room: &mut usize) -> bool {
         let Some(left) = room.checked_sub(1) else { return false };
         *room = left;
         match of {

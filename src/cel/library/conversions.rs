@@ -3,7 +3,8 @@
 use chrono::DateTime;
 
 use super::{Answer, Opaque, time};
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::Value;
 use crate::schema::go::{self, SECOND};
 

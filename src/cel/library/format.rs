@@ -1,7 +1,8 @@
 //! `'%s of %d'.format([a, b])`.
 
 use super::conversions::to_string;
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::{List, Value};
 use crate::schema::go::split_digits;
 
@@ -109,7 +110,7 @@ fn literal(value: &Value<'_>, meter: &Meter) -> Result<String, Stop> {
             format!("[{}]", items.join(", "))
         }
         Value::Map(map) => {
-            let entry = |key| Ok((literal(&key, meter)?, literal(&map.get(&key).unwrap_or(Ok(Value::Null))?, meter)?));
+            let entry = |key| Ok((literal(&key, meter)?, literal(&map.value_of(&key)?, meter)?));
             let mut entries = map.keys().map(entry).collect::<Result<Vec<_>, Stop>>()?;
             entries.sort();
             let entries: Vec<String> = entries.iter().map(|(key, value)| format!("{key}:{value}")).collect();

@@ -4,9 +4,13 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Answer, operators};
-use crate::cel::meter::{Meter, Stop};
-use crate::cel::value::{List, Outcome, Text, Value};
-use crate::schema::ListType;
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
+use crate::cel::value::{COMPARISONS_PER_KEY, List, Outcome, Shape, Text, Value};
+use crate::schema::{ListType, SchemaType};
+
+/// What copying an item out of its list takes.
+const STEPS_PER_ITEM: usize = 4;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     use Value::{Bool, Int};
@@ -14,7 +18,7 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         return Value::list((0..count).map(|number| Ok(Int(number))), meter).map(Some);
     }
     let [Value::List(list), rest @ ..] = arguments else { return Ok(None) };
-    let items = || meter.step(4 * list.len()).and_then(|()| list.iter().collect::<Result<Vec<_>, _>>());
+    let items = || meter.step(STEPS_PER_ITEM * list.len()).and_then(|()| list.iter().collect::<Result<Vec<_>, _>>());
     Ok(Some(match (name, rest) {
         ("first", []) => Value::optional(list.iter().next().transpose()?),
         ("last", []) => Value::optional(list.iter().next_back().transpose()?),
@@ -34,10 +38,10 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("lastIndexOf", [wanted]) => position(list, (0..list.len()).rev(), wanted, meter)?,
         ("join", []) => join(&items()?, "", meter)?,
         ("join", [Value::Str(separator)]) => join(&items()?, separator, meter)?,
-        ("sets.contains", [Value::List(other)]) => Bool(any_of(other, list, false, meter)?.is_none()),
-        ("sets.intersects", [Value::List(other)]) => Bool(any_of(other, list, true, meter)?.is_some()),
+        ("sets.contains", [Value::List(other)]) => Bool(is_subset(other, list, meter)?),
+        ("sets.intersects", [Value::List(other)]) => Bool(any_item(other, meter, |item| list.contains(item, meter))?),
         ("sets.equivalent", [Value::List(other)]) => {
-            Bool(any_of(other, list, false, meter)?.is_none() && any_of(list, other, false, meter)?.is_none())
+            Bool(is_subset(other, list, meter)? && is_subset(list, other, meter)?)
         }
         ("optional.unwrap" | "unwrapOpt", []) => {
             let present = items()?.into_iter().filter_map(|item| match item {
@@ -65,8 +69,6 @@ fn order(a: &Value<'_>, b: &Value<'_>, meter: &Meter) -> Result<Ordering, Stop> 
 }
 
 fn sum<'a>(list: &List<'a>, items: Vec<Value<'a>>, meter: &Meter) -> Outcome<'a> {
-    use crate::cel::value::Shape;
-    use crate::schema::SchemaType;
     // The sum of nothing is the zero of the items' type, which only a schema can tell.
     let zero = match list {
         List::Node(_, Shape::Typed(schema)) => match schema.items().map(|items| items.of) {
@@ -102,15 +104,22 @@ fn join<'a>(items: &[Value<'a>], separator: &str, meter: &Meter) -> Outcome<'a> 
     Value::string(texts.collect::<Result<Vec<_>, _>>()?.join(separator), meter)
 }
 
-/// The first of `items` that is in `list`, or the first that is not.
-fn any_of<'a>(items: &List<'a>, list: &List<'a>, is_in: bool, meter: &Meter) -> Answer<'a> {
+fn any_item<'a>(
+    items: &List<'a>,
+    meter: &Meter,
+    test: impl Fn(&Value<'a>) -> Result<bool, Stop>,
+) -> Result<bool, Stop> {
     for item in items.iter() {
-        let item = meter.step(1).and(item)?;
-        if list.contains(&item, meter)? == is_in {
-            return Ok(Some(item));
+        if test(&meter.step(1).and(item)?)? {
+            return Ok(true);
         }
     }
-    Ok(None)
+    Ok(false)
+}
+
+fn is_subset<'a>(part: &List<'a>, whole: &List<'a>, meter: &Meter) -> Result<bool, Stop> {
+    let is_missing = |item: &Value<'a>| Ok(!whole.contains(item, meter)?);
+    Ok(!any_item(part, meter, is_missing)?)
 }
 
 fn flatten<'a>(list: &List<'a>, depth: i64, meter: &Meter) -> Outcome<'a> {
@@ -130,10 +139,11 @@ fn flatten<'a>(list: &List<'a>, depth: i64, meter: &Meter) -> Outcome<'a> {
 
 /// The items in the order of their keys.
 pub(in crate::cel) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
-    // Sorting needs a total order, and reads each key a logarithmic number of times.
     for key in keys {
-        meter.read(16 * (64 + key.byte_length()))?;
-        if key.type_name() != keys[0].type_name() || key.order(key).is_none() {
+        meter.step(COMPARISONS_PER_KEY)?;
+        meter.read(COMPARISONS_PER_KEY * key.byte_length())?;
+        // Sorting needs a total order.
+        if key.type_name() != keys[0].type_name() || !key.is_ordered() {
             return Err(Stop::NO_OVERLOAD);
         }
     }
@@ -148,6 +158,7 @@ pub(super) fn joined<'a>(a: &List<'a>, b: &List<'a>, meter: &Meter) -> Outcome<'
     merged(a.iter().collect::<Result<_, _>>()?, b, a.list_type(), a.list_type(), meter)
 }
 
+/// Adds `more` to `items`, where each replaces its twin `by` that list type. The result is `of` the other one.
 fn merged<'a>(
     mut items: Vec<Value<'a>>,
     more: &List<'a>,
@@ -158,7 +169,7 @@ fn merged<'a>(
     let is_twin = |a: &Value<'a>, b: &Value<'a>| match (by, a, b) {
         (ListType::Map(keys), Value::Map(a), Value::Map(b)) => keys.iter().try_fold(true, |same, key| {
             let key = Value::Str(Text::Borrowed(key));
-            let (a, b) = (a.get(&key).unwrap_or(Ok(Value::Null))?, b.get(&key).unwrap_or(Ok(Value::Null))?);
+            let (a, b) = (a.value_of(&key)?, b.value_of(&key)?);
             Ok(same && a.equals(&b, meter)?)
         }),
         _ => a.equals(b, meter),

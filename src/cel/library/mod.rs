@@ -15,52 +15,20 @@ mod time;
 mod versions;
 
 use std::cmp::Ordering;
-use std::net::IpAddr;
-use std::rc::Rc;
 
 pub(super) use format::clauses;
 pub(super) use lists::sorted_by;
 
-use super::meter::{Meter, Stop};
-use super::value::{Outcome, Value};
-use crate::schema::go::url::Url;
-
-/// The values of the Kubernetes libraries.
-#[derive(PartialEq)]
-pub(crate) enum Opaque {
-    Url(Url),
-    Ip(IpAddr),
-    Cidr(IpAddr, u8),
-    Quantity(quantity::Amount),
-    /// Without its build metadata, which no comparison looks at.
-    Semver(semver::Version),
-    Format(&'static str),
-}
-
-impl Opaque {
-    pub(super) fn type_name(&self) -> &'static str {
-        match self {
-            Opaque::Url(_) => "URL",
-            Opaque::Ip(_) => "IP",
-            Opaque::Cidr(..) => "CIDR",
-            Opaque::Quantity(_) => "Quantity",
-            Opaque::Semver(_) => "Semver",
-            Opaque::Format(_) => "Format",
-        }
-    }
-
-    fn value<'a>(self) -> Value<'a> {
-        Value::Opaque(Rc::new(self))
-    }
-}
+use super::meter::Meter;
+use super::stop::Stop;
+use super::value::{Opaque, Value};
 
 /// `Ok(None)` means that the call is not one of this library's.
 type Answer<'a> = Result<Option<Value<'a>>, Stop>;
 type Library = for<'a> fn(&str, &[Value<'a>], &Meter) -> Answer<'a>;
 
 /// The most used come first.
-const LIBRARIES: [Library; 9] = [
-    operators::call,
+const LIBRARIES: [Library; 8] = [
     strings::call,
     lists::call,
     conversions::call,
@@ -70,22 +38,25 @@ const LIBRARIES: [Library; 9] = [
     versions::call,
     named_formats::call,
 ];
+/// What finding the function takes.
+const STEPS_PER_CALL: usize = 2;
+/// A function goes over its strings by character, which is so many times slower than comparing them.
+const SLOWNESS: usize = 4;
 
-pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
-    meter.step(2)?;
-    for (position, library) in LIBRARIES.iter().enumerate() {
-        // Operators count their own work. Any other function reads its strings about once.
-        if position == 1 {
-            meter.read(4 * arguments.iter().map(Value::byte_length).sum::<usize>())?;
-        }
-        if let Some(value) = library(name, arguments, meter)? {
-            if let Value::Opaque(_) = value {
-                meter.allocate(size_of::<Opaque>() + arguments.iter().map(Value::byte_length).sum::<usize>())?;
-            }
-            return Ok(value);
-        }
+/// Gives `Ok(None)` if no function of this name takes such arguments.
+pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
+    meter.step(STEPS_PER_CALL)?;
+    // Operators count their own work.
+    if let Some(value) = operators::call(name, arguments, meter)? {
+        return Ok(Some(value));
     }
-    Err(if super::check::is_declared(name) { Stop::NO_OVERLOAD } else { Stop::UNSUPPORTED })
+    let bytes: usize = arguments.iter().map(Value::byte_length).sum();
+    meter.read(SLOWNESS * bytes)?;
+    let answer = LIBRARIES.iter().find_map(|library| library(name, arguments, meter).transpose()).transpose()?;
+    if let Some(Value::Opaque(_)) = answer {
+        meter.allocate(size_of::<Opaque>() + bytes)?;
+    }
+    Ok(answer)
 }
 
 /// The methods that compare two quantities or two versions.

@@ -5,7 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::rc::Rc;
 
 use super::{Answer, Opaque};
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::{Key, Map, Outcome, Value};
 use crate::schema::go::url::Url;
 
@@ -48,7 +49,7 @@ fn url_part<'a>(name: &str, url: &Url, meter: &Meter) -> Answer<'a> {
 }
 
 fn query<'a>(url: &Url, meter: &Meter) -> Outcome<'a> {
-    meter.allocate_values(22 + url.query.len())?;
+    meter.allocate_map(url.query.split('&').count())?;
     let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
     url.query_pairs().for_each(|(key, value)| values.entry(key).or_default().push(value));
     let string = |text| Value::string(text, meter);

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::{Answer, lists, time};
-use crate::cel::meter::{Meter, Stop};
-use crate::cel::value::{Outcome, Value};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
+use crate::cel::value::{List, Map, Outcome, Shape, Value};
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     use Value::{Bool, Double, Int, Optional};
@@ -15,7 +16,12 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("<" | "<=" | ">" | ">=", [a, b]) => {
             meter.read(a.byte_length().min(b.byte_length()))?;
             let order = a.order(b).ok_or(Stop::NO_OVERLOAD)?;
-            Bool(if order.is_eq() { name.ends_with('=') } else { order.is_lt() == name.starts_with('<') })
+            Bool(match name {
+                "<" => order.is_lt(),
+                "<=" => order.is_le(),
+                ">" => order.is_gt(),
+                _ => order.is_ge(),
+            })
         }
         ("in", [item, Value::List(list)]) => Bool(list.contains(item, meter)?),
         ("in", [key, Value::Map(map)]) => {
@@ -62,15 +68,14 @@ pub(super) fn arithmetic<'a>(operator: &str, a: &Value<'a>, b: &Value<'a>, meter
         ("+", Bytes(a), Bytes(b)) => meter.allocate(a.len() + b.len()).map(|()| Bytes([&**a, &**b].concat().into()))?,
         ("+", Value::List(a), Value::List(b)) => lists::joined(a, b, meter)?,
         ("+" | "-", &Duration(a), &Duration(b)) => Duration(signed(a, b)?),
-        ("+" | "-", Timestamp(at), &Duration(by)) => time::shifted(at, signed(0, by)?)?,
-        ("+", &Duration(by), Timestamp(at)) => time::shifted(at, by)?,
+        ("+", Timestamp(at), &Duration(by)) | ("+", &Duration(by), Timestamp(at)) => time::shifted(at, by)?,
+        ("-", Timestamp(at), &Duration(by)) => time::shifted(at, by.checked_neg().ok_or(Stop::OVERFLOW)?)?,
         ("-", Timestamp(a), Timestamp(b)) => Duration((*a - *b).num_nanoseconds().ok_or(Stop::OVERFLOW)?),
         _ => return Err(Stop::NO_OVERLOAD),
     })
 }
 
 fn is_zero(value: &Value<'_>) -> bool {
-    use crate::cel::value::{List, Map, Shape};
     match value {
         Value::Null | Value::Bool(false) | Value::Int(0) | Value::Uint(0) | Value::Duration(0) => true,
         Value::Double(number) => *number == 0.0,

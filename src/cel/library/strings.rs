@@ -1,7 +1,8 @@
 //! Functions of strings, and regular expressions. Positions count characters.
 
 use super::{Answer, format};
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::{Outcome, Value};
 
 const OUT_OF_RANGE: Stop = Stop::error("a position lies outside its string");
@@ -75,6 +76,7 @@ fn position(name: &str, text: &str, part: &str, from: Option<i64>) -> Result<i64
 }
 
 fn search<'a>(name: &str, text: &str, pattern: &str, most: usize, meter: &Meter) -> Outcome<'a> {
+    // The server's price for a search.
     meter.charge((1 + text.chars().count()).div_ceil(10) * pattern.chars().count().div_ceil(4))?;
     meter.search(pattern, text, |regex| match name {
         "matches" => Ok(Value::Bool(regex.is_match(text))),

@@ -3,7 +3,8 @@
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, TimeDelta, Timelike};
 
 use super::Answer;
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::{Outcome, Value};
 use crate::schema::go::SECOND;
 

@@ -3,7 +3,8 @@
 use semver::{BuildMetadata, Version};
 
 use super::{Answer, Opaque, comparison};
-use crate::cel::meter::{Meter, Stop};
+use crate::cel::meter::Meter;
+use crate::cel::stop::Stop;
 use crate::cel::value::Value;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer<'a> {

@@ -36,8 +36,7 @@ pub(super) fn compile<T>(
     then: impl FnOnce(&Checked) -> T,
 ) -> Option<T> {
     let program = cel::compiled(node.str());
-    let checked = program.as_ref().as_ref().map_err(Invalid::clone).and_then(|program| program.check(declarations));
-    match checked {
+    match program.check(declarations) {
         Ok(checked) if wanted.is_empty() || wanted.contains(checked.result()) => return Some(then(&checked)),
         Ok(checked) => {
             let help = match (checked.result(), wanted[0] == Type::BOOL) {
@@ -57,8 +56,8 @@ pub(super) fn compile<T>(
 
 /// For an expression whose variables have types that only the server knows.
 pub(in crate::rules) fn check_syntax_only(cx: &mut Context, node: Node) {
-    match cel::compiled(node.str()).as_ref() {
-        Err(invalid) if invalid.is_certain => refuse(cx, node, invalid),
+    match cel::compiled(node.str()).syntax_fault() {
+        Some(invalid) if invalid.is_certain => refuse(cx, node, invalid),
         _ => _ = unevaluated(cx, node, &subject(node), &Stop::UNSUPPORTED),
     }
 }

@@ -1,6 +1,7 @@
 //! Texts as Go's libraries read them. Verdicts follow their parsers, not the standards behind them.
 
 pub(crate) mod cron;
+pub(crate) mod quantity;
 pub(crate) mod url;
 
 use std::net::IpAddr;

@@ -145,7 +145,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
         let declarations = Declarations { globals: &globals, variables: None, minor: release_for(cx) };
         let estimate = |checked: &Checked| checked.estimate(schema);
         let Some(cost) = compile(cx, rule, declarations, &[Type::BOOL], estimate) else { return };
-        let is_transition = cel::compiled(rule.str()).as_ref().as_ref().is_ok_and(|program| program.reads_old_self);
+        let is_transition = cel::compiled(rule.str()).reads_old_self;
         if let Some(list) = place.unpaired_by.filter(|_| is_transition) {
             cx.report(&VALIDATION, rule, "`oldSelf` cannot be used inside a list whose items have no keys")
                 .related(list.get("type"), "this list")

@@ -50,7 +50,7 @@ fn walk<'a>(cx: &mut Context, place: Place<'a>, paired: Option<Place<'a>>, meter
 /// Returns true if the rule is false in a way that an update may keep.
 fn evaluate(cx: &mut Context, validation: &Validation, Place { schema, node, old }: Place, meter: &Meter) -> bool {
     let program = cel::compiled(&validation.rule);
-    let is_transition = program.as_ref().as_ref().is_ok_and(|program| program.reads_old_self);
+    let is_transition = program.reads_old_self;
     let old_value = old.and_then(Node::if_set).map(|old| Value::of(old, Shape::Typed(schema)));
     let old_self = match old_value.clone() {
         old if validation.optional_old_self => old.transpose().map(Value::optional),

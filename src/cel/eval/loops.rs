@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::eval::{Evaluator, settle, truth};
-use super::library;
-use super::meter::Stop;
-use super::syntax::{Loop, LoopKind};
-use super::value::{Key, Map, Outcome, Value};
+use super::{Evaluator, settle, truth};
+use crate::cel::library;
+use crate::cel::stop::Stop;
+use crate::cel::syntax::{Loop, LoopKind};
+use crate::cel::value::{Key, Map, Outcome, Value};
 
 /// One turn of a loop: the index or key, and the value of the last variable.
 type Turn<'a> = (Value<'a>, Outcome<'a>);
@@ -27,7 +27,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::List(list) => &mut (0..).map(Value::Int).zip(list.iter()),
             Value::Map(map) => &mut map.keys().map(|key| match each.binds_two {
-                true => (key.clone(), map.get(&key).unwrap_or(Ok(Value::Null))),
+                true => (key.clone(), map.value_of(&key)),
                 false => (key.clone(), Ok(key)),
             }),
             _ => return Err(Stop::NO_OVERLOAD),
@@ -89,9 +89,9 @@ impl<'a> Evaluator<'a> {
 
     fn gather_map(&mut self, each: &'a Loop, turns: &mut dyn Iterator<Item = Turn<'a>>) -> Outcome<'a> {
         let (mut map, meter) = (BTreeMap::new(), self.meter);
-        meter.allocate_values(22)?;
+        meter.allocate_map(0)?;
         let mut insert = |key, value| {
-            meter.allocate_values(4)?;
+            meter.allocate_entries(1)?;
             let earlier = map.insert(Key::new(key, meter)?, value);
             earlier.map_or(Ok(()), |_| Err(Stop::error("a key is put into a map twice")))
         };
@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
                 Some(value) if each.kind == LoopKind::TransformMap => insert(key, value)?,
                 Some(Value::Map(entries)) => {
                     for key in entries.keys() {
-                        let value = entries.get(&key).unwrap_or(Ok(Value::Null))?;
+                        let value = entries.value_of(&key)?;
                         insert(key, value)?;
                     }
                 }

@@ -1,32 +1,37 @@
 //! Evaluating an expression's tree.
 
+mod loops;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::meter::{Meter, Stop};
+use super::meter::Meter;
+use super::names::TYPE_NAMES;
+use super::program::Program;
+use super::stop::Stop;
 use super::syntax::{Access, DEEPEST, Element, Expr, Form, Literal};
 use super::value::{Key, List, Map, Outcome, Shape, Text, Value};
-use super::{Invalid, Program, library};
+use super::{check, library};
 use crate::document::{Document, Node, quoted};
 
-/// The types that an expression can name, as in `type(self) == int`.
-pub(super) const TYPE_NAMES: [&str; 11] =
-    ["bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type", "optional_type"];
+const DOES_NOT_COMPILE: Stop = Stop::Unknown("it does not compile");
+/// How many names of variables can be searched in one step.
+const NAMES_PER_STEP: usize = 4;
 
 /// What an expression is given.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scope<'a> {
     pub globals: &'a [(&'static str, Result<Value<'a>, Stop>)],
     /// A policy's `variables`. Each is evaluated when it is first read.
-    pub variables: &'a [(&'a str, &'a Result<Program, Invalid>)],
+    pub variables: &'a [(&'a str, &'a Program)],
     /// The document that [`Evaluator::last_read`] is about.
     pub watched: Option<&'a Document>,
 }
 
 pub(crate) struct Evaluator<'a> {
     scope: Scope<'a>,
-    pub(super) meter: &'a Meter,
-    pub(super) locals: Vec<Value<'a>>,
+    meter: &'a Meter,
+    locals: Vec<Value<'a>>,
     known_variables: Vec<Option<Outcome<'a>>>,
     depth: usize,
     /// The node of the watched document that was read last, which is most often the one that settled the outcome.
@@ -40,33 +45,33 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of a whole expression.
-    pub fn run(&mut self, program: &'a Result<Program, Invalid>) -> Result<Value<'a>, Stop> {
-        let program = program.as_ref().map_err(|invalid| match invalid.is_certain {
-            true => Stop::Unknown("it does not compile"),
+    pub fn run(&mut self, program: &'a Program) -> Result<Value<'a>, Stop> {
+        let tree = program.tree.as_ref().map_err(|invalid| match invalid.is_certain {
+            true => DOES_NOT_COMPILE,
             false => Stop::Exhausted,
         })?;
         let (cost, locals) = (self.meter.start_expression(), std::mem::take(&mut self.locals));
-        let outcome = self.eval_to_keep(&program.root);
+        let outcome = self.eval_to_keep(&tree.root);
         self.meter.resume_expression(cost);
         self.locals = locals;
         outcome
     }
 
     /// Whether a condition holds.
-    pub fn test(&mut self, program: &'a Result<Program, Invalid>) -> Result<bool, Stop> {
+    pub fn test(&mut self, program: &'a Program) -> Result<bool, Stop> {
         self.last_read = None;
         truth(self.run(program))
     }
 
     /// What a `messageExpression` gives, if the server would use it.
-    pub fn message(&mut self, program: &'a Result<Program, Invalid>) -> Option<String> {
+    pub fn message(&mut self, program: &'a Program) -> Option<String> {
         const LONGEST: usize = 5 * 1024;
         let Ok(Value::Str(text)) = self.run(program) else { return None };
         let text = text.trim();
         (!text.is_empty() && text.len() <= LONGEST && !text.contains('\n')).then(|| text.to_owned())
     }
 
-    pub(super) fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
+    fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
         self.meter.step(1)?;
         // One tree is bounded by the parser, and this bounds a chain of variables.
         if self.depth > 2 * DEEPEST {
@@ -98,7 +103,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates an expression whose value others may build on.
-    pub(super) fn eval_to_keep(&mut self, expr: &'a Expr) -> Outcome<'a> {
+    fn eval_to_keep(&mut self, expr: &'a Expr) -> Outcome<'a> {
         let value = self.eval(expr)?;
         value.within_depth(DEEPEST, self.meter).map(|()| value)
     }
@@ -131,21 +136,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable(&mut self, name: &str) -> Outcome<'a> {
-        self.meter.step(self.scope.variables.len() / 4)?;
+        self.meter.step(self.scope.variables.len() / NAMES_PER_STEP)?;
         let index = self.scope.variables.iter().position(|(known, _)| *known == name).ok_or(Stop::UNSUPPORTED)?;
         if let Some(known) = self.known_variables[index].clone() {
             self.note(known.as_ref().ok().and_then(Value::node));
             return known;
         }
         // A variable that reads itself does not compile on the server.
-        self.known_variables[index] = Some(Err(Stop::Unknown("it does not compile")));
+        self.known_variables[index] = Some(Err(DOES_NOT_COMPILE));
         let outcome = self.run(self.scope.variables[index].1);
         self.known_variables[index] = Some(outcome.clone());
         outcome
     }
 
     fn select(&mut self, operand: &'a Expr, field: &'a str, access: Access) -> Outcome<'a> {
-        if matches!(&operand.form, Form::Global(name) if &**name == "variables") {
+        if operand.is_global("variables") {
             let value = self.variable(field)?;
             return Ok(match access {
                 Access::Plain => value,
@@ -173,7 +178,26 @@ impl<'a> Evaluator<'a> {
             Value::Optional(Some(inner)) => ((*inner).clone(), Access::Optional),
             _ => (container, access),
         };
-        let found = match (&container, key) {
+        match (self.look_up(&container, key).transpose()?, access) {
+            (found, Access::Test) => Ok(Value::Bool(found.is_some())),
+            (found, Access::Optional) => self.meter.allocate_values(1).map(|()| Value::optional(found)),
+            (Some(value), Access::Plain) => {
+                self.meter.charge(1)?;
+                if let Value::Bytes(decoded) = &value {
+                    self.meter.allocate(decoded.len())?;
+                }
+                Ok(value)
+            }
+            (None, Access::Plain) => Err(match (container, written) {
+                (Value::List(_), _) => Stop::error("an index is out of bounds"),
+                (_, Some(key)) => Stop::Error(format!("there is no key {}", quoted(key)).into()),
+                (_, None) => Stop::error("a key is missing from a map"),
+            }),
+        }
+    }
+
+    fn look_up(&mut self, container: &Value<'a>, key: &Value<'a>) -> Option<Outcome<'a>> {
+        match (container, key) {
             (&Value::Map(Map::Node(node, shape)), Value::Str(name)) => {
                 let child = Map::child(node, shape, name);
                 self.note(Some(child.map_or(node, |(child, _)| child)));
@@ -182,26 +206,12 @@ impl<'a> Evaluator<'a> {
             (Value::Map(map), _) => map.get(key),
             (Value::List(list), _) => match *key {
                 Value::Int(index) => usize::try_from(index).ok().and_then(|index| list.get(index)),
-                _ if matches!(list, List::Node(_, Shape::Typed(_))) => return Err(Stop::NO_OVERLOAD),
+                _ if matches!(list, List::Node(_, Shape::Typed(_))) => Some(Err(Stop::NO_OVERLOAD)),
                 Value::Uint(index) => list.get(index as usize),
                 Value::Double(index) if index.fract() == 0.0 && index >= 0.0 => list.get(index as usize),
-                _ => return Err(Stop::error("a list has no fields, and its index must be a whole number")),
+                _ => Some(Err(Stop::error("a list has no fields, and its index must be a whole number"))),
             },
             _ => None,
-        };
-        match (found.transpose()?, access) {
-            (found, Access::Test) => Ok(Value::Bool(found.is_some())),
-            (found, Access::Optional) => self.meter.allocate_values(1).map(|()| Value::optional(found)),
-            (Some(value), Access::Plain) => {
-                self.meter.charge(1)?;
-                self.meter.read(if matches!(value, Value::Bytes(_)) { 8 * value.byte_length() } else { 0 })?;
-                Ok(value)
-            }
-            (None, Access::Plain) => Err(match (container, written) {
-                (Value::List(_), _) => Stop::error("an index is out of bounds"),
-                (_, Some(key)) => Stop::Error(format!("there is no key {}", quoted(key)).into()),
-                (_, None) => Stop::error("a key is missing from a map"),
-            }),
         }
     }
 
@@ -213,17 +223,25 @@ impl<'a> Evaluator<'a> {
                 present @ Value::Optional(_) => Ok(present),
                 _ => Err(Stop::NO_OVERLOAD),
             },
-            [only] => library::call(name, &[self.eval(only)?], self.meter),
+            [only] => {
+                let value = self.eval(only)?;
+                self.apply(name, &[value])
+            }
             [left, right] => {
                 let mut values = [self.eval(left)?, self.eval(right)?];
                 settle_empty_sum(arguments, &mut values);
-                library::call(name, &values, self.meter)
+                self.apply(name, &values)
             }
             _ => {
                 let values = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<Vec<_>, _>>()?;
-                library::call(name, &values, self.meter)
+                self.apply(name, &values)
             }
         }
+    }
+
+    fn apply(&self, name: &str, values: &[Value<'a>]) -> Outcome<'a> {
+        let no_answer = || if check::is_declared(name) { Stop::NO_OVERLOAD } else { Stop::UNSUPPORTED };
+        library::call(name, values, self.meter)?.ok_or_else(no_answer)
     }
 
     fn element(&mut self, element: &'a Element) -> Result<Option<Value<'a>>, Stop> {
@@ -235,7 +253,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn map(&mut self, entries: &'a [(Expr, Element)]) -> Outcome<'a> {
-        self.meter.allocate_values(22 + 4 * entries.len())?;
+        self.meter.allocate_map(entries.len())?;
         let mut map = BTreeMap::new();
         for (key, element) in entries {
             let key = Key::new(self.eval(key)?, self.meter)?;
@@ -245,27 +263,6 @@ impl<'a> Evaluator<'a> {
             };
         }
         Ok(Value::Map(Map::Owned(Rc::new(map))))
-    }
-}
-
-impl Literal {
-    pub(super) fn value(&self) -> Value<'_> {
-        match self {
-            Literal::Null => Value::Null,
-            Literal::Bool(value) => Value::Bool(*value),
-            Literal::Int(number) => Value::Int(*number),
-            Literal::Uint(number) => Value::Uint(*number),
-            Literal::Double(number) => Value::Double(*number),
-            Literal::Str(text) => Value::Str(Text::Borrowed(text)),
-            Literal::Bytes(bytes) => Value::Bytes(bytes[..].into()),
-        }
-    }
-}
-
-impl<'a> Key<'a> {
-    pub(super) fn new(value: Value<'a>, meter: &Meter) -> Result<Key<'a>, Stop> {
-        meter.read(16 * value.byte_length())?;
-        value.order(&value).map(|_| Key(value)).ok_or(Stop::UNSUPPORTED)
     }
 }
 
@@ -285,13 +282,13 @@ fn settle_empty_sum(operands: &[Expr], values: &mut [Value<'_>; 2]) {
     }
 }
 
-pub(super) fn truth(outcome: Outcome<'_>) -> Result<bool, Stop> {
+fn truth(outcome: Outcome<'_>) -> Result<bool, Stop> {
     if let Value::Bool(holds) = outcome? { Ok(holds) } else { Err(Stop::NO_OVERLOAD) }
 }
 
 /// `||` and `&&` over any number of tests. A test that settles the outcome does so even after one that failed, and
 /// one that is unknown might have settled it.
-pub(super) fn settle<'a>(settled_by: bool, tests: impl Iterator<Item = Result<bool, Stop>>) -> Outcome<'a> {
+fn settle<'a>(settled_by: bool, tests: impl Iterator<Item = Result<bool, Stop>>) -> Outcome<'a> {
     let mut outcome = Ok(Value::Bool(!settled_by));
     for test in tests {
         match test {

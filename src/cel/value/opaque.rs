@@ -1,0 +1,36 @@
+//! The values of the Kubernetes libraries, which only their own functions can look into.
+
+use std::net::IpAddr;
+use std::rc::Rc;
+
+use super::Value;
+use crate::schema::go::quantity::Amount;
+use crate::schema::go::url::Url;
+
+#[derive(PartialEq)]
+pub(crate) enum Opaque {
+    Url(Url),
+    Ip(IpAddr),
+    Cidr(IpAddr, u8),
+    Quantity(Amount),
+    /// Without its build metadata, which no comparison looks at.
+    Semver(semver::Version),
+    Format(&'static str),
+}
+
+impl Opaque {
+    pub(in crate::cel) fn type_name(&self) -> &'static str {
+        match self {
+            Opaque::Url(_) => "URL",
+            Opaque::Ip(_) => "IP",
+            Opaque::Cidr(..) => "CIDR",
+            Opaque::Quantity(_) => "Quantity",
+            Opaque::Semver(_) => "Semver",
+            Opaque::Format(_) => "Format",
+        }
+    }
+
+    pub(in crate::cel) fn value<'a>(self) -> Value<'a> {
+        Value::Opaque(Rc::new(self))
+    }
+}
