@@ -26,7 +26,7 @@ pub(crate) use check::{Checked, Declarations, Estimate, Type, most_copies};
 pub(crate) use eval::{Evaluator, Scope};
 pub(crate) use meter::Meter;
 pub(crate) use names::is_identifier;
-pub(crate) use program::compiled;
+pub(crate) use program::{Program, compiled};
 pub(crate) use stop::Stop;
 pub(crate) use syntax::Invalid;
 pub(crate) use value::{Gaps, Shape, Value};

@@ -44,8 +44,12 @@ impl<'a> Checked<'a> {
                 "duration" | "timestamp" | "int" | "uint" | "double" | "bool",
                 [Expr { form: Form::Literal(literal), .. }],
             ) => {
-                let stop = library::call(name, &[literal.value()], &Meter::default()).err().filter(Stop::is_certain)?;
-                Some(stop.reason().to_owned())
+                let stop = match library::call(name, &[literal.value()], &Meter::default()) {
+                    Ok(Some(_)) => return None,
+                    Ok(None) => Stop::NO_OVERLOAD,
+                    Err(stop) => stop,
+                };
+                stop.is_certain().then(|| stop.reason().to_owned())
             }
             ("format", [template, Expr { form: Form::List(values), .. }]) => {
                 self.fault_of_format(template.as_str()?, values)

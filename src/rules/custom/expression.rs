@@ -7,6 +7,8 @@ use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, subject};
 use crate::rules::builtin::syntax::Pattern;
 
+pub(super) const ASK_THE_CLUSTER: &str = "ask the cluster, with `kubectl apply --dry-run=server`";
+
 const CRD_RULE: Scaffold = Scaffold {
     place: "a CRD's rule for an object with an integer `size`",
     template: "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: queues.example.com\nspec:\n  group: example.com\n  scope: Namespaced\n  names: {kind: Queue, plural: queues}\n  versions:\n  - name: v1\n    served: true\n    storage: true\n    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          size: {type: integer}\n        x-kubernetes-validations:\n        -\n          $\n---\napiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders\nsize: 3\n",
@@ -70,8 +72,7 @@ fn refuse(cx: &mut Context, node: Node, invalid: &Invalid) {
 }
 
 pub(super) fn unevaluated<'a>(cx: &'a mut Context, node: Node, what: &str, stop: &Stop) -> &'a mut Finding {
-    cx.report(&UNEVALUATED, node, format!("{what} is not judged, because {}", stop.reason()))
-        .help("ask the cluster, with `kubectl apply --dry-run=server`")
+    cx.report(&UNEVALUATED, node, format!("{what} is not judged, because {}", stop.reason())).help(ASK_THE_CLUSTER)
 }
 
 /// An expression for a message.

@@ -3,8 +3,9 @@
 mod structure;
 mod validations;
 
+use crate::cel::Meter;
 use crate::document::{Node, quoted};
-use crate::finding::{Rule, Scaffold, rules};
+use crate::finding::{Rule, Scaffold, Severity, rules};
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, each, has};
 use crate::rules::builtin::syntax::{AnyCase, Pattern};
@@ -14,6 +15,9 @@ use crate::schema::names::Format;
 use crate::schema::{Schema, SchemaType};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
+const MOST_SELECTABLE_FIELDS: usize = 8;
+/// How many schemas of earlier versions are kept to compare with, so that many versions do not take quadratic time.
+const MOST_REMEMBERED: usize = 8;
 
 macro_rules! crd {
     ($place:literal, $($rest:literal),+) => {
@@ -68,7 +72,8 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
 
 pub(super) fn check(cx: &mut Context, crd: Node, old: Option<Node>) {
     let spec = crd.get("spec");
-    names(cx, crd, old);
+    names(cx, crd);
+    approval(cx, crd, old);
     cx.choice(&SETTING, spec.get("scope"), &["Namespaced", "Cluster"]);
     let preserves = spec.get("preserveUnknownFields");
     if preserves.bool() && !old.is_some_and(|old| old.dig("spec.preserveUnknownFields").bool()) {
@@ -77,20 +82,22 @@ pub(super) fn check(cx: &mut Context, crd: Node, old: Option<Node>) {
     }
     conversion(cx, spec.get("conversion"));
     versions(cx, spec.get("versions"), old);
-    // A manifest that the cluster refuses was never applied, so the commit that mends it changes nothing.
-    let was_applied = |old: &Node| {
-        let mut inner = Context::new(cx.request, cx.cluster);
-        update::is_stored(old.document()) || {
-            check(&mut inner, *old, None);
-            inner.findings.iter().all(|finding| finding.severity != crate::Severity::Error)
-        }
-    };
-    if let Some(old) = old.filter(|old| !old.get("spec").same(spec)).filter(was_applied) {
+    if let Some(old) = old.filter(|old| !old.get("spec").same(spec) && was_applied(cx, *old)) {
         changes(cx, spec, old);
     }
 }
 
-fn names(cx: &mut Context, crd: Node, old: Option<Node>) {
+/// A manifest that the cluster refuses was never applied, so the commit that mends it changes nothing.
+fn was_applied(cx: &Context, old: Node) -> bool {
+    if update::is_stored(old.document()) {
+        return true;
+    }
+    let mut trial = Context::new(cx.request, cx.cluster);
+    check(&mut trial, old, None);
+    trial.findings.iter().all(|finding| finding.severity != Severity::Error)
+}
+
+fn names(cx: &mut Context, crd: Node) {
     const GROUP: Pattern = Pattern {
         accepts: |group| group.contains('.') && Format::Subdomain.accepts(group),
         fault: "is not a domain with a dot",
@@ -117,7 +124,9 @@ fn names(cx: &mut Context, crd: Node, old: Option<Node>) {
     for alias in names.get("shortNames").items().chain(names.get("categories").items()) {
         cx.text(&NAMES, alias, Format::LetterLabel);
     }
+}
 
+fn approval(cx: &mut Context, crd: Node, old: Option<Node>) {
     const APPROVED: Pattern = Pattern {
         accepts: |text| {
             text.starts_with("unapproved") || Url::parse_request(text).is_some_and(|url| !url.host.is_empty())
@@ -126,7 +135,8 @@ fn names(cx: &mut Context, crd: Node, old: Option<Node>) {
         advice: "this group belongs to Kubernetes: link to its API review in this annotation, or use your own domain",
     };
     let approval = |crd| Node::get(Node::dig(crd, "metadata.annotations"), APPROVAL);
-    let is_protected = [".k8s.io", ".kubernetes.io"].iter().any(|domain| format!(".{}", group.str()).ends_with(domain));
+    let group = format!(".{}", crd.dig("spec.group").str());
+    let is_protected = group.ends_with(".k8s.io") || group.ends_with(".kubernetes.io");
     if is_protected && !old.is_some_and(|old| approval(old).same(approval(crd))) {
         cx.text(&NAMES, approval(crd), APPROVED);
     }
@@ -139,10 +149,10 @@ fn conversion(cx: &mut Context, conversion: Node) {
     }
     let (client, versions) = (hook.get("clientConfig"), hook.get("conversionReviewVersions"));
     if strategy.str() == "None" {
-        return [client, versions]
-            .into_iter()
-            .filter(Node::is_filled)
-            .for_each(|set| _ = cx.conflict(&SETTING, set, strategy));
+        for setting in [client, versions].into_iter().filter(Node::is_filled) {
+            cx.conflict(&SETTING, setting, strategy);
+        }
+        return;
     }
     if client.is_set() {
         webhook::client_config(cx, client);
@@ -172,7 +182,12 @@ fn versions(cx: &mut Context, versions: Node, old: Option<Node>) {
     if cx.exclusive(&VERSIONS, each(versions, "storage").filter(|storage| storage.bool())).is_none() {
         cx.report(&VERSIONS, versions, "no version is the storage version").on_key().help("set `storage: true` on one");
     }
-    let mut checked: Vec<Node> = Vec::new();
+    // Versions often share a schema, and a stored one has been through all this.
+    let stored: Vec<Node> = match old {
+        Some(old) if update::is_stored(old.document()) => old.dig("spec.versions").items().map(schema_of).collect(),
+        _ => Vec::new(),
+    };
+    let (mut known, meter) = (Vec::<Node>::new(), Meter::default());
     for version in versions.items() {
         cx.text(&VERSIONS, version.get("name"), Format::LetterLabel);
         let (deprecated, warning) = (version.get("deprecated"), version.get("deprecationWarning"));
@@ -182,7 +197,7 @@ fn versions(cx: &mut Context, versions: Node, old: Option<Node>) {
         cx.text_if_set(&VERSIONS, warning, WARNING);
         columns(cx, version.get("additionalPrinterColumns"));
         scale(cx, version.dig("subresources.scale"));
-        let schema = version.dig("schema.openAPIV3Schema");
+        let schema = schema_of(version);
         if !schema.is_set() {
             cx.missing(&VERSIONS, schema, "add `schema.openAPIV3Schema`, with at least `type: object`".into());
             continue;
@@ -191,23 +206,18 @@ fn versions(cx: &mut Context, versions: Node, old: Option<Node>) {
             structure::check_root_beside_status(cx, schema);
         }
         selectable_fields(cx, version.get("selectableFields"), schema);
-        // Versions often share a schema, and a stored one has been through all this.
-        let stored = old
-            .filter(|old| update::is_stored(old.document()))
-            .into_iter()
-            .flat_map(|old| old.dig("spec.versions").items());
-        if !stored
-            .map(|version| version.dig("schema.openAPIV3Schema"))
-            .chain(checked.iter().copied())
-            .any(|other| other.same(schema))
-        {
+        if !stored.iter().chain(&known).any(|other| other.same(schema)) {
             if structure::check(cx, schema) {
-                validations::check(cx, schema);
+                validations::check(cx, schema, &meter);
             }
-            checked.truncate(7);
-            checked.push(schema);
+            known.truncate(MOST_REMEMBERED - 1);
+            known.push(schema);
         }
     }
+}
+
+fn schema_of(version: Node<'_>) -> Node<'_> {
+    version.dig("schema.openAPIV3Schema")
 }
 
 fn columns(cx: &mut Context, columns: Node) {
@@ -231,23 +241,17 @@ fn columns(cx: &mut Context, columns: Node) {
 }
 
 fn scale(cx: &mut Context, scale: Node) {
-    let below = |accepts, advice| Pattern { accepts, fault: "is not in the right part of the object", advice };
+    const fn below(accepts: fn(&str) -> bool, advice: &'static str) -> Pattern {
+        Pattern { accepts, fault: "is not in the right part of the object", advice }
+    }
+    const IN_SPEC: Pattern = below(|path| path.starts_with(".spec."), "start it with `.spec.`");
+    const IN_STATUS: Pattern = below(|path| path.starts_with(".status."), "start it with `.status.`");
+    const IN_EITHER: Pattern =
+        below(|path| (IN_SPEC.accepts)(path) || (IN_STATUS.accepts)(path), "start it with `.spec.` or `.status.`");
     if scale.is_set() {
-        cx.text(
-            &SETTING,
-            scale.get("specReplicasPath"),
-            below(|path| path.starts_with(".spec."), "start it with `.spec.`"),
-        );
-        cx.text(
-            &SETTING,
-            scale.get("statusReplicasPath"),
-            below(|path| path.starts_with(".status."), "start it with `.status.`"),
-        );
-        let either = below(
-            |path| path.starts_with(".spec.") || path.starts_with(".status."),
-            "start it with `.spec.` or `.status.`",
-        );
-        cx.text_if_filled(&SETTING, scale.get("labelSelectorPath"), either);
+        cx.text(&SETTING, scale.get("specReplicasPath"), IN_SPEC);
+        cx.text(&SETTING, scale.get("statusReplicasPath"), IN_STATUS);
+        cx.text_if_filled(&SETTING, scale.get("labelSelectorPath"), IN_EITHER);
     }
 }
 
@@ -257,7 +261,7 @@ fn selectable_fields(cx: &mut Context, fields: Node, schema: Node) {
         return;
     }
     let schema = Schema::of_resource(schema);
-    cx.at_most(&SETTING, fields, 8);
+    cx.at_most(&SETTING, fields, MOST_SELECTABLE_FIELDS);
     cx.unique_text(&SETTING, "the path", each(fields, "jsonPath"));
     for path in each(fields, "jsonPath") {
         let is_selectable = schema.follow(path.str()).is_some_and(|(keys, of)| {

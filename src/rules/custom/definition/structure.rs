@@ -236,11 +236,12 @@ fn complete(cx: &mut Context, branch: Node, schema: Node) {
         return;
     }
     branches_of(branch).for_each(|inner| complete(cx, inner, schema));
-    branch
-        .get("properties")
-        .entries()
-        .for_each(|(name, inner)| complete(cx, inner, schema.get("properties").get(name)));
-    branch.find("items").into_iter().for_each(|inner| complete(cx, inner, schema.get("items")));
+    for (name, inner) in branch.get("properties").entries() {
+        complete(cx, inner, schema.get("properties").get(name));
+    }
+    if let Some(inner) = branch.find("items") {
+        complete(cx, inner, schema.get("items"));
+    }
 }
 
 fn list_type(cx: &mut Context, node: Node) {

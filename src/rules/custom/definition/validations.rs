@@ -10,6 +10,7 @@ use crate::rules::custom::expression::{check_message, compile, is_written, relea
 use crate::rules::custom::resource;
 use crate::schema::{Additional, ListType, Schema, SchemaType};
 
+/// The server's budgets for the estimated cost of one expression, and of all in a schema.
 const MOST_FOR_ONE: u64 = 10_000_000;
 const MOST_FOR_ALL: u64 = 100_000_000;
 
@@ -34,8 +35,8 @@ rules! {
     good: "type: array\nmaxItems: 100\nitems: {type: string, maxLength: 63}\nx-kubernetes-validations:\n- rule: self.all(name, name.matches('^[a-z]+$'))";
 }
 
-pub(super) fn check(cx: &mut Context, root: Node) {
-    let mut walk = Walk { cx, meter: Meter::default(), total: 0, dearest: None };
+pub(super) fn check(cx: &mut Context, root: Node, meter: &Meter) {
+    let mut walk = Walk { cx, meter, total: 0, dearest: None };
     let start = walk.cx.findings.len();
     walk.schema(root, &Schema::of_resource(root), Place { copies: Some(1), unpaired_by: None, is_in_map: false });
     let is_reported = walk.cx.findings[start..].iter().any(|finding| finding.rule() == COST.id);
@@ -53,7 +54,7 @@ pub(super) fn check(cx: &mut Context, root: Node) {
 
 struct Walk<'a, 'cx, 'doc> {
     cx: &'a mut Context<'cx>,
-    meter: Meter,
+    meter: &'a Meter,
     total: u64,
     dearest: Option<(u64, Node<'doc>)>,
 }
@@ -97,7 +98,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
     }
 
     fn default(&mut self, default: Node, schema: &Schema, rules_compile: bool) {
-        let (inner, meter) = (&mut Context::new(self.cx.request, self.cx.cluster), &self.meter);
+        let (inner, meter) = (&mut Context::new(self.cx.request, self.cx.cluster), self.meter);
         let is_in_metadata = std::iter::successors(default.parent(), |node| node.parent()).any(is_embedded_metadata);
         if !is_in_metadata {
             resource::unknown_fields(inner, schema, default);
@@ -111,7 +112,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
             }
         }
         // The server does not look for repeats in a default.
-        for mut finding in inner.findings.drain(..).filter(|finding| finding.rule() != "custom/duplicate") {
+        for mut finding in inner.findings.drain(..).filter(|finding| finding.rule() != resource::DUPLICATE.id) {
             if finding.severity == Severity::Error {
                 (finding.rule, finding.message) = (&DEFAULT, format!("this default is invalid: {}", finding.message));
             }
@@ -153,10 +154,13 @@ impl<'doc> Walk<'_, '_, 'doc> {
         } else if optional.is_set() && !is_transition {
             cx.forbid(&VALIDATION, optional, "for a rule that does not read `oldSelf`");
         }
-        let message_cost = (template.is_filled() && is_written(cx, &VALIDATION, template))
-            .then(|| compile(cx, template, declarations, &[Type::STRING], estimate));
+        let has_template = template.is_filled() && is_written(cx, &VALIDATION, template);
+        let message_cost =
+            if has_template { compile(cx, template, declarations, &[Type::STRING], estimate) } else { None };
         self.charge(rule, cost, place.copies.unwrap_or(most_copies(schema)));
-        message_cost.flatten().into_iter().for_each(|cost| self.charge(template, cost, 1));
+        if let Some(cost) = message_cost {
+            self.charge(template, cost, 1);
+        }
     }
 
     fn charge(&mut self, expression: Node<'doc>, estimate: cel::Estimate, copies: u64) {

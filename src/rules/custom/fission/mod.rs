@@ -3,9 +3,12 @@
 //! A cluster judges a Fission object in layers: the CRD's schema and CEL rules, then a webhook, and last the
 //! controllers, which can only set a Condition. A CRD among the files replaces the first layer and no other.
 
+mod cli;
 mod conditions;
+mod decoding;
 mod fields;
 mod pods;
+mod scaffolds;
 mod schemas;
 mod sent;
 pub(crate) mod spec;
@@ -22,40 +25,6 @@ use crate::schema::Schema;
 
 pub(super) const GROUP: &str = "fission.io";
 pub(super) const VERSION: &str = "v1";
-
-/// Declares a scaffold whose examples stand in the `spec` of a Fission object in the namespace `shop`.
-macro_rules! scaffold {
-    ($kind:literal, $spec:literal) => {
-        $crate::finding::Scaffold {
-            place: concat!("the `spec` of a Fission ", $kind, " in the namespace `shop`"),
-            template: concat!(
-                "apiVersion: fission.io/v1\nkind: ",
-                $kind,
-                "\nmetadata:\n  name: hello\n  namespace: shop\nspec:\n",
-                $spec,
-                "  $\n"
-            ),
-        }
-    };
-}
-
-mod scaffolds {
-    use crate::finding::Scaffold;
-
-    pub const FUNCTION: Scaffold =
-        scaffold!("Function", "  package: {}\n  environment: {namespace: shop, name: node}\n");
-    pub const POOLED: Scaffold =
-        scaffold!("Function", "  package: {}\n  environment: {namespace: shop, name: node}\n  InvokeStrategy: {}\n");
-    pub const ENVIRONMENT: Scaffold = scaffold!("Environment", "  version: 3\n");
-    pub const PACKAGE: Scaffold = scaffold!("Package", "  environment: {namespace: shop, name: node}\n");
-    pub const HTTP: Scaffold = scaffold!("HTTPTrigger", "  functionref: {type: name, name: hello}\n");
-    pub const ROUTED: Scaffold =
-        scaffold!("HTTPTrigger", "  functionref: {type: name, name: hello}\n  relativeurl: /hello\n");
-    pub const TIMER: Scaffold = scaffold!("TimeTrigger", "");
-    pub const WATCH: Scaffold =
-        scaffold!("KubernetesWatchTrigger", "  functionref: {type: name, name: hello}\n  namespace: shop\n");
-    pub const QUEUE: Scaffold = scaffold!("MessageQueueTrigger", "  functionref: {type: name, name: hello}\n");
-}
 
 pub(super) struct Kind {
     pub name: &'static str,
@@ -97,7 +66,7 @@ pub(super) fn kind(group: &str, name: &str) -> Option<&'static Kind> {
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {
-    [fields::RULES, pods::RULES, webhook::RULES, conditions::RULES, spec::RULES].concat()
+    [fields::RULES, pods::RULES, webhook::RULES, decoding::RULES, conditions::RULES, spec::RULES, cli::RULES].concat()
 }
 
 pub(super) fn judge(
@@ -114,7 +83,7 @@ pub(super) fn judge(
     }
     if !request.from_server {
         if kind.name == "Package" {
-            webhook::mutate_package(cx, kind.schema(), object);
+            decoding::mutate_package(cx, kind.schema(), object);
         }
         match crd {
             Some(crd) => resource::judge_by_definition(cx, crd, object, old.as_deref_mut()),
@@ -134,6 +103,11 @@ pub(super) fn judge(
     }
     webhook::check(cx, kind.schema(), object.root());
     conditions::check(cx, spec);
+}
+
+/// The `ExecutorType` in a Function's `spec`.
+fn executor(spec: Node<'_>) -> Node<'_> {
+    spec.dig("InvokeStrategy.ExecutionStrategy.ExecutorType")
 }
 
 /// Both archives of a Package's `spec`.

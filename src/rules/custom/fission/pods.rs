@@ -1,8 +1,8 @@
 //! What Fission's webhook refuses in the pod specs and containers that users supply.
 
-use super::scaffolds::{ENVIRONMENT, POOLED, QUEUE};
+use super::scaffolds::{CONTAINER, ENVIRONMENT, POOLED, QUEUE};
 use crate::document::Node;
-use crate::finding::{Scaffold, rules};
+use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, has, subject};
 
@@ -44,11 +44,6 @@ rules! {
     bad: "messageQueueType: kafka\ntopic: orders\npodspec:\n  containers:\n  - {name: connector, image: mine}",
     good: "messageQueueType: kafka\ntopic: orders\npodspec:\n  containers:\n  - {name: connector}";
 }
-
-const CONTAINER: Scaffold = Scaffold {
-    place: "a container of a Fission Function",
-    template: "apiVersion: fission.io/v1\nkind: Function\nmetadata:\n  name: hello\nspec:\n  package: {}\n  environment: {namespace: \"\"}\n  InvokeStrategy: {}\n  podspec:\n    containers:\n    - name: hello\n      $\n",
-};
 
 fn fields<'a>(node: Node<'a>, keys: &'a str) -> impl Iterator<Item = Node<'a>> {
     keys.split_whitespace().filter_map(move |key| node.find(key)?.if_set())

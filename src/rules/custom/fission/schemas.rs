@@ -11,6 +11,9 @@ use crate::schema::{Additional, ListType, Schema, SchemaType};
 /// Fission's CRDs are generated from the types of this Kubernetes release, whatever the cluster runs.
 const GENERATED_FROM: u8 = 36;
 
+/// Later tables also count as required what only declarative validation requires, which a CRD does not get.
+const LAST_WITHOUT_DECLARED: u8 = 34;
+
 /// The defaults that bear on a verdict, since they are keys of lists.
 const DEFAULTS: [(&str, &str, &str); 2] =
     [("core.v1.ContainerPort", "protocol", "TCP"), ("core.v1.LocalObjectReference", "name", "")];
@@ -63,8 +66,9 @@ impl Builder {
                 None => self.of_type(field.of, Some(field)),
             };
             schema.properties.extend(of.map(|of| (field.name.into(), of)));
-            // Later tables also count what only declarative validation requires, which a CRD does not get.
-            if field.required.first <= field.releases.first.max(34) && field.required.last >= GENERATED_FROM {
+            if field.required.first <= field.releases.first.max(LAST_WITHOUT_DECLARED)
+                && field.required.last >= GENERATED_FROM
+            {
                 schema.required.push(field.name.into());
             }
         }

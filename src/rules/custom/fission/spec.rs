@@ -2,20 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::scaffolds::FOLDER;
 pub(crate) use super::sent::as_sent;
-use super::{archives, sent};
+use super::{archives, cli, executor, sent};
 use crate::cluster::Cluster;
 use crate::document::{Document, Node, quoted};
-use crate::finding::{Finding, Scaffold, rules};
+use crate::finding::{Finding, rules};
 use crate::request::Request;
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, each};
-use crate::schema::names::Format;
-
-const FOLDER: Scaffold = Scaffold {
-    place: "a `fission spec` folder with the Environment `node`, and the Function and Package `hello`",
-    template: "# file: specs/fission-deployment-config.yaml\nkind: DeploymentConfig\nname: shop\nuid: 6f1c0b1e\n# file: specs/hello.yaml\nkind: Environment\nmetadata: {name: node}\nspec: {version: 3, runtime: {image: node}}\n---\nkind: Package\nmetadata: {name: hello}\nspec: {environment: {name: node}}\n---\nkind: Function\nmetadata: {name: hello}\nspec: {environment: {name: node}, package: {packageref: {name: hello}}, functionTimeout: 60}\n# file: specs/more.yaml\n$\n",
-};
 
 rules! {
     /// In a `fission spec` folder, a reference leads nowhere. A trigger's Function, a Function's Package and an
@@ -35,21 +29,10 @@ rules! {
     bad: "kind: Environment\nmetadata: {name: node}\nspec: {version: 3, runtime: {image: node}}",
     good: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}}";
 
-    /// The cluster would admit the object, but `fission spec validate` refuses it. It wants names without dots, both
-    /// types in an `InvokeStrategy` that is not empty, and a runtime's `container` among those of its `podspec`.
-    INVALID = Error "fission/spec-invalid" in FOLDER,
-    bad: "kind: TimeTrigger\nmetadata: {name: hello.daily}\nspec: {cron: '@daily', functionref: {type: name, name: hello}}",
-    good: "kind: TimeTrigger\nmetadata: {name: hello-daily}\nspec: {cron: '@daily', functionref: {type: name, name: hello}}";
-
     /// `fission spec apply` passes over this: a field that it does not know, or a kind that it does not apply.
     /// CanaryConfig is such a kind.
     IGNORED = Warning "fission/spec-ignored" in FOLDER,
     bad: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}, pool: 5}",
-    good: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}, poolsize: 5}";
-
-    /// `fission spec validate` warns about this setting, which is deprecated, too low, or without effect.
-    SETTING = Warning "fission/spec-setting" in FOLDER,
-    bad: "kind: Environment\nmetadata: {name: python}\nspec: {version: 2, runtime: {image: python}, poolsize: 5}",
     good: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}, poolsize: 5}";
 }
 
@@ -107,10 +90,6 @@ fn identity(document: &Document) -> Identity<'_> {
     (document.kind(), document.namespace().unwrap_or_default(), name_of(document).str())
 }
 
-fn executor(spec: Node<'_>) -> Node<'_> {
-    spec.dig("InvokeStrategy.ExecutionStrategy.ExecutorType")
-}
-
 /// What an object refers to, and where it does.
 fn references(object: &Document) -> Vec<(Identity<'_>, Node<'_>)> {
     let spec = object.root().get("spec");
@@ -160,15 +139,11 @@ impl<'a> Folder<'a> {
             _ => {}
         }
         references(object).into_iter().for_each(|(target, at)| self.reference(cx, namespace, target, at));
-        if !is_local(object) && kind != "Environment" && Format::Subdomain.accepts(name.str()) {
-            cx.text(&INVALID, name, Format::Label);
+        if !is_local(object) {
+            cli::check(cx, object);
         }
-        match kind {
-            "Function" => function(cx, spec),
-            "Environment" => environment(cx, spec),
-            "Package" => archives(spec).into_iter().for_each(|archive| image_archive(cx, archive)),
-            "HTTPTrigger" if !is_repeat => self.route(cx, own, spec),
-            _ => {}
+        if kind == "HTTPTrigger" && !is_repeat {
+            self.route(cx, own, spec);
         }
     }
 
@@ -195,86 +170,12 @@ impl<'a> Folder<'a> {
 
     fn route(&mut self, cx: &mut Context, (_, namespace, name): Identity<'a>, spec: Node<'a>) {
         let [host, url, prefix, method] = ["host", "relativeurl", "prefix", "method"].map(|key| spec.get(key));
-        for (deprecated, instead) in [(host, "ingressconfig.host"), (method, "methods")] {
-            if deprecated.is_filled() {
-                cx.report(&SETTING, deprecated, format!("`{}` is deprecated", deprecated.key()))
-                    .help(format!("use `{instead}`"));
-            }
-        }
         let methods = spec.get("methods").items().chain(method.if_set()).map(Node::str).collect();
         let first = *self.routes.entry(([namespace, host.str(), url.str(), prefix.str()], methods)).or_insert(name);
         if first != name {
             let message = format!("the HTTPTrigger {} has the same host, methods and path", quoted(first));
             cx.report(&DUPLICATE, if url.is_set() { url } else { prefix }, message)
                 .help("change or remove one of them");
-        }
-    }
-}
-
-fn function(cx: &mut Context, spec: Node) {
-    let (invoke, executor) = (spec.get("InvokeStrategy"), executor(spec));
-    let strategy = invoke.get("ExecutionStrategy");
-    if invoke.get("StrategyType").is_filled() || strategy.children().any(|field| field.is_filled()) {
-        cx.required(&INVALID, invoke.get("StrategyType"));
-        cx.required(&INVALID, executor);
-    }
-    let (timeout, specialization) = (spec.get("functionTimeout"), strategy.get("SpecializationTimeout"));
-    if timeout.int() <= 0 {
-        cx.report(&SETTING, timeout, "this Function has no `functionTimeout` above 0").help("set it, in seconds");
-    }
-    if executor.str() == "newdeploy" && specialization.int() < 120 {
-        cx.report(&SETTING, specialization, "`SpecializationTimeout` is below 120 seconds")
-            .help("set it to 120 or more");
-    }
-    let (idle, longest) = (spec.dig("streaming.idleTimeoutSeconds"), spec.dig("streaming.maxDurationSeconds"));
-    if longest.int() > 0 {
-        cx.number(&INVALID, longest, idle.int()..=i64::MAX);
-    }
-    if let Some(tool) = spec.get("tool").if_set() {
-        cx.required(&INVALID, tool.get("description"));
-        tool.get("inputSchema").if_set().map(|schema| cx.required(&INVALID, schema.get("type")));
-    }
-}
-
-fn image_archive(cx: &mut Context, archive: Node) {
-    let (kind, oci) = (archive.get("type"), archive.get("oci"));
-    if !oci.is_set() {
-        if kind.str() == "oci" {
-            cx.needs(&INVALID, oci, kind);
-        }
-        return;
-    }
-    cx.exclusive(&INVALID, [archive.get("literal"), oci].into_iter().filter(Node::is_filled));
-    if archive.key() == "source" {
-        cx.forbid(&INVALID, oci, "in a `source` archive");
-    }
-    if oci.get("image").str().contains('@') && oci.get("digest").is_set() {
-        cx.conflict(&INVALID, oci.get("digest"), oci.get("image"));
-    }
-}
-
-fn environment(cx: &mut Context, spec: Node) {
-    let (size, version) = (spec.get("poolsize"), spec.get("version"));
-    if size.is_filled() && size.int() != 3 && version.int() < 3 {
-        cx.report(&SETTING, size, "`poolsize` has no effect below `version: 3`")
-            .related(version, "the version")
-            .help("set `version: 3`");
-    }
-    for part in [spec.get("runtime"), spec.get("builder")] {
-        let (name, pod) = (part.dig("container.name"), part.get("podspec"));
-        if !part.get("container").is_set() || !pod.is_set() {
-            continue;
-        }
-        if part.key() == "runtime"
-            && name.is_filled()
-            && !each(pod.get("containers"), "name").any(|other| other.same(name))
-        {
-            cx.report(&INVALID, name, format!("`podspec` has no container called {}", name.shown()))
-                .help("give one of its containers this name, or remove `container`");
-        } else {
-            cx.report(&SETTING, part.get("container"), "both `container` and `podspec` are set")
-                .on_key()
-                .help("keep `podspec` alone");
         }
     }
 }
@@ -312,7 +213,7 @@ mod tests {
 
     #[test]
     fn each_example_breaks_just_its_rule() {
-        for rule in RULES {
+        for rule in RULES.iter().chain(cli::RULES) {
             assert_eq!((broken(rule.bad), broken(rule.good)), (vec![rule.id], vec![]));
         }
     }

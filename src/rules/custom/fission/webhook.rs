@@ -1,14 +1,14 @@
 //! The rules of Fission's admission webhook, which sees five kinds and only the new object.
 
 use super::scaffolds::{ENVIRONMENT, POOLED, QUEUE, WATCH};
-use super::{archives, fields, pods, sent};
-use crate::document::{Document, New, Node, Quantity, decode_base64, quoted};
+use super::{archives, decoding, fields, pods};
+use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Scaffold, rules};
-use crate::rules::builtin::expect::{Expect, Filled, subject};
+use crate::rules::Context;
+use crate::rules::builtin::expect::{Expect, Filled};
 use crate::rules::builtin::syntax::Pattern;
-use crate::rules::{Context, decode};
+use crate::schema::Schema;
 use crate::schema::names::Format;
-use crate::schema::{Schema, SchemaType, go};
 
 const LARGEST_LITERAL: usize = 256 * 1024;
 const KEDA_QUEUES: [&str; 8] =
@@ -51,12 +51,6 @@ rules! {
     bad: "messageQueueType: kafka\ntopic: shop/orders",
     good: "messageQueueType: kafka\ntopic: shop.orders";
 
-    /// A value passes Fission's schema, and its webhook cannot read it. That is a number beyond 32 bits, a quantity
-    /// with a fraction in its exponent, or a Package's `status` of the wrong type.
-    UNREADABLE = Error "fission/unreadable" in QUEUE,
-    bad: "messageQueueType: kafka\ntopic: orders\npollingInterval: 3000000000",
-    good: "messageQueueType: kafka\ntopic: orders\npollingInterval: 30";
-
     /// The annotation `fission.io/concurrency-enforcement` knows only the value `strict`.
     CONCURRENCY = Warning "fission/concurrency-enforcement" in Scaffold::FILE,
     bad: "apiVersion: fission.io/v1\nkind: Function\nmetadata:\n  name: hello\n  annotations: {fission.io/concurrency-enforcement: 'on'}\nspec: {environment: {namespace: ''}, package: {}, InvokeStrategy: {}}",
@@ -79,56 +73,7 @@ pub(super) fn check(cx: &mut Context, schema: &Schema, object: Node) {
         "MessageQueueTrigger" => queue(cx, spec),
         _ => return,
     }
-    readable(cx, schema.property("spec"), spec);
-}
-
-/// What Go's decoder asks beyond the schema.
-fn readable(cx: &mut Context, schema: Option<&Schema>, node: Node) {
-    let Some(schema) = schema else { return };
-    let fault = match &*schema.format {
-        "go-int32" if i32::try_from(node.int()).is_err() => "does not fit 32 bits",
-        "go-quantity" if is_fractional_exponent(node.str()) && Quantity::of(node).is_none() => "is not a quantity",
-        _ => {
-            node.items().for_each(|item| readable(cx, schema.items(), item));
-            return node.entries().for_each(|(key, field)| readable(cx, schema.field(key), field));
-        }
-    };
-    cx.report(&UNREADABLE, node, format!("{} is {}, which {fault}", subject(node), node.shown()))
-        .help("the schema lets it pass, but Fission's webhook cannot read it");
-}
-
-fn is_fractional_exponent(text: &str) -> bool {
-    text.split_once(['e', 'E']).is_some_and(|(_, exponent)| exponent.contains('.'))
-}
-
-/// The mutating webhook sees a Package before the schema does, with its status. If it sets a build status, its patch
-/// also holds whatever Go writes differently.
-pub(super) fn mutate_package(cx: &mut Context, schema: &Schema, object: &mut Document) {
-    let (spec, status) = (object.root().get("spec"), object.root().get("status"));
-    readable_status(cx, schema.property("status"), status);
-    // Where there is a `status` without the key, the schema has already defaulted it.
-    let is_patched = !status.is_set() || status.get("buildstatus").as_str() == Some("");
-    let Some(spec_id) = spec.id().filter(|_| is_patched && spec.is_map()) else { return };
-    sent::join_literals(object);
-    let environment = object.set_default(spec_id, "environment", New::MAP);
-    object.set_default(environment, "namespace", "");
-}
-
-fn readable_status(cx: &mut Context, schema: Option<&Schema>, node: Node) {
-    let Some(schema) = schema.filter(|_| node.is_set()) else { return };
-    match schema.of {
-        SchemaType::Object if !node.is_map() => decode::wrong_type(cx, node, "a map"),
-        SchemaType::Array if !node.is_list() => decode::wrong_type(cx, node, "a list"),
-        SchemaType::Integer if node.as_int().is_none() => decode::wrong_type(cx, node, "an integer"),
-        SchemaType::String if node.as_str().is_none() => decode::wrong_type(cx, node, "a string"),
-        _ if matches!(node.key(), "lastUpdateTimestamp" | "lastTransitionTime")
-            && go::timestamp(node.str()).is_none() =>
-        {
-            cx.report(&UNREADABLE, node, format!("{} is {}, which is not a time", subject(node), node.shown()))
-                .help("write a time such as `2024-05-01T12:00:00Z`, or remove the `status`");
-        }
-        _ => node.children().for_each(|child| readable_status(cx, schema.items().or(schema.field(child.key())), child)),
-    }
+    decoding::readable(cx, schema.property("spec"), spec);
 }
 
 /// Checks namespaces that must all be the object's own.
@@ -158,7 +103,9 @@ fn same_namespace<'a>(cx: &mut Context, references: impl IntoIterator<Item = Nod
         let finding = cx
             .report(&CROSS_NAMESPACE, reference, message)
             .help(help + ": Fission allows no reference across namespaces");
-        first.filter(|_| own.is_none()).map(|first| finding.related(first, "the other namespace"));
+        if let (None, Some(first)) = (own, first) {
+            finding.related(first, "the other namespace");
+        }
     }
     if let Some(first) = first.filter(|_| own.is_none()) {
         cx.report(&UNKNOWN_NAMESPACE, first, format!("Fission admits this only in the namespace {}", first.shown()))
@@ -202,10 +149,9 @@ fn environment(cx: &mut Context, spec: Node) {
 fn package(cx: &mut Context, spec: Node) {
     same_namespace(cx, Some(spec.dig("environment.namespace")).filter(Node::is_filled));
     for literal in archives(spec).map(|archive| archive.get("literal")) {
-        let size = (literal.str().len() > LARGEST_LITERAL)
-            .then(|| decode_base64(literal.str()))
-            .flatten()
-            .map_or(0, |it| it.len());
+        // Decoding only shrinks a text, so a short one need not be decoded.
+        let long = Some(literal.str()).filter(|text| text.len() > LARGEST_LITERAL);
+        let size = long.and_then(decode_base64).map_or(0, |bytes| bytes.len());
         if size > LARGEST_LITERAL {
             cx.report(
                 &fields::ARCHIVE,

@@ -1,6 +1,6 @@
-//! Which requests a policy or a binding applies to, and with which parameters.
+//! Which requests a policy or a binding applies to.
 
-use crate::document::{Document, Node, quoted, split_api_version};
+use crate::document::{Document, Node};
 use crate::rules::Context;
 use crate::rules::builtin::expect::{each, has};
 use crate::rules::builtin::selector;
@@ -30,13 +30,21 @@ impl Target<'_> {
         self.resource == "namespaces" && self.object.group().is_empty()
     }
 
+    /// Whether both a policy and its binding apply.
+    pub fn is_bound<'a>(&self, cx: &Context<'a>, policy: &'a Document, binding: &'a Document) -> Option<Match<'a>> {
+        let constraints = policy.root().dig("spec.matchConstraints");
+        let matched = self.matches(cx, constraints).filter(|_| !constraints.get("resourceRules").is_empty())?;
+        let bound = self.matches(cx, binding.root().dig("spec.matchResources"))?;
+        Some(Match { is_certain: matched.is_certain && bound.is_certain, ..matched })
+    }
+
     /// Applies a policy's `matchConstraints` or a binding's `matchResources`.
     pub fn matches<'a>(&self, cx: &Context<'a>, constraints: Node<'a>) -> Option<Match<'a>> {
         let by_rules = |rules: Node<'a>| {
-            let exact = [cx.request.version]
-                .into_iter()
-                .find(|version| rules.items().any(|rule| self.meets(cx, rule, version)));
-            exact.or_else(|| (constraints.get("matchPolicy").str() != "Exact").then(|| self.equivalent(cx, rules))?)
+            if rules.items().any(|rule| self.meets(cx, rule, cx.request.version)) {
+                return Some(cx.request.version);
+            }
+            if constraints.get("matchPolicy").str() == "Exact" { None } else { self.equivalent(cx, rules) }
         };
         let rules = constraints.get("resourceRules");
         let version = if rules.is_empty() { cx.request.version } else { by_rules(rules)? };
@@ -56,7 +64,9 @@ impl Target<'_> {
     fn equivalent<'a>(&self, cx: &Context, rules: Node<'a>) -> Option<&'a str> {
         let request = cx.request;
         let is_served = |version: &str| match builtin::kind(request.group, version, request.kind) {
-            Some(kind) => kind.releases.contains(cx.cluster.version()) && !version.contains(['a', 'b']),
+            Some(kind) => {
+                kind.releases.contains(cx.cluster.version()) && !version.contains("alpha") && !version.contains("beta")
+            }
             None => (cx.cluster.definition(request.group, request.kind, request.origin))
                 .is_some_and(|crd| crd.served_versions().any(|served| served == version)),
         };
@@ -102,76 +112,10 @@ impl Target<'_> {
 }
 
 /// Whether a label selector selects an object, which has [`NAME_LABEL`] if it is a Namespace with this `name`.
-fn selects(selector: Node, object: &Document, name: Option<&str>) -> bool {
+pub(super) fn selects(selector: Node, object: &Document, name: Option<&str>) -> bool {
     let label = |key: &str| {
         name.filter(|_| key == NAME_LABEL).or_else(|| Some(object.root().dig("metadata.labels").find(key)?.str()))
     };
     selector.is_empty()
         || selector::unmet(selector.get("matchLabels"), selector.get("matchExpressions"), label).is_none()
-}
-
-/// Why a policy cannot be run with a binding.
-pub(super) enum NoParameters {
-    /// The server fails in the same way, and applies the policy's `failurePolicy`.
-    Misconfigured(String),
-    /// The cluster may hold them. The text completes "because ...".
-    Unknown(String),
-}
-
-/// The objects that the policy is run with, one run for each. `None` stands for a run without parameters.
-pub(super) fn parameters<'a>(
-    cx: &Context<'a>,
-    target: &Target<'a>,
-    kind: Node<'a>,
-    reference: Node<'a>,
-) -> Result<Vec<Option<&'a Document>>, NoParameters> {
-    if !kind.is_set() || !reference.is_set() {
-        return Ok(vec![None]);
-    }
-    let ((group, version), kind) = (split_api_version(kind.get("apiVersion").str()), kind.get("kind").str());
-    let (cluster, origin, name) = (cx.cluster, cx.request.origin, reference.get("name").str());
-    let is_namespaced = builtin::kind(group, version, kind).map(|kind| kind.namespaced);
-    let is_namespaced = is_namespaced.or_else(|| Some(cluster.definition(group, kind, origin)?.is_namespaced()));
-    let written = reference.get("namespace").as_str().filter(|namespace| !namespace.is_empty());
-    let namespace = match (is_namespaced, written.or(target.namespace)) {
-        (Some(false), _) if written.is_some() => {
-            return Err(NoParameters::Misconfigured(format!("its `paramRef` has a namespace, and a {kind} has none")));
-        }
-        (Some(true), None) => {
-            return Err(NoParameters::Misconfigured(
-                "its `paramRef` has no namespace, and this object has none to lend".into(),
-            ));
-        }
-        (Some(false), _) => None,
-        (_, namespace) => namespace,
-    };
-    // A manifest without a namespace is taken to go where the object goes, unless its kind may have none at all.
-    let own = target.namespace.unwrap_or("default");
-    let is_there = move |object: &Document| match (object.namespace(), namespace) {
-        (_, None) => true,
-        (None, Some(wanted)) => is_namespaced.is_none() || wanted == own,
-        (there, wanted) => there == wanted,
-    };
-    let is_meant = move |object: &Document| {
-        if name.is_empty() { selects(reference.get("selector"), object, None) } else { object.name() == name }
-    };
-    let found: Vec<_> =
-        cluster.objects_of(group, kind, origin, is_there).filter(|object| is_meant(object)).map(Some).collect();
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    let wanted =
-        if name.is_empty() { format!("no {kind} that it selects") } else { format!("no {kind} {}", quoted(name)) };
-    let wanted =
-        namespace.map_or(wanted.clone(), |namespace| format!("{wanted} in the namespace {}", quoted(namespace)));
-    // The files show that a parameter is missing only if they hold its Namespace, and others like it.
-    let has_others =
-        cluster.objects_of(group, kind, origin, move |object| is_there(object) || is_meant(object)).next().is_some();
-    if !has_others || namespace.is_some_and(|namespace| cluster.namespace(namespace, origin).is_none()) {
-        return Err(NoParameters::Unknown(format!("the files and the state have {wanted}")));
-    }
-    match reference.get("parameterNotFoundAction").str() {
-        "Deny" => Err(NoParameters::Misconfigured(format!("there is {wanted}"))),
-        _ => Ok(found),
-    }
 }

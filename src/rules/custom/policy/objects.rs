@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::cel::{Declarations, Type};
 use crate::document::{Document, Node, split_api_version};
-use crate::finding::{Scaffold, rules};
+use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, each};
 use crate::rules::builtin::syntax::{AnyCase, Pattern};
@@ -12,6 +12,9 @@ use crate::rules::builtin::{selector, webhook};
 use crate::rules::custom::expression::{check_message, compile, is_written, release_for};
 use crate::schema::Schema;
 use crate::schema::names::Format;
+
+const MOST_CONDITIONS: usize = 64;
+const MOST_AUDIT_ANNOTATIONS: usize = 20;
 
 const POLICY_SPEC: Scaffold = Scaffold {
     place: "a ValidatingAdmissionPolicy's `spec`",
@@ -83,7 +86,7 @@ pub(crate) fn check_match_conditions(cx: &mut Context, conditions: Node) {
 }
 
 fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type)]) {
-    cx.at_most(&CONDITION, conditions, 64);
+    cx.at_most(&CONDITION, conditions, MOST_CONDITIONS);
     for condition in conditions.items() {
         cx.text(&CONDITION, condition.get("name"), Format::Qualified);
         if is_written(cx, &CONDITION, condition.get("expression")) {
@@ -113,10 +116,11 @@ pub(in crate::rules::custom) fn check_policy(cx: &mut Context, spec: Node) {
         let (name, expression) = (variable.get("name"), variable.get("expression"));
         cx.text(&POLICY, name, IDENTIFIER);
         let declarations = Declarations { globals: &globals, variables: Some(&variables), minor };
-        let is_written = is_written(cx, &POLICY, expression);
-        let of =
-            is_written.then(|| compile(cx, expression, declarations, &[], |checked| checked.result().of_variable()));
-        variables.push((name.str(), of.flatten().unwrap_or(Type::Dyn)));
+        let of = match is_written(cx, &POLICY, expression) {
+            true => compile(cx, expression, declarations, &[], |checked| checked.result().of_variable()),
+            false => None,
+        };
+        variables.push((name.str(), of.unwrap_or(Type::Dyn)));
     }
     let declarations = Declarations { globals: &globals, variables: Some(&variables), minor };
     for validation in validations.items() {
@@ -145,7 +149,7 @@ fn audit_annotations(cx: &mut Context, annotations: Node, declarations: Declarat
         fault: "is longer than 5 KiB",
         advice: "move a part into a variable",
     };
-    cx.at_most(&POLICY, annotations, 20);
+    cx.at_most(&POLICY, annotations, MOST_AUDIT_ANNOTATIONS);
     cx.unique_text(&POLICY, "the key", each(annotations, "key"));
     for annotation in annotations.items() {
         cx.text(&POLICY, annotation.get("key"), KEY);
@@ -156,7 +160,7 @@ fn audit_annotations(cx: &mut Context, annotations: Node, declarations: Declarat
     }
 }
 
-fn match_resources(cx: &mut Context, rule: &'static crate::finding::Rule, resources: Node) {
+fn match_resources(cx: &mut Context, rule: &'static Rule, resources: Node) {
     cx.choice_if_set(rule, resources.get("matchPolicy"), &["Equivalent", "Exact"]);
     selector::check(cx, resources.get("namespaceSelector"));
     selector::check(cx, resources.get("objectSelector"));

@@ -172,8 +172,9 @@ impl View {
         let mut waiting = Vec::from_iter(cx.request.allow_placeholders.then(|| self.document.root()));
         while let Some(node) = waiting.pop() {
             waiting.extend(node.children());
-            self.gaps
-                .extend(node.id().filter(|_| placeholder::is_in(node.str())).map(|id| (id, "it reads a placeholder")));
+            if let Some(id) = node.id().filter(|_| placeholder::is_in(node.str())) {
+                self.gaps.insert(id, "it reads a placeholder");
+            }
         }
     }
 

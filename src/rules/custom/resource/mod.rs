@@ -2,23 +2,27 @@
 
 mod embedded;
 mod history;
+mod keywords;
+mod nulls;
+mod pruning;
 mod validations;
 mod values;
 
-pub(super) use embedded::{check_embedded, unknown_fields};
+pub(super) use embedded::check_embedded;
 pub(super) use history::counterpart;
+pub(super) use pruning::unknown_fields;
 pub(super) use validations::check as check_validations;
-pub(super) use values::check as check_values;
+pub(super) use values::{DUPLICATE, check as check_values};
 
 use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
 use crate::document::{Document, Node, Segment};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
-use crate::rules::builtin::expect::{Expect, either, subject};
+use crate::rules::builtin::expect::{Expect, either};
 use crate::rules::builtin::update;
 use crate::rules::{Context, decode, metadata};
+use crate::schema::Schema;
 use crate::schema::names::Format;
-use crate::schema::{Schema, SchemaType};
 
 /// A CRD in the state, and an object of it.
 macro_rules! queue {
@@ -67,12 +71,6 @@ rules! {
     bad: "apiVersion: example.com/v1beta1",
     good: "apiVersion: example.com/v1";
 
-    /// A field of a custom resource is null, and its schema is not `nullable`. `kubectl create` and `kubectl apply` drop
-    /// the field, but server-side apply, which Flux uses, refuses the object.
-    NULL = Warning "custom/null" in QUEUE_SPEC,
-    bad: "size: 3\nmode:",
-    good: "size: 3";
-
     /// The field that a CRD's `scale` subresource reads must be a 32-bit integer that is not negative.
     SCALE = Error "custom/scale" in QUEUE_SPEC,
     bad: "size: 3\nreplicas: -1",
@@ -80,7 +78,7 @@ rules! {
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {
-    [RULES, values::RULES, embedded::RULES, validations::RULES].concat()
+    [RULES, nulls::RULES, keywords::RULES, values::RULES, embedded::RULES, validations::RULES].concat()
 }
 
 /// One served version of a kind.
@@ -107,13 +105,19 @@ pub(super) fn judge_by_definition(
     }
     let has_status = version.dig("subresources.status").is_set();
     judge(cx, &Served { schema, is_namespaced: crd.is_namespaced(), has_status }, object, old);
-    for path in ["subresources.scale.specReplicasPath", "subresources.scale.statusReplicasPath"] {
-        let Some(path) = version.dig(path).str().strip_prefix('.') else { continue };
-        match object.root().dig(path) {
-            replicas if replicas.as_int().is_some() => _ = cx.number(&SCALE, replicas, 0..=i32::MAX.into()),
-            replicas if replicas.is_set() && cx.unreadable.is_empty() => decode::wrong_type(cx, replicas, "an integer"),
-            _ => {}
+    let scale = version.dig("subresources.scale");
+    for path in [scale.get("specReplicasPath"), scale.get("statusReplicasPath")] {
+        if let Some(path) = path.str().strip_prefix('.') {
+            check_replicas(cx, object.root().dig(path));
         }
+    }
+}
+
+fn check_replicas(cx: &mut Context, replicas: Node) {
+    if replicas.as_int().is_some() {
+        cx.number(&SCALE, replicas, 0..=i32::MAX.into());
+    } else if replicas.is_set() && cx.unreadable.is_empty() {
+        decode::wrong_type(cx, replicas, "an integer");
     }
 }
 
@@ -127,13 +131,13 @@ pub(super) fn report_version(cx: &mut Context, object: Node, served: &[&str]) {
 pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mut old: Option<&mut Document>) {
     let schema = served.schema;
     if let Some(spec) = schema.property("spec") {
-        report_nulls(cx, spec, object.root().get("spec"));
+        nulls::report(cx, spec, object.root().get("spec"));
     }
     if !schema.fill(object) {
         super::expression::unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
         return;
     }
-    embedded::prune(cx, schema, object);
+    pruning::prune(cx, schema, object);
     metadata::check(cx, object.root().get("metadata"), Format::Subdomain, served.is_namespaced);
     generate_name(object);
     if let Some(old) = &mut old {
@@ -143,7 +147,7 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
             old.remove(old.root_id(), "status");
         }
         schema.fill(old);
-        embedded::prune(&mut Context::new(cx.request, cx.cluster), schema, old);
+        pruning::prune(&mut Context::new(cx.request, cx.cluster), schema, old);
     }
     // Rules are written for one version, and only the cluster can convert another.
     let old = old.as_deref().filter(|old| old.api_version() == object.api_version()).map(Document::root);
@@ -166,24 +170,15 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
     }
 }
 
-fn report_nulls(cx: &mut Context, schema: &Schema, node: Node) {
-    for (of, child, _) in history::children(schema, node, None) {
-        if child.is_set() {
-            report_nulls(cx, of, child);
-        } else if node.is_map() && !of.nullable && of.default.is_none() && of.of != SchemaType::Any {
-            cx.report(&NULL, child, format!("server-side apply refuses the null in {}", subject(child)))
-                .on_key()
-                .help("give the field a value, or remove it");
-        }
-    }
-}
-
 /// The server draws the name before it validates, so rules and policies see one.
 pub(super) fn generate_name(object: &mut Document) {
+    /// Stands for the random characters, for which the prefix is cut to make room in a label.
+    const SUFFIX: &str = "bcdfg";
+    const LONGEST_PREFIX: usize = 63 - SUFFIX.len();
     let metadata = object.root().get("metadata");
     let prefix = metadata.get("generateName").str();
     if let Some(metadata) = metadata.id().filter(|_| object.name().is_empty() && !prefix.is_empty()) {
-        let name = format!("{}bcdfg", &prefix[..prefix.floor_char_boundary(58)]);
+        let name = format!("{}{SUFFIX}", &prefix[..prefix.floor_char_boundary(LONGEST_PREFIX)]);
         object.set(metadata, "name", name.as_str());
     }
 }

@@ -69,18 +69,7 @@ fn evaluate(cx: &mut Context, validation: &Validation, Place { schema, node, old
                 .then(|| cel::compiled(&validation.message_expression));
             let scope = Scope { globals: &globals, ..Scope::default() };
             let computed = template.as_ref().and_then(|template| Evaluator::new(scope, meter).message(template));
-            let keys = schema.follow(&validation.field_path).map(|(keys, _)| keys).unwrap_or_default();
-            let path = keys.iter().fold(node.path(), |path, key| path.join(key));
-            let (message, help) = match computed.unwrap_or_else(|| one_line(&validation.message)) {
-                message if message.is_empty() => {
-                    (format!("the CRD's rule {} is not met", rule()), "meet the rule".into())
-                }
-                message => (message, format!("the CRD's rule is {}", rule())),
-            };
-            let finding = cx.findings.push_mut(Finding::new(&RULE, path, message)).help(help);
-            if !keys.is_empty() {
-                finding.related(node, "the rule is about this");
-            }
+            report_unmet(cx, validation, schema, node, computed);
             return !is_transition;
         }
         Err(stop) if stop.is_certain() => {
@@ -93,4 +82,19 @@ fn evaluate(cx: &mut Context, validation: &Validation, Place { schema, node, old
         Err(stop) => _ = unevaluated(cx, node, &format!("the CRD's rule {}", rule()), &stop),
     }
     false
+}
+
+/// `computed` is what the `messageExpression` gave.
+fn report_unmet(cx: &mut Context, validation: &Validation, schema: &Schema, node: Node, computed: Option<String>) {
+    let (rule, message) = (shown(&validation.rule), computed.unwrap_or_else(|| one_line(&validation.message)));
+    let (message, help) = match message.is_empty() {
+        true => (format!("the CRD's rule {rule} is not met"), "meet the rule".into()),
+        false => (message, format!("the CRD's rule is {rule}")),
+    };
+    let keys = schema.follow(&validation.field_path).map(|(keys, _)| keys).unwrap_or_default();
+    let path = keys.iter().fold(node.path(), |path, key| path.join(key));
+    let finding = cx.findings.push_mut(Finding::new(&RULE, path, message)).help(help);
+    if !keys.is_empty() {
+        finding.related(node, "the rule is about this");
+    }
 }
