@@ -6,6 +6,8 @@ use crate::cel::stop::Stop;
 use crate::cel::value::{List, Value};
 use crate::schema::go::split_digits;
 
+const DEFAULT_PRECISION: usize = 6;
+const GREATEST_PRECISION: usize = 100;
 const WRONG_TYPE: Stop = Stop::error("a clause of `format` got a value of the wrong type");
 
 /// A clause such as `%.2f`, with the plain text before it.
@@ -55,9 +57,13 @@ impl Clause {
             ('s', Value::List(_) | Value::Map(_) | Value::Null) => literal(value, meter)?,
             ('s', Value::Type(name)) => (*name).into(),
             ('s', _) => to_string(value).ok_or(WRONG_TYPE)??,
-            ('f', &Value::Double(number)) => fixed(number, self.precision.unwrap_or(6))?,
-            // The server writes these with typographic signs that depend on its locale tables.
-            ('e', Value::Double(_)) | ('e' | 'f', Value::Str(_)) => return Err(Stop::UNSUPPORTED),
+            ('e' | 'f', &Value::Double(number)) => self.fractional(number)?,
+            ('e' | 'f', Value::Str(word)) => self.fractional(match &**word {
+                "NaN" => f64::NAN,
+                "Infinity" => f64::INFINITY,
+                "-Infinity" => f64::NEG_INFINITY,
+                _ => return Err(WRONG_TYPE),
+            })?,
             ('b', &Value::Bool(value)) => u8::from(value).to_string(),
             ('x' | 'X', Value::Str(text)) => hex(text.as_bytes()),
             ('x' | 'X', Value::Bytes(bytes)) => hex(bytes),
@@ -66,6 +72,22 @@ impl Clause {
             _ => return Err(WRONG_TYPE),
         };
         Ok(if self.verb == 'X' { text.to_ascii_uppercase() } else { text })
+    }
+
+    /// As the server's American locale writes it. For `%e` it mistakes the precision for a width.
+    fn fractional(&self, number: f64) -> Result<String, Stop> {
+        let precision = self.precision.unwrap_or(DEFAULT_PRECISION);
+        if precision > GREATEST_PRECISION {
+            return Err(Stop::UNSUPPORTED);
+        }
+        let digits = match number.abs() {
+            size if size.is_nan() => "NaN".into(),
+            f64::INFINITY => "∞".into(),
+            size if self.verb == 'e' => scientific(size),
+            size => fixed(size, precision),
+        };
+        let text = if number < 0.0 { format!("-{digits}") } else { digits };
+        Ok(if self.verb == 'e' { format!("{text:>precision$}") } else { text })
     }
 
     fn whole(&self, is_negative: bool, number: u64) -> Result<String, Stop> {
@@ -80,18 +102,25 @@ impl Clause {
     }
 }
 
-/// With a comma between thousands, as the server's American locale has it.
-fn fixed(number: f64, precision: usize) -> Result<String, Stop> {
-    if !number.is_finite() || precision > 100 {
-        return Err(Stop::UNSUPPORTED);
-    }
-    let mut text = format!("{number:.precision$}");
-    let (first_digit, mut at) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
-    while at > first_digit + 3 {
+/// With a comma between thousands.
+fn fixed(size: f64, precision: usize) -> String {
+    let mut text = format!("{size:.precision$}");
+    let mut at = text.find('.').unwrap_or(text.len());
+    while at > 3 {
         at -= 3;
         text.insert(at, ',');
     }
-    Ok(text)
+    text
+}
+
+/// Such as `1.500000×10⁻⁰³`.
+fn scientific(size: f64) -> String {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let text = format!("{size:.DEFAULT_PRECISION$e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (sign, exponent) = exponent.strip_prefix('-').map_or(("", exponent), |exponent| ("⁻", exponent));
+    let raised: String = format!("{exponent:0>2}").bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
+    format!("{digits}×10{sign}{raised}")
 }
 
 /// A value inside a list or a map, which is written as CEL would read it.
@@ -102,7 +131,7 @@ fn literal(value: &Value<'_>, meter: &Meter) -> Result<String, Stop> {
         Value::Type(name) => (*name).into(),
         Value::Str(text) => quote(text),
         Value::Bytes(_) => format!("b{}", quote(&plain()?)),
-        Value::Double(number) => format!("{number:.6}"),
+        Value::Double(number) => format!("{number:.DEFAULT_PRECISION$}"),
         Value::Timestamp(_) => format!("timestamp(\"{}\")", plain()?),
         Value::Duration(_) => format!("duration(\"{}\")", plain()?),
         Value::List(list) => {

@@ -25,8 +25,8 @@ rules! {
     /// A CEL expression or a pattern could not be evaluated here, so its verdict is not known. It does not compile, it
     /// uses a part of CEL that ksplint lacks, or it goes past ksplint's limits on work, depth or the size of a pattern.
     UNEVALUATED = Unchecked "unchecked/cel" in CRD_RULE,
-    bad: "rule: \"'%e'.format([double(self.size)]) != ''\"",
-    good: "rule: \"'%d'.format([self.size]) != ''\"";
+    bad: "rule: double(self.size) < double('0x1p4')",
+    good: "rule: double(self.size) < double('16')";
 }
 
 /// Compiles the expression in `node`, which must give one of the `wanted` types if there are any.

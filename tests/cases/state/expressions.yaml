@@ -769,3 +769,27 @@ spec:
             type: object
             x-kubernetes-validations:
             - {rule: format.dns1123Label().validate('A_').value().size() == 1}
+          e121:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%e'.format([1052.032911275]) == '1.052033×10⁰³'"}
+          e122:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%.16e'.format([-0.00012345678]) == ' -1.234568×10⁻⁰⁴'"}
+          e123:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%e %e'.format([9.9999999, 1.5e123]) == '1.000000×10⁰¹ 1.500000×10¹²³'"}
+          e124:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%e|%f|%f'.format(['NaN', '-Infinity', -0.0]) == '   NaN|-∞|0.000000'"}
+          e125:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%e'.format([1500.0]) == '1.500000e+03'"}
+          e126:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "'%f'.format(['1.5']) != ''"}

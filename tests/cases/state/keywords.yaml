@@ -129,3 +129,17 @@ spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
             required: [a]
+          n0:
+            type: object
+            required: [a]
+            properties:
+              a: {type: string, nullable: true}
+              b: {type: string, nullable: true, enum: [x]}
+          n1:
+            type: array
+            items:
+              type: object
+              required: [a]
+              properties:
+                a: {type: string, nullable: true}
+          n2: {type: string, pattern: '^[\p{L}\p{Z}\p{N}_.:/=+\-@]{1,256}$'}

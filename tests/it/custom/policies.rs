@@ -96,3 +96,12 @@ fn no_message_or_error_shows_a_secret() {
         assert!(!output.stdout.contains("hunter22") && !output.stdout.contains("aHVudGVyMjI"), "{}", output.stdout);
     }
 }
+
+#[test]
+fn a_binding_without_its_policy_leaves_what_it_selects_unchecked() {
+    let orphan = |binding| policy(&wanting("true"), binding).replace("policyName: own", "policyName: owm");
+    assert_eq!(rules(&check(SETTINGS, &orphan("")).success()), ["warning unchecked/absent-policy"]);
+    let elsewhere = orphan("matchResources: {objectSelector: {matchLabels: {app: web}}}");
+    assert_eq!(rules(&check(SETTINGS, &elsewhere)), [""; 0]);
+    assert_eq!(rules(&check(SETTINGS, &orphan("").replace("[Deny]", "[Audit]"))), [""; 0]);
+}

@@ -106,7 +106,10 @@ fn names(cx: &mut Context, crd: Node) {
     let (name, group, names) = (crd.dig("metadata.name"), crd.dig("spec.group"), crd.dig("spec.names"));
     let (plural, kind, list_kind) = (names.get("plural"), names.get("kind"), names.get("listKind"));
     let wanted = format!("{}.{}", plural.str(), group.str());
-    if cx.text(&NAMES, group, GROUP) & cx.text(&NAMES, plural, Format::LetterLabel) && name.str() != wanted {
+    let has_valid_parts = cx.text(&NAMES, group, GROUP) & cx.text(&NAMES, plural, Format::LetterLabel);
+    // The server holds a `generateName` to the same rule.
+    let prefix = Some(crd.dig("metadata.generateName")).filter(Node::is_filled);
+    for name in [name].into_iter().chain(prefix).filter(|name| has_valid_parts && name.str() != wanted) {
         cx.report(&NAMES, name, "a CRD is named after its plural and its group")
             .related(plural, "the plural")
             .related(group, "the group")

@@ -103,11 +103,12 @@ impl<'doc> Walk<'_, '_, 'doc> {
         if !is_in_metadata {
             resource::unknown_fields(inner, schema, default);
         }
+        let is_valid = |cx: &Context| cx.findings.iter().all(|it| it.severity != Severity::Error && !it.is_unchecked());
         resource::check_embedded(inner, schema, default);
-        if resource::check_values(inner, schema, default, None, meter) && rules_compile && inner.findings.is_empty() {
+        if resource::check_values(inner, schema, default, None, meter) && rules_compile && is_valid(inner) {
             resource::check_validations(inner, schema, default, None, meter);
             // A default must also be able to replace itself.
-            if inner.findings.is_empty() {
+            if is_valid(inner) {
                 resource::check_validations(inner, schema, default, Some(default), meter);
             }
         }

@@ -11,8 +11,8 @@ use crate::schema::formats::{self, StringFormat};
 use crate::schema::{Additional, Limits, Schema, SchemaType};
 
 rules! {
-    /// The CRD's schema requires this field. A null counts as absent unless the field is `nullable`, and a field with
-    /// a default may be left out.
+    /// The CRD's schema requires this field. A field with a default may be left out. A null counts as absent unless
+    /// the field is `nullable`, and even then `kubectl apply` deletes a field that an update sets to null.
     REQUIRED = Error "custom/required" in QUEUE_SPEC,
     bad: "mode: durable",
     good: "mode: durable\nsize: 3";

@@ -133,6 +133,9 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
     if let Some(spec) = schema.property("spec") {
         nulls::report(cx, spec, object.root().get("spec"));
     }
+    if let Some(old) = &old {
+        nulls::drop_as_applied(schema, object, old.root());
+    }
     if !schema.fill(object) {
         super::expression::unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
         return;
