@@ -11,10 +11,10 @@ use crate::schema::pattern::{self, PatternError};
 /// The server cancels an expression that costs more than this.
 const SERVER_COST_LIMIT: u64 = 1_000_000;
 /// Our own limit for all the expressions that judge one object. A step is one node of an expression, one comparison,
-/// or one of the amounts below, so this is a fraction of a second and at most 80 MB.
+/// or one of the amounts below, so this is a fraction of a second and at most 40 MB.
 const MOST_STEPS: u64 = 10_000_000;
 const BYTES_READ_PER_STEP: usize = 64;
-const BYTES_ALLOCATED_PER_STEP: usize = 8;
+const BYTES_ALLOCATED_PER_STEP: usize = 4;
 const BYTES_COMPILED_PER_STEP: usize = 4;
 /// A try is one step of a pattern at one byte of the text.
 const TRIES_PER_STEP: usize = 8;
@@ -87,7 +87,7 @@ impl Meter {
         }
         let regex = compiled.regex.as_ref().map_err(|error| match error {
             PatternError::Invalid(_) => Stop::Error(format!("a regular expression is invalid: {error}").into()),
-            PatternError::TooLarge => Stop::Unknown("a regular expression is larger than ksplint compiles"),
+            PatternError::TooLarge => Stop::PATTERN_TOO_LARGE,
         })?;
         self.step(compiled.steps.saturating_mul(text.len()) / TRIES_PER_STEP)?;
         Ok(search(regex))

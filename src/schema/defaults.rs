@@ -3,12 +3,16 @@
 use super::Schema;
 use crate::document::{Document, Node, NodeId, Value};
 
-/// Defaults inside lists multiply. No real object comes near this many, and the server would refuse its size.
-const MOST_DEFAULTED_NODES: usize = 1 << 20;
+/// Defaults inside lists multiply, and no real object comes near this many.
+const MOST_DEFAULTED_NODES: usize = 100_000;
+/// A text counts as a further node for so many bytes.
+const BYTES_PER_NODE: usize = 64;
 
+/// A change to a document, with the schema of the value that it is about.
 enum Edit<'a> {
-    Set(NodeId, &'a str, &'a Document),
-    Replace(NodeId, &'a Document),
+    /// Gives a map a field that it lacks.
+    Add(NodeId, &'a str, &'a Schema),
+    ReplaceNull(NodeId, &'a Schema),
     DropNulls(NodeId, &'a Schema),
 }
 
@@ -16,28 +20,46 @@ impl Schema {
     /// Fills in the defaults, and removes each null field that is neither nullable nor defaulted. Returns false if
     /// the object would grow out of all proportion, and then leaves it unfinished.
     pub fn fill(&self, document: &mut Document) -> bool {
-        let (mut edits, mut room) = (Vec::new(), MOST_DEFAULTED_NODES);
-        if self.plan(document.root(), &mut edits, &mut room).is_none() {
-            return false;
-        }
-        for edit in edits {
-            match edit {
-                Edit::Set(map, key, default) => drop(document.set(map, key, default.root())),
-                Edit::Replace(node, default) => document.replace(node, default.root()),
-                Edit::DropNulls(map, schema) => document.retain(map, |field| {
-                    field.is_set() || schema.field(field.key()).is_none_or(|of| of.nullable || of.default.is_some())
-                }),
-            }
-        }
-        true
+        let mut room = MOST_DEFAULTED_NODES;
+        self.fill_below(document, document.root_id(), &mut room).is_some()
     }
 
+    fn fill_below(&self, document: &mut Document, id: NodeId, room: &mut usize) -> Option<()> {
+        let mut edits = Vec::new();
+        self.plan(document.node(id), &mut edits, room)?;
+        for edit in edits {
+            let (filled, of) = match edit {
+                Edit::Add(map, key, of) => (document.set(map, key, of.default.as_deref()?.root()), of),
+                Edit::ReplaceNull(null, of) => {
+                    document.replace(null, of.default.as_deref()?.root());
+                    (null, of)
+                }
+                Edit::DropNulls(map, of) => {
+                    document
+                        .retain(map, |field| field.is_set() || of.field(field.key()).is_none_or(Schema::keeps_null));
+                    continue;
+                }
+            };
+            // A default gets the defaults of its own fields.
+            if !is_scalar(document.node(filled)) {
+                of.fill_below(document, filled, room)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Whether a null field of this schema stays, if only to be replaced by its default.
+    pub fn keeps_null(&self) -> bool {
+        self.nullable || self.default.is_some()
+    }
+
+    /// Adds the edits for `node` and all below it, and takes the size of their defaults from `room`.
     fn plan<'a>(&'a self, node: Node<'_>, edits: &mut Vec<Edit<'a>>, room: &mut usize) -> Option<()> {
         let id = node.id()?;
         match (node.value(), self.default.as_deref()) {
             (Value::Null, Some(default)) if !self.nullable => {
                 *room = room.checked_sub(size(default.root()))?;
-                edits.push(Edit::Replace(id, default));
+                edits.push(Edit::ReplaceNull(id, self));
             }
             (Value::List, _) => {
                 if let Some(items) = self.items() {
@@ -48,7 +70,7 @@ impl Schema {
                 for (key, of) in &self.properties {
                     if let Some(default) = of.default.as_deref().filter(|_| node.find(key).is_none()) {
                         *room = room.checked_sub(size(default.root()))?;
-                        edits.push(Edit::Set(id, key, default));
+                        edits.push(Edit::Add(id, key, of));
                     }
                 }
                 for (key, field) in node.entries().filter(|(_, field)| !field.is_set() || !is_scalar(*field)) {
@@ -72,5 +94,5 @@ fn is_scalar(node: Node<'_>) -> bool {
 
 /// In nodes, with a long string counted as several.
 fn size(node: Node<'_>) -> usize {
-    1 + (node.key().len() + node.str().len()) / 64 + node.children().map(size).sum::<usize>()
+    1 + (node.key().len() + node.str().len()) / BYTES_PER_NODE + node.children().map(size).sum::<usize>()
 }

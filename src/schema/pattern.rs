@@ -17,6 +17,8 @@ const SMALLEST: usize = 16 << 10;
 const STEP_BYTES: usize = 256;
 /// The same, where the step may be a whole Unicode class.
 const UNICODE_STEP_BYTES: usize = 100 * STEP_BYTES;
+/// What parsing one byte of a translated pattern weighs.
+const TEXT_WEIGHT: usize = 16;
 /// The most that the patterns for one alphabet weigh together.
 const CACHE_CAPACITY: usize = 32 << 20;
 
@@ -59,7 +61,7 @@ fn compile(pattern: &str, alphabet: Alphabet) -> Compiled {
     Compiled {
         regex: regex.map_err(|_| PatternError::TooLarge),
         steps: translated.steps,
-        weight: size.clamp(SMALLEST, LARGEST) + translated.table_weight,
+        weight: size.clamp(SMALLEST, LARGEST) + translated.table_weight + translated.text.len() * TEXT_WEIGHT,
     }
 }
 

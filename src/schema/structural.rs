@@ -69,7 +69,7 @@ pub(crate) struct Schema {
     pub preserves_unknown: bool,
     /// The value is a Kubernetes object, whose `apiVersion`, `kind` and `metadata` need no declaration.
     pub is_resource: bool,
-    /// With the defaults of its own fields filled in.
+    /// As written, without the defaults of its own fields.
     pub default: Option<Box<Document>>,
     /// The list that `enum` gives.
     pub allowed: Option<Box<Document>>,
@@ -130,6 +130,7 @@ impl Schema {
                 "format" => schema.format = value.str().into(),
                 "nullable" => schema.nullable = value.bool(),
                 "enum" if !value.is_empty() => schema.allowed = Some(Box::new(Document::new(value))),
+                "default" => schema.default = Some(Box::new(Document::new(value))),
                 "pattern" => schema.pattern = value.str().into(),
                 "minimum" => schema.minimum = bound(value, "exclusiveMinimum"),
                 "maximum" => schema.maximum = bound(value, "exclusiveMaximum"),
@@ -175,11 +176,6 @@ impl Schema {
         let has_validations = !schema.validations.is_empty() || below.clone().any(|of| of.has_validations);
         let has_embedded = below.into_iter().any(|of| of.is_resource || of.has_embedded);
         (schema.has_validations, schema.has_embedded) = (has_validations, has_embedded);
-        if let Some(default) = node.get("default").if_set() {
-            let mut default = Document::new(default);
-            schema.fill(&mut default);
-            schema.default = Some(Box::new(default));
-        }
         schema
     }
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::PatternError::{self, Invalid};
 use super::{Alphabet, HEAVIEST_TABLES, Translator};
+use crate::schema::cache::Cache;
 use crate::schema::go;
 
 const POSIX_CLASSES: [&str; 14] = [
@@ -16,6 +17,13 @@ const UNICODE_CLASS_WEIGHT: usize = 16 << 10;
 const CASELESS_CLASS_WEIGHT: usize = 1 << 20;
 /// A range is wide if it has more characters than this.
 const WIDE: u32 = 1000;
+
+/// Looking a class up builds all of it, so the answer is kept.
+fn is_unicode_class(name: &str) -> bool {
+    static ANSWERS: Cache<bool> = Cache::new(16 << 10);
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_- ".contains(&byte));
+    is_name && *ANSWERS.get(name, |name| (regex_syntax::parse(&format!("\\p{{{name}}}")).is_ok(), 1 + name.len()))
+}
 
 impl Translator<'_> {
     /// Reads what follows a `[`.
@@ -97,8 +105,7 @@ impl Translator<'_> {
             other => other,
         };
         let class = format!("\\{}{{{name}}}", if is_negated { 'P' } else { 'p' });
-        let is_name = name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_- ".contains(&byte));
-        if !is_name || regex_syntax::parse(&class).is_err() {
+        if !is_unicode_class(name) {
             return Err(unknown);
         }
         let _ = match self.alphabet {

@@ -53,6 +53,25 @@ fn a_huge_pattern_is_unchecked() {
 }
 
 #[test]
+fn a_pattern_too_large_to_read_leaves_its_crd_unchecked() {
+    let crd = queue_crd(&format!("{{type: string, pattern: '{}a{}'}}", "(".repeat(200), ")".repeat(200)));
+    assert_eq!(rules(&check(&crd, "").success()), ["warning unchecked/cel"]);
+}
+
+#[test]
+fn defaults_that_multiply_are_unchecked() {
+    let list_of = |item: String| {
+        format!(
+            "{{type: array, default: [{}], items: {{type: object, properties: {{a: {item}}}}}}}",
+            ["{}"; 10].join(", ")
+        )
+    };
+    let nested = |depth| queue_crd(&(0..depth).fold("{type: integer}".into(), |item, _| list_of(item)));
+    assert_eq!(rules(&check(&queue("[{}]"), &nested(4))), [""; 0]);
+    assert_eq!(rules(&check(&queue("[{}]"), &nested(12)).success()), ["warning unchecked/cel"]);
+}
+
+#[test]
 fn random_expressions_never_crash() {
     let pieces: Vec<&str> = "self oldSelf 1 -1 1u 2.5 'é' b'a' null true [ ] { } ( ) ( ) , : ? . .? ! - + * / % == < in && || a \
                              .all(a, .map(a, .optMap(a, .size() .split( .substring( .format( .sum() has( quantity( timestamp( dyn("

@@ -1,11 +1,13 @@
 //! The shape of a CRD's schema: the keywords that it may use, and where.
 
 use super::PROPERTY;
+use crate::cel::Stop;
 use crate::document::{Node, quoted};
 use crate::finding::{Severity, rules};
 use crate::rules::Context;
 use crate::rules::builtin::expect::{Expect, Filled, has};
-use crate::schema::pattern::{self, Dialect};
+use crate::rules::custom::expression::unevaluated;
+use crate::schema::pattern::{Alphabet, Dialect, PatternError, translate};
 
 rules! {
     /// A CRD's schema must be structural. Every field has a `type`, unless it is an int-or-string or preserves unknown
@@ -174,9 +176,8 @@ fn keywords(cx: &mut Context, node: Node) {
                 cx.report(&KEYWORD, keyword, format!("`{PRESERVE}` cannot be false")).help("remove it");
                 continue;
             }
-            "pattern" if let Some(fault) = pattern::fault(keyword.str(), Dialect::Perl) => {
-                cx.report(&PATTERN, keyword, format!("this pattern is invalid: it has {fault}"))
-                    .help("use Go's RE2 syntax");
+            "pattern" => {
+                check_pattern(cx, keyword);
                 continue;
             }
             _ => continue,
@@ -184,6 +185,16 @@ fn keywords(cx: &mut Context, node: Node) {
         if is_used(&keyword) {
             let what = if key == "items" { "a list as `items`".into() } else { quoted(key) };
             cx.report(&KEYWORD, keyword, format!("a CRD's schema cannot have {what}")).on_key().help(help);
+        }
+    }
+}
+
+fn check_pattern(cx: &mut Context, pattern: Node) {
+    match translate(pattern.str(), Dialect::Perl, Alphabet::Unicode) {
+        Ok(_) => {}
+        Err(PatternError::TooLarge) => _ = unevaluated(cx, pattern, "this pattern", &Stop::PATTERN_TOO_LARGE),
+        Err(invalid) => {
+            cx.report(&PATTERN, pattern, format!("this pattern is invalid: {invalid}")).help("use Go's RE2 syntax");
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn report(cx: &mut Context, schema: &Schema, node: Node) {
     for (of, child, _) in children(schema, node, None) {
         if child.is_set() {
             report(cx, of, child);
-        } else if node.is_map() && !of.nullable && of.default.is_none() && of.of != SchemaType::Any {
+        } else if node.is_map() && !of.keeps_null() && of.of != SchemaType::Any {
             cx.report(&NULL, child, format!("server-side apply refuses the null in {}", subject(child)))
                 .on_key()
                 .help("give the field a value, or remove it");
