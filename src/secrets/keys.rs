@@ -6,7 +6,7 @@ use std::path::Path;
 use super::files::Target;
 use super::gpg::{self, DecryptError, Encryptor, Plaintext, Readers, Recipient};
 use super::stored::{Problem, Secret};
-use super::workflow::{Cipher, Job, Rewritten};
+use super::workflow::{Cipher, Job, Planned, Rewritten};
 use super::{Failure, Gpg, Observer};
 use crate::rules::secret::packets::KeyId;
 use crate::rules::secret::recipients::Source;
@@ -49,18 +49,29 @@ impl<'a> Keys<'a> {
         (!self.dropped.is_empty()).then(|| Readers::look_up(None, self.dropped.iter().copied()))
     }
 
-    /// Runs an operation on every file, in memory. `doing` names it, as in "encrypting file".
-    pub fn work_on_all(
+    /// Rewrites every file, in memory. `doing` names the operation, as in "encrypting file".
+    pub fn rewrite_all(
         &mut self,
         targets: &[Target],
         doing: &str,
-        job: impl Fn(Job) -> Result<Rewritten, Problem>,
+        job: impl Fn(Job) -> Result<Planned, Problem>,
     ) -> Result<Vec<Rewritten>, Failure> {
-        let rewrite = |(index, target)| {
+        // A missing key or a limit shows before any text is made, which can be six times the size of its values.
+        let mut planned = Vec::new();
+        for (index, target) in targets.iter().enumerate() {
             self.observer.start(doing, index, targets.len());
-            self.work(target, &job)
-        };
-        targets.iter().enumerate().map(rewrite).collect()
+            planned.push(self.work(target, &job)?);
+        }
+        targets.iter().zip(planned).map(|(target, planned)| carry_out(target, planned)).collect()
+    }
+
+    /// Rewrites one file, in memory.
+    pub fn rewrite(
+        &mut self,
+        target: &Target,
+        job: impl FnOnce(Job) -> Result<Planned, Problem>,
+    ) -> Result<Rewritten, Failure> {
+        carry_out(target, self.work(target, job)?)
     }
 
     /// Runs an operation on a file with the keys that are right for it.
@@ -101,6 +112,10 @@ impl<'a> Keys<'a> {
                 .warn(&format!("--keys or KSP_GPG_KEYS overrides the recipients that .ksp.yaml gives for {path}"));
         }
     }
+}
+
+fn carry_out(target: &Target, planned: Planned) -> Result<Rewritten, Failure> {
+    planned.carry_out(&target.file).map_err(|problem| target.blame(&problem).into())
 }
 
 /// The recipients of the Secret's other values or, if it has none, of the file's.

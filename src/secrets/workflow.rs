@@ -17,6 +17,19 @@ pub(crate) trait Cipher {
     fn decrypt(&mut self, stored: &str) -> Result<Plaintext, DecryptError>;
 }
 
+/// What an operation will make of a file. All the work with keys is done.
+pub(crate) struct Planned {
+    plans: Vec<Option<Plan>>,
+    values: usize,
+}
+
+impl Planned {
+    /// `file` is the one that the plans were made for.
+    pub fn carry_out(self, file: &Stored) -> Result<Rewritten, Problem> {
+        Ok(Rewritten { file: file.rewrite(&self.plans)?, values: self.values })
+    }
+}
+
 /// A file after an operation.
 pub(crate) struct Rewritten {
     pub file: Stored,
@@ -70,7 +83,7 @@ impl<'a> Job<'a> {
     }
 
     /// Encrypts the values that are plain. A file that has none stays byte for byte.
-    pub fn encrypt(self) -> Result<Rewritten, Problem> {
+    pub fn encrypt(self) -> Result<Planned, Problem> {
         self.for_each_secret(|job, secret| {
             let is_marked = secret.marker == GPG || job.file.format != Format::Manifests;
             let (before, plan) = (job.values, job.sealed(secret, BTreeMap::new())?);
@@ -80,7 +93,7 @@ impl<'a> Job<'a> {
     }
 
     /// Gives `key` a value in `target`. The Secret's other values are encrypted too, if they are plain.
-    pub fn set(self, target: &Secret, key: &str, value: &[u8]) -> Result<Rewritten, Problem> {
+    pub fn set(self, target: &Secret, key: &str, value: &[u8]) -> Result<Planned, Problem> {
         self.for_each_secret(|job, secret| {
             if !std::ptr::eq(secret, target) {
                 return Ok(None);
@@ -91,7 +104,7 @@ impl<'a> Job<'a> {
     }
 
     /// Encrypts anew every value that is encrypted.
-    pub fn rekey(self) -> Result<Rewritten, Problem> {
+    pub fn rekey(self) -> Result<Planned, Problem> {
         self.for_each_secret(|job, secret| {
             let mut given = BTreeMap::new();
             for entry in &secret.entries {
@@ -109,7 +122,7 @@ impl<'a> Job<'a> {
 
     /// Writes the values in plain, and marks their Secrets `done`. With `to_keep`, the result will take the place of
     /// the file, so it must be one that `encrypt` turns back.
-    pub fn decrypt(self, to_keep: bool) -> Result<Rewritten, Problem> {
+    pub fn decrypt(self, to_keep: bool) -> Result<Planned, Problem> {
         self.for_each_secret(|job, secret| {
             if !secret.has_ciphertext() {
                 return Ok(None);
@@ -139,7 +152,7 @@ impl<'a> Job<'a> {
 
     /// A file that is all encrypted, as it is shown in an editor. What is not text stays encrypted, and so does
     /// an OpenPGP message, which would be taken for ciphertext if it came back under another name.
-    pub fn open(self, seen: &mut Seen) -> Result<Rewritten, Problem> {
+    pub fn open(self, seen: &mut Seen) -> Result<Planned, Problem> {
         self.for_each_secret(|job, secret| {
             let mut texts = BTreeMap::new();
             for entry in &secret.entries {
@@ -155,7 +168,7 @@ impl<'a> Job<'a> {
     }
 
     /// Encrypts what came back from the editor. A value that is as it was gets its old ciphertext.
-    pub fn close(self, seen: &Seen) -> Result<Rewritten, Problem> {
+    pub fn close(self, seen: &Seen) -> Result<Planned, Problem> {
         // Secrets of one name in several namespaces take their ciphertexts in turn.
         let mut turns: HashMap<(String, String), usize> = HashMap::new();
         self.for_each_secret(|job, secret| {
@@ -189,11 +202,11 @@ impl<'a> Job<'a> {
     fn for_each_secret(
         mut self,
         mut plan: impl FnMut(&mut Job, &Secret) -> Result<Option<Plan>, Problem>,
-    ) -> Result<Rewritten, Problem> {
+    ) -> Result<Planned, Problem> {
         let file = self.file;
         let plan = |secret: &Secret| if secret.managed_by.is_some() { Ok(None) } else { plan(&mut self, secret) };
         let plans = file.secrets.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
-        Ok(Rewritten { file: file.rewrite(&plans)?, values: self.values })
+        Ok(Planned { plans, values: self.values })
     }
 
     /// The plan that leaves every value encrypted. `texts` has those that are settled already.

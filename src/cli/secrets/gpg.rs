@@ -156,7 +156,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn encrypt(mut self, paths: &[PathBuf]) -> Outcome {
         let targets = files::find(paths, Reach::Configured, self.terminal)?;
-        let results = self.keys.work_on_all(&targets, "encrypting file", |job| job.encrypt())?;
+        let results = self.keys.rewrite_all(&targets, "encrypting file", |job| job.encrypt())?;
         for (target, result) in targets.iter().zip(&results) {
             target.warn_of_leftovers(&target.file, result, self.terminal);
         }
@@ -170,7 +170,7 @@ impl Run<'_> {
                 "a .env or flat JSON file cannot be printed along with other files; name one, or pass -i".into()
             );
         }
-        let results = self.keys.work_on_all(&targets, "decrypting file", |job| job.decrypt(in_place))?;
+        let results = self.keys.rewrite_all(&targets, "decrypting file", |job| job.decrypt(in_place))?;
         if in_place {
             return self.save(&targets, &results, "decrypted");
         }
@@ -186,7 +186,7 @@ impl Run<'_> {
 
     fn rekey(mut self, paths: &[PathBuf]) -> Outcome {
         let targets = files::find(paths, Reach::Encrypted, self.terminal)?;
-        let results = self.keys.work_on_all(&targets, "rekeying file", |job| job.rekey())?;
+        let results = self.keys.rewrite_all(&targets, "rekeying file", |job| job.rekey())?;
         let unreached = unreached::find(paths, with_content(&targets, &results))?;
         unreached.iter().for_each(|file| self.terminal.warn(&file.to_string()));
         if results.iter().all(|result| result.values == 0) {
@@ -212,7 +212,7 @@ impl Run<'_> {
             .recipients(&target, secret)
             .map_err(|error| target.blame(&secret.problem(key, secret.line, error)))?;
         let value = self.read_value(key)?;
-        let result = self.keys.work(&target, |job| job.set(secret, key, &value))?;
+        let result = self.keys.rewrite(&target, |job| job.set(secret, key, &value))?;
         target.warn_of_leftovers(&target.file, &result, self.terminal);
         self.save(&[target], &[result], "encrypted")
     }

@@ -68,8 +68,9 @@ impl Opened {
             let blame = |error| target.blame(&Problem::new(secret.line, format!("a changed value {error}")));
             keys.recipients(target, secret).map_err(blame)?;
         }
-        let (sealed, mut seen) = (keys.work(target, |job| job.encrypt())?, Seen::default());
+        let (sealed, mut seen) = (keys.rewrite(target, |job| job.encrypt())?, Seen::default());
         let shown = Job::new(&sealed.file, &mut keys.cipher(target)).open(&mut seen);
+        let shown = shown.and_then(|planned| planned.carry_out(&sealed.file));
         Ok(Opened { shown: shown.map_err(|problem| target.blame(&problem))?.file, sealed, seen })
     }
 
@@ -82,7 +83,7 @@ impl Opened {
         edited.encoding = target.file.encoding;
         refuse_escapes(&target.file, &edited)?;
         edited.obstacles().next().map_or(Ok(()), Err)?;
-        let result = Job::new(&edited, &mut keys.cipher(target)).close(&self.seen)?;
+        let result = Job::new(&edited, &mut keys.cipher(target)).close(&self.seen)?.carry_out(&edited)?;
         self.refuse_commented_values(&edited, &result.file)?;
         Ok((edited, result))
     }
