@@ -78,19 +78,17 @@ impl SecretRules {
 
     fn other_recipients(&self, rule: &SecretRule, secret: &Document) -> Option<Finding> {
         let (_, team) = self.config.secrets.iter().zip(&self.teams).find(|(each, _)| std::ptr::eq(*each, rule))?;
+        let team = || team.get_or_init(|| Team::read(&self.config.recipients(rule)));
         let mut differing = values(secret.root()).filter_map(|(key, value)| {
             let readers = Message::read(value.str().as_bytes()).ok()?.recipients;
-            match team.get_or_init(|| Team::read(&self.config.recipients(rule))) {
-                Ok(team) => Some((key, value, team.difference(&readers)?, "run `ksp gpg rekey`")),
-                Err(why) => Some((
-                    key,
-                    value,
-                    format!("has recipients that cannot be compared: {why}"),
-                    "fix `recipients` in .ksp.yaml",
-                )),
-            }
+            let difference = match team() {
+                Ok(team) => team.difference(&readers)?,
+                Err(why) => format!("has recipients that cannot be compared: {why}"),
+            };
+            Some((key, value, difference))
         });
-        let (key, value, difference, help) = differing.next()?;
+        let (key, value, difference) = differing.next()?;
+        let help = if team().is_ok() { "run `ksp gpg rekey`" } else { "fix `recipients` in .ksp.yaml" };
         let mut finding = Finding::new(&RECIPIENTS, value.path(), format!("the value of {} {difference}", quoted(key)));
         finding.on_key().help(help);
         if let more @ 1.. = differing.count() {

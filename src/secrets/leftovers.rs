@@ -28,8 +28,9 @@ fn env_surprises(before: &Stored, after: &Stored) -> Vec<Problem> {
         ['"', '\''].iter().any(|&quote| text.len() > 1 && text.starts_with(quote) && text.ends_with(quote))
     };
     let entries = before.secrets.iter().flat_map(|secret| &secret.entries);
-    let in_quotes = entries.filter(|entry| is_quoted(&entry.text) || entry.text.contains(" #")).map(|entry| {
-        let message = "as for kubectl and kustomize, quotes and ` #` are part of the value of";
+    let is_surprising = |text: &str| is_quoted(text) || text.contains(" #") || text.trim() != text;
+    let surprising = entries.filter(|entry| is_surprising(&entry.text)).map(|entry| {
+        let message = "as for kubectl and kustomize, quotes, ` #` and blanks at either end are part of the value of";
         Problem::new(entry.line, format!("{message} {}", quoted(&entry.key)))
     });
     let too_long = (1..).zip(after.text.split('\n')).filter(|(_, line)| line.len() >= LINE_LIMIT).map(|(number, _)| {
@@ -37,7 +38,7 @@ fn env_surprises(before: &Stored, after: &Stored) -> Vec<Problem> {
                        which this one has; keep the value in a Secret manifest";
         Problem::new(number, message)
     });
-    in_quotes.chain(too_long).collect()
+    surprising.chain(too_long).collect()
 }
 
 /// The lines that still hold a value, such as a comment or another tool's annotation.

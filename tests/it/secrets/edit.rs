@@ -57,6 +57,7 @@ fn an_edit_that_is_given_up_changes_nothing() {
         // Without a `kind` the values would be written back in plain.
         ("change 's/kind: Secret/kind: Secrte/'", "no longer a Secret"),
         ("change 's/^  a: /  # a: /'", "a.yaml:8: this comment holds a value"),
+        ("change /^stringData/d", "`a` has no place in `metadata`"),
         ("kill -TERM $PPID; exec sleep 30", "interrupted"),
     ] {
         let failure = edit(&ann, "a.yaml", script).exits(2).stderr;

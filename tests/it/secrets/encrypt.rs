@@ -78,6 +78,8 @@ fn what_would_leave_plaintext_behind_is_refused() {
         ("stringData: {a: &p hunter2}\nmetadata: {name: a, labels: {b: *p}}\n", "without anchors"),
         ("metadata: {name: a}\nstringData:\n  <<: {a: hunter2}\n", "anchor elsewhere"),
         ("metadata: {name: a}\nstringdata: {a: hunter2}\n", "no field `stringdata`"),
+        ("metadata:\n  name: a\n  stringData: {a: hunter2}\n", "`stringData` has no place"),
+        ("metadata:\n  name: a\n  labels:\n    stringData: {a: hunter2}\n", "`stringData` has no place"),
         ("metadata: {name: a}\ndata: {a: hunter2}\n", "is not base64"),
         ("metadata: {name: a}\nstringData: hunter2\n", "must be a map"),
         ("metadata: {name: a}\nstringData:\n  a: 'hunter2\n", "quote"),
@@ -169,6 +171,16 @@ fn files_keep_the_way_they_were_saved() {
     }
     ann.write("latin.env", b"A=caf\xE9\n");
     assert_says(&ann.run("ksp gpg encrypt latin.env").exits(2).stderr, &["latin.env:1", "UTF-8"]);
+}
+
+#[test]
+fn what_a_shell_would_take_off_an_env_value_is_pointed_out() {
+    let ann = Teammate::with_key();
+    ann.write("a.env", "A='a'\nB=b # note\nC=c \nD= d\nE=e e\n");
+    let warnings = ann.run("ksp gpg encrypt a.env").success().stderr;
+    assert_says(&warnings, &["`A`", "`B`", "`C`", "`D`"]);
+    assert!(!warnings.contains("`E`"), "{warnings}");
+    assert_eq!(ann.run("ksp gpg get a.env C").stdout, "c ");
 }
 
 #[test]

@@ -6,6 +6,7 @@ pub(super) use self::write::rewrite;
 use super::{Lines, Lookalike, Problem, Secret};
 use crate::document::{Node, quoted, split_api_version};
 use crate::rules::secret::{DONE, GPG, INJECT, LAST_APPLIED, SECTIONS, values};
+use crate::schema::builtin;
 use crate::yaml::{self, Parsed};
 
 /// How many letters a `kind` may be away from `Secret` and still be taken for a slip.
@@ -99,6 +100,14 @@ fn refuse_strays(secret: &mut Secret, node: Node<'_>, lines: &Lines) {
             "apiVersion" | "kind" | "metadata" | "type" | "immutable" | "data" | "stringData" | "$patch" => continue,
             _ => format!("a Secret has no field {}; values belong under `data` or `stringData`", quoted(key)),
         };
+        secret.obstacles.push(Problem::new(lines.of_span(field.key_span()), message));
+    }
+    // That is where they are if their section is indented too far, or its first line is lost.
+    let is_known = |key: &str| builtin::shape("meta.v1.ObjectMeta").is_some_and(|shape| shape.field(key).is_some());
+    let unknown = node.get("metadata").entries().filter(|(key, _)| !is_known(key) && !key.starts_with('$'));
+    let texts = ["metadata.labels", "metadata.annotations"].into_iter().flat_map(|path| node.dig(path).entries());
+    for (key, field) in unknown.chain(texts.filter(|(_, value)| value.is_map())) {
+        let message = format!("{} has no place in `metadata`; values belong under `data` or `stringData`", quoted(key));
         secret.obstacles.push(Problem::new(lines.of_span(field.key_span()), message));
     }
     for (key, value) in node.get("stringData").entries().filter(|(_, value)| !value.is_set()) {
