@@ -1,13 +1,16 @@
 //! Reading what `--state` names. State that cannot be read would change verdicts in silence, so it stops the run.
 
+use std::cmp::Reverse;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::{Error, Held};
+use crate::document::{Document, Span};
 use crate::sources::{self, Entry, Source, classify};
-use crate::yaml;
+use crate::yaml::{self, Piece, SyntaxError};
 
 /// Every object under `paths`. A broken document is passed over only if it was not named and is surely no manifest.
 pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
@@ -24,29 +27,40 @@ pub(crate) fn load_cluster(version: crate::Version, paths: &[PathBuf]) -> Result
 /// `must_parse` is asked about the text of each broken document.
 fn read_all(paths: &[PathBuf], must_parse: fn(&str) -> bool) -> Result<Vec<Held>, Error> {
     let listing = sources::walk_all(paths);
-    if let Some(failure) = listing.failures.into_iter().next() {
-        return Err(Error::State(failure));
+    if let Some(failure) = listing.failures.first() {
+        return Err(Error::State(failure.clone()));
     }
-    let read = |entry: &Entry| {
-        read_file(entry, must_parse).map_err(|problem| Error::State(format!("{}: {problem}", entry.name.display())))
-    };
+    let failure = |entry: &Entry, why: &dyn Display| Error::State(format!("{}: {why}", entry.name.display()));
+    let open = |entry: &Entry| Source::read(&entry.name, &entry.origin).map_err(|error| failure(entry, &error));
     // Collected in order first, so that of several errors it is always the same one that is reported.
-    let files: Vec<Result<Vec<Held>, Error>> = listing.entries.par_iter().with_max_len(1).map(read).collect();
-    Ok(files.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
-}
+    let sources: Vec<Result<Source, Error>> = listing.entries.par_iter().map(open).collect();
+    let sources: Vec<Source> = sources.into_iter().collect::<Result<_, _>>()?;
 
-fn read_file(entry: &Entry, must_parse: fn(&str) -> bool) -> Result<Vec<Held>, String> {
-    let source = Source::read(&entry.name, &entry.origin).map_err(|error| error.to_string())?;
-    let mut documents = Vec::new();
-    for piece in yaml::split(&source.text) {
-        let text = &source.text[piece.span.range()];
-        match piece.parse(&source.text) {
-            Ok(parsed) => documents.extend(parsed.map(|parsed| parsed.document)),
-            Err(error) if entry.is_named || !entry.site.in_chart && must_parse(text) => {
-                return Err(error.located(&source.text).to_string());
+    let mut held = Vec::new();
+    for (file, span, parsed) in parse_all(&sources) {
+        let (entry, text) = (&listing.entries[file], &sources[file].text);
+        match parsed {
+            Ok(objects) => held.extend(objects.into_iter().map(|object| (entry.origin.clone(), Arc::new(object)))),
+            Err(error) if entry.is_named || !entry.site.in_chart && must_parse(&text[span.range()]) => {
+                return Err(failure(entry, &error.located(text)));
             }
             Err(_) => {}
         }
     }
-    Ok(classify::objects(documents).into_iter().map(|object| (entry.origin.clone(), Arc::new(object))).collect())
+    Ok(held)
+}
+
+/// The objects of each document, with the index of its file and its place there, in that order.
+fn parse_all(sources: &[Source]) -> Vec<(usize, Span, Result<Vec<Document>, SyntaxError>)> {
+    let pieces_of = |(file, source): (usize, &Source)| yaml::split(&source.text).into_iter().map(move |it| (file, it));
+    let mut pieces: Vec<(usize, Piece)> = sources.par_iter().enumerate().flat_map_iter(pieces_of).collect();
+    // One CRD may be as large as all the others together. Begun last, it would leave the other threads idle.
+    pieces.sort_by_key(|(_, piece)| Reverse(piece.span.range().len()));
+    let parse = |(file, piece): (usize, Piece)| {
+        let (span, parsed) = (piece.span, piece.parse(&sources[file].text));
+        (file, span, parsed.map(|parsed| classify::objects(parsed.map(|parsed| parsed.document))))
+    };
+    let mut parsed: Vec<_> = pieces.into_iter().par_bridge().map(parse).collect();
+    parsed.sort_by_key(|&(file, span, _)| (file, span));
+    parsed
 }
