@@ -90,7 +90,8 @@ fn each_bad_example_breaks_its_rule_and_each_good_one_passes() {
         .unwrap();
     }
     // No short text can show these. The integration tests make files for them.
-    let rules = catalog().into_iter().filter(|rule| !["object/size", "yaml/encoding", "yaml/limit"].contains(&rule.id));
+    let rules =
+        catalog().iter().copied().filter(|rule| !["object/size", "yaml/encoding", "yaml/limit"].contains(&rule.id));
     let rules: Vec<&Rule> = rules.filter(|rule| has_kustomize || !rule.id.contains("kustomize")).collect();
     let faults: Vec<String> = rules.par_iter().filter_map(|rule| fault(rule)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -13,27 +13,33 @@ impl Session {
         report
             .diagnostics
             .retain_mut(|each| config.adjust(&mut each.finding) && !config.excludes(&each.place.source.origin));
-        fn order(each: &Diagnostic) -> (&std::ffi::OsStr, u32, &str) {
-            (each.place.source.name.as_os_str(), each.place.span.start, each.finding.rule())
-        }
         report.diagnostics.par_sort_by(|a, b| order(a).cmp(&order(b)));
-        let mut folded: Vec<Diagnostic> = Vec::with_capacity(report.diagnostics.len());
-        for mut diagnostic in report.diagnostics.drain(..) {
-            // An overlay's prefix changes names in a message, and its patches change indexes in a path.
-            let is_same = |earlier: &&mut Diagnostic| {
-                earlier.finding.path.segments().last() == diagnostic.finding.path.segments().last()
-                    && !earlier.overlays.is_empty()
-                    && diagnostic.overlays.iter().all(|overlay| !earlier.overlays.contains(overlay))
-            };
-            let here = folded
-                .iter_mut()
-                .rev()
-                .take_while(|earlier| !diagnostic.overlays.is_empty() && order(earlier) == order(&diagnostic));
-            match here.filter(is_same).last() {
-                Some(earlier) => earlier.overlays.append(&mut diagnostic.overlays),
-                None => folded.push(diagnostic),
-            }
+        if !self.overlays.is_empty() {
+            report.diagnostics = fold_shared(std::mem::take(&mut report.diagnostics));
         }
-        report.diagnostics = folded;
     }
+}
+
+fn order(each: &Diagnostic) -> (&std::ffi::OsStr, u32, &str) {
+    (each.place.source.name.as_os_str(), each.place.span.start, each.finding.rule())
+}
+
+/// Of `sorted`, makes one of those that report the same place for different overlays.
+fn fold_shared(sorted: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut folded: Vec<Diagnostic> = Vec::with_capacity(sorted.len());
+    for mut diagnostic in sorted {
+        // An overlay's prefix changes names in a message, and its patches change indexes in a path.
+        let is_same = |earlier: &&mut Diagnostic| {
+            earlier.finding.path.segments().last() == diagnostic.finding.path.segments().last()
+                && !earlier.overlays.is_empty()
+                && diagnostic.overlays.iter().all(|overlay| !earlier.overlays.contains(overlay))
+        };
+        let is_here =
+            |earlier: &&mut Diagnostic| !diagnostic.overlays.is_empty() && order(earlier) == order(&diagnostic);
+        match folded.iter_mut().rev().take_while(is_here).filter(is_same).last() {
+            Some(earlier) => earlier.overlays.append(&mut diagnostic.overlays),
+            None => folded.push(diagnostic),
+        }
+    }
+    folded
 }

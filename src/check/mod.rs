@@ -25,7 +25,7 @@ mod state;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -168,21 +168,25 @@ impl Options {
 }
 
 /// Every rule there is, sorted by id.
-pub(crate) fn catalog() -> Vec<&'static Rule> {
-    let own = [ignore::RULES, judge::RULES, overlays::RULES, malformed::RULES, refs::RULES, secrets::RULES];
-    let mut rules = [crate::rules::catalog(), own.concat()].concat();
-    rules.sort_unstable_by_key(|rule| rule.id);
-    rules
+pub(crate) fn catalog() -> &'static [&'static Rule] {
+    static CATALOG: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        let own = [ignore::RULES, judge::RULES, overlays::RULES, malformed::RULES, refs::RULES, secrets::RULES];
+        let mut rules = [crate::rules::catalog(), own.concat()].concat();
+        rules.sort_unstable_by_key(|rule| rule.id);
+        rules
+    });
+    &CATALOG
 }
 
 /// The rule called `id`, or else what to tell the user.
 pub(crate) fn find_rule(id: &str) -> Result<&'static Rule, String> {
     let rules = catalog();
-    rules.iter().copied().find(|rule| rule.id == id).ok_or_else(|| {
-        match closest(id, rules.iter().map(|rule| rule.id)) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "`ksplint explain` lists the rules".into(),
-        }
+    if let Ok(index) = rules.binary_search_by_key(&id, |rule| rule.id) {
+        return Ok(rules[index]);
+    }
+    Err(match closest(id, rules.iter().map(|rule| rule.id)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`ksplint explain` lists the rules".into(),
     })
 }
 

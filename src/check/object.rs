@@ -47,7 +47,7 @@ impl Object {
         if findings.is_empty() {
             return Vec::new();
         }
-        let (identity, template) = (Identity::of(&self.document), self.template());
+        let (identity, template) = (Arc::new(Identity::of(&self.document)), self.template());
         let own = self.layers.is_none().then(|| Visible::of(&self.document, self.span));
         let overlays = Vec::from_iter(
             self.layers.as_ref().and(self.origin().parent()).map(|folder| from_here(folder).display().to_string()),

@@ -44,7 +44,7 @@ fn write_list(out: &mut dyn Write) -> io::Result<()> {
 
 fn write_page(out: &mut dyn Write) -> io::Result<()> {
     out.write_all(INTRODUCTION.as_bytes())?;
-    catalog().into_iter().try_for_each(|rule| writeln!(out).and_then(|()| write_rule(rule, "##", out)))
+    catalog().iter().try_for_each(|rule| writeln!(out).and_then(|()| write_rule(rule, "##", out)))
 }
 
 fn write_rule(rule: &Rule, heading: &str, out: &mut dyn Write) -> io::Result<()> {

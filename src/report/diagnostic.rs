@@ -61,7 +61,7 @@ pub(crate) struct Diagnostic {
     pub place: Place,
     /// The places of the finding's related fields, each with its label.
     pub related: Vec<(Place, String)>,
-    pub object: Option<Identity>,
+    pub object: Option<Arc<Identity>>,
     /// What a snippet may show of the file.
     pub visible: Visible,
     /// The kustomizations whose builds have the fault.

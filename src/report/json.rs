@@ -78,7 +78,7 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         message: diagnostic.message(),
         help: diagnostic.finding.advice(),
         field: (!path.is_root()).then(|| path.to_string()),
-        object: diagnostic.object.as_ref(),
+        object: diagnostic.object.as_deref(),
         related: related.collect(),
         overlays: &diagnostic.overlays,
     }
