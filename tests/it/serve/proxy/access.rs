@@ -48,6 +48,15 @@ fn every_request_needs_the_token_of_this_run() {
 }
 
 #[test]
+fn it_stops_if_it_cannot_tell_where_its_kubeconfig_is() {
+    let Ok(full) = std::fs::OpenOptions::new().write(true).open("/dev/full") else { return };
+    let me = with_kubeconfig();
+    let output = me.command("ksp serve proxy --port 0 --kubeconfig kubeconfig").stdout(full).output().unwrap();
+    says(&String::from_utf8_lossy(&output.stderr), "No space left");
+    assert_eq!((output.status.code(), me.temporary_files()), (Some(2), 0));
+}
+
+#[test]
 fn each_context_has_its_own_cluster_and_credentials() {
     let me = Teammate::new();
     me.write("token", "from-a-file\n");
