@@ -3,8 +3,23 @@
 use std::borrow::Cow;
 
 /// The types that an expression can name, as in `type(self) == int`.
-pub(super) const TYPE_NAMES: [&str; 11] =
-    ["bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type", "optional_type"];
+pub(super) const TYPE_NAMES: &[&str] = &[
+    "bool",
+    "int",
+    "uint",
+    "double",
+    "string",
+    "bytes",
+    "list",
+    "map",
+    "null_type",
+    "type",
+    "optional_type",
+    "google.protobuf.Timestamp",
+    "google.protobuf.Duration",
+    "net.IP",
+    "net.CIDR",
+];
 
 const ESCAPES: [(&str, &str); 4] = [("__underscores__", "__"), ("__dot__", "."), ("__dash__", "-"), ("__slash__", "/")];
 
@@ -13,6 +28,11 @@ pub(super) fn is_reserved(word: &str) -> bool {
     matches!(word, "true" | "false" | "null" | "in")
         || matches!(word, "as" | "break" | "const" | "continue" | "else" | "for" | "function" | "if" | "import")
         || matches!(word, "let" | "loop" | "package" | "namespace" | "return" | "var" | "void" | "while")
+}
+
+/// Whether `name` is the name of a type or the start of one, as `google.protobuf` is.
+pub(super) fn begins_type_name(name: &str) -> bool {
+    TYPE_NAMES.iter().filter_map(|known| known.strip_prefix(name)).any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Whether `name` can name a variable.

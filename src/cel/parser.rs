@@ -1,7 +1,7 @@
 //! From the tokens of a CEL expression to its tree.
 
 use super::lexer::{Token, tokens};
-use super::names::is_reserved;
+use super::names::{begins_type_name, is_reserved};
 use super::syntax::{Access, Element, Expr, Form, Invalid, Literal, Loop, LoopKind, Tree};
 
 /// The server's own limit, in characters.
@@ -152,6 +152,13 @@ impl<'a> Parser<'a> {
         let (at, name) = (self.at(), self.name()?);
         if access == Access::Plain && self.eat("(") {
             return self.method(at, name, operand);
+        }
+        if let Form::Global(start) = &operand.form
+            && begins_type_name(start)
+            && let longer = format!("{start}.{name}")
+            && begins_type_name(&longer)
+        {
+            return self.node(operand.at, Form::Global(longer.into()));
         }
         self.node(at, Form::Select(Box::new(operand), name.into(), access))
     }

@@ -119,8 +119,8 @@ impl<'a> Checker<'a> {
         match globals.iter().find(|(global, _)| *global == name) {
             Some((_, of)) => Ok(of.clone()),
             None if TYPE_NAMES.contains(&name) => Ok(Type::Named("type")),
-            // The last two begin qualified names of types, such as `google.protobuf.Duration`.
-            None if name == "variables" && variables.is_some() || name == "google" || name == "net" => Ok(Type::Dyn),
+            // The server knows more types under `google.protobuf`, which no value of ours has.
+            None if name == "variables" && variables.is_some() || name == "google.protobuf" => Ok(Type::Dyn),
             None => Err(unknown(expr, "variable", name, globals.iter().map(|(global, _)| *global))),
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
         let (container, is_optional) = unwrapped(&container, access);
         let of = match (container, self.declarations.variables) {
             (_, Some(variables)) if operand.is_global("variables") => {
-                let declared = variables.iter().find(|(name, _)| *name == field).map(|(_, of)| of.clone());
+                let declared = variables.iter().rfind(|(name, _)| *name == field).map(|(_, of)| of.clone());
                 declared
                     .ok_or_else(|| unknown(expr, "earlier variable", field, variables.iter().map(|(name, _)| *name)))?
             }

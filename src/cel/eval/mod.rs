@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
         if let Some((_, value)) = self.scope.globals.iter().find(|(global, _)| *global == name) {
             return self.meter.charge(1).and_then(|()| value.clone());
         }
-        TYPE_NAMES.into_iter().find(|known| *known == name).map(Value::Type).ok_or(Stop::UNSUPPORTED)
+        TYPE_NAMES.iter().copied().find(|known| *known == name).map(Value::Type).ok_or(Stop::UNSUPPORTED)
     }
 
     fn local(&mut self, index: usize) -> Outcome<'a> {
@@ -137,7 +137,7 @@ impl<'a> Evaluator<'a> {
 
     fn variable(&mut self, name: &str) -> Outcome<'a> {
         self.meter.step(self.scope.variables.len() / NAMES_PER_STEP)?;
-        let index = self.scope.variables.iter().position(|(known, _)| *known == name).ok_or(Stop::UNSUPPORTED)?;
+        let index = self.scope.variables.iter().rposition(|(known, _)| *known == name).ok_or(Stop::UNSUPPORTED)?;
         if let Some(known) = self.known_variables[index].clone() {
             self.note(known.as_ref().ok().and_then(Value::node));
             return known;

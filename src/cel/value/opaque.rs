@@ -21,12 +21,12 @@ pub(crate) enum Opaque {
 impl Opaque {
     pub(in crate::cel) fn type_name(&self) -> &'static str {
         match self {
-            Opaque::Url(_) => "URL",
-            Opaque::Ip(_) => "IP",
-            Opaque::Cidr(..) => "CIDR",
-            Opaque::Quantity(_) => "Quantity",
-            Opaque::Semver(_) => "Semver",
-            Opaque::Format(_) => "Format",
+            Opaque::Url(_) => "kubernetes.URL",
+            Opaque::Ip(_) => "net.IP",
+            Opaque::Cidr(..) => "net.CIDR",
+            Opaque::Quantity(_) => "kubernetes.Quantity",
+            Opaque::Semver(_) => "kubernetes.Semver",
+            Opaque::Format(_) => "kubernetes.NamedFormat",
         }
     }
 

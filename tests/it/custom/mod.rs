@@ -39,6 +39,11 @@ fn fission_objects_get_the_recorded_verdicts() {
 }
 
 #[test]
+fn an_operators_crd_and_a_platforms_policies_give_the_recorded_verdicts() {
+    replay("operator");
+}
+
+#[test]
 fn corner_cases_of_every_area_get_the_recorded_verdicts() {
     replay("review");
 }

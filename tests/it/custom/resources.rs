@@ -60,3 +60,14 @@ fn a_rule_that_cannot_be_evaluated_is_unchecked() {
         assert_eq!(rules(&output.success()), ["warning unchecked/cel"], "{rule}");
     }
 }
+
+#[test]
+fn a_transition_from_a_version_that_a_webhook_converts_is_unchecked() {
+    let old = queue("5").replace("/v1", "/v1beta1");
+    for rule in ["{rule: self == oldSelf}", "{rule: oldSelf.hasValue(), optionalOldSelf: true}"] {
+        let crd = queue_crd(&format!("{{type: integer, x-kubernetes-validations: [{rule}]}}"));
+        assert_eq!(rules(&check(&queue("5"), &format!("{crd}---\n{old}"))), [""; 0], "{rule}");
+        let hooked = format!("{crd}  conversion: {{strategy: Webhook}}\n---\n{old}");
+        assert_eq!(rules(&check(&queue("6"), &hooked)), ["warning unchecked/cel"], "{rule}");
+    }
+}

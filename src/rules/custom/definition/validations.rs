@@ -106,10 +106,11 @@ impl<'doc> Walk<'_, '_, 'doc> {
         let is_valid = |cx: &Context| cx.findings.iter().all(|it| it.severity != Severity::Error && !it.is_unchecked());
         resource::check_embedded(inner, schema, default);
         if resource::check_values(inner, schema, default, None, meter) && rules_compile && is_valid(inner) {
-            resource::check_validations(inner, schema, default, None, meter);
+            let validations = resource::Validations { meter, is_unconverted: false };
+            validations.check(inner, schema, default, None);
             // A default must also be able to replace itself.
             if is_valid(inner) {
-                resource::check_validations(inner, schema, default, Some(default), meter);
+                validations.check(inner, schema, default, Some(default));
             }
         }
         // The server does not look for repeats in a default.

@@ -7,7 +7,7 @@ use super::matching::{NAME_LABEL, Target};
 use crate::cel::{Gaps, Shape, Stop, Value};
 use crate::document::{Document, New, Node, NodeId, split_api_version};
 use crate::request::Request;
-use crate::rules::custom::resource::generate_name;
+use crate::rules::custom::resource::{generate_name, has_conversion_webhook};
 use crate::rules::{self, Context, decode, placeholder};
 use crate::schema::builtin::{self, Type};
 
@@ -178,13 +178,13 @@ impl View {
         }
     }
 
-    /// Without a conversion webhook, a custom resource differs only in its `apiVersion`.
+    /// Makes a gap of what only the cluster can convert.
     fn convert(&mut self, cx: &Context, version: &str) {
         let request = cx.request;
         let root = self.document.root_id();
         self.document.set(root, "apiVersion", format!("{}/{version}", request.group).as_str());
         let definition = cx.cluster.definition(request.group, request.kind, request.origin);
-        if definition.is_some_and(|crd| crd.spec().dig("conversion.strategy").str() != "Webhook") {
+        if definition.is_some_and(|crd| !has_conversion_webhook(crd)) {
             return;
         }
         if request.kind == "HorizontalPodAutoscaler" {

@@ -11,12 +11,12 @@ mod values;
 pub(super) use embedded::check_embedded;
 pub(super) use history::counterpart;
 pub(super) use pruning::unknown_fields;
-pub(super) use validations::check as check_validations;
+pub(super) use validations::Validations;
 pub(super) use values::{DUPLICATE, check as check_values};
 
 use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
-use crate::document::{Document, Node, Segment};
+use crate::document::{Document, Node, Segment, split_api_version};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
 use crate::rules::builtin::expect::{Expect, either};
 use crate::rules::builtin::update;
@@ -93,7 +93,7 @@ pub(super) fn judge_by_definition(
     cx: &mut Context,
     crd: &Definition,
     object: &mut Document,
-    old: Option<&mut Document>,
+    mut old: Option<&mut Document>,
 ) {
     let Some((version, schema)) = crd.served(cx.request.version) else {
         return report_version(cx, object.root(), &crd.served_versions().collect::<Vec<_>>());
@@ -103,6 +103,9 @@ pub(super) fn judge_by_definition(
         let advice = version.get("deprecationWarning").as_str().unwrap_or("move to a newer version");
         cx.report(&DEPRECATED, at, format!("{} in {} is deprecated", crd.kind(), at.shown())).help(advice);
     }
+    if let Some(old) = &mut old {
+        convert(crd, old, object.api_version());
+    }
     let has_status = version.dig("subresources.status").is_set();
     judge(cx, &Served { schema, is_namespaced: crd.is_namespaced(), has_status }, object, old);
     let scale = version.dig("subresources.scale");
@@ -111,6 +114,22 @@ pub(super) fn judge_by_definition(
             check_replicas(cx, object.root().dig(path));
         }
     }
+}
+
+/// Brings the old object into the version of the new one, unless that takes the CRD's conversion webhook.
+fn convert(crd: &Definition, old: &mut Document, api_version: &str) {
+    if old.api_version() == api_version || has_conversion_webhook(crd) {
+        return;
+    }
+    if let Some((_, schema)) = crd.served(split_api_version(old.api_version()).1) {
+        schema.fill(old);
+    }
+    old.set(old.root_id(), "apiVersion", api_version);
+}
+
+/// Without one, the versions of an object differ only in their `apiVersion`.
+pub(super) fn has_conversion_webhook(crd: &Definition) -> bool {
+    crd.spec().dig("conversion.strategy").str() == "Webhook"
 }
 
 fn check_replicas(cx: &mut Context, replicas: Node) {
@@ -152,8 +171,9 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
         schema.fill(old);
         pruning::prune(&mut Context::new(cx.request, cx.cluster), schema, old);
     }
-    // Rules are written for one version, and only the cluster can convert another.
-    let old = old.as_deref().filter(|old| old.api_version() == object.api_version()).map(Document::root);
+    // Rules are written for one version, and only the cluster can convert what is still in another.
+    let is_unconverted = old.as_deref().is_some_and(|old| old.api_version() != object.api_version());
+    let old = old.as_deref().filter(|_| !is_unconverted).map(Document::root);
     if served.has_status {
         match old.and_then(|old| old.find("status")) {
             Some(status) => _ = object.set(object.root_id(), "status", status),
@@ -164,7 +184,7 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
     let (meter, root, before) = (Meter::default(), object.root(), cx.findings.len());
     check_embedded(cx, schema, root);
     if check_values(cx, schema, root, old, &meter) {
-        check_validations(cx, schema, root, old, &meter);
+        Validations { meter: &meter, is_unconverted }.check(cx, schema, root, old);
     }
     let is_about_status =
         |finding: &mut Finding| finding.path.segments().first().and_then(Segment::key) == Some("status");

@@ -17,8 +17,13 @@ rules! {
     good: "size: 3\nreplicas: 2";
 }
 
-pub(in crate::rules::custom) fn check(cx: &mut Context, schema: &Schema, node: Node, old: Option<Node>, meter: &Meter) {
-    walk(cx, Place { schema, node, old }, None, meter);
+const UNCONVERTED: Stop = Stop::Unknown("it reads the old object, which only the cluster can convert to this version");
+
+/// A run of the rules over one object.
+pub(in crate::rules::custom) struct Validations<'m> {
+    pub meter: &'m Meter,
+    /// There is an old object, but not in this version.
+    pub is_unconverted: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -28,60 +33,72 @@ struct Place<'a> {
     old: Option<Node<'a>>,
 }
 
-/// `paired` is the nearest place above that has a stored value. Where a value has none, that one decides whether a
-/// failure is an old one.
-fn walk<'a>(cx: &mut Context, place: Place<'a>, paired: Option<Place<'a>>, meter: &Meter) {
-    let Place { schema, node, old } = place;
-    // CEL cannot see a value without a type, nor anything below it.
-    if !schema.has_validations || !node.is_set() || schema.of == SchemaType::Any {
-        return;
+impl Validations<'_> {
+    pub fn check(&self, cx: &mut Context, schema: &Schema, node: Node, old: Option<Node>) {
+        self.walk(cx, Place { schema, node, old }, None);
     }
-    let paired = if old.is_some() { Some(place) } else { paired };
-    for validation in schema.validations.iter().take_while(|_| !meter.is_exhausted()) {
-        let start = cx.findings.len();
-        let may_stay = evaluate(cx, validation, place, meter);
-        if may_stay && paired.is_some_and(|it| it.old.is_some_and(|old| is_unchanged(it.schema, it.node, old))) {
-            ratchet(cx, start);
-        }
-    }
-    children(schema, node, old).for_each(|(schema, node, old)| walk(cx, Place { schema, node, old }, paired, meter));
-}
 
-/// Returns true if the rule is false in a way that an update may keep.
-fn evaluate(cx: &mut Context, validation: &Validation, Place { schema, node, old }: Place, meter: &Meter) -> bool {
-    let program = cel::compiled(&validation.rule);
-    let is_transition = program.reads_old_self;
-    let old_value = old.and_then(Node::if_set).map(|old| Value::of(old, Shape::Typed(schema)));
-    let old_self = match old_value.clone() {
-        old if validation.optional_old_self => old.transpose().map(Value::optional),
-        None if is_transition => return false,
-        old => old.unwrap_or(Ok(Value::Null)),
-    };
-    let mut globals = [("self", Value::of(node, Shape::Typed(schema))), ("oldSelf", old_self)];
-    let outcome = Evaluator::new(Scope { globals: &globals, ..Scope::default() }, meter).test(&program);
-    let rule = || shown(&validation.rule);
-    match outcome {
-        Ok(true) => {}
-        Ok(false) => {
-            // A message sees `oldSelf` as it is, even where the rule saw an optional.
-            globals[1].1 = old_value.unwrap_or(Err(Stop::Unknown("there is no old value")));
-            let template = (!validation.message_expression.is_empty() && !node.document().is_sensitive())
-                .then(|| cel::compiled(&validation.message_expression));
-            let scope = Scope { globals: &globals, ..Scope::default() };
-            let computed = template.as_ref().and_then(|template| Evaluator::new(scope, meter).message(template));
-            report_unmet(cx, validation, schema, node, computed);
-            return !is_transition;
+    /// `paired` is the nearest place above that has a stored value. Where a value has none, that one decides whether a
+    /// failure is an old one.
+    fn walk<'a>(&self, cx: &mut Context, place: Place<'a>, paired: Option<Place<'a>>) {
+        let Place { schema, node, old } = place;
+        // CEL cannot see a value without a type, nor anything below it.
+        if !schema.has_validations || !node.is_set() || schema.of == SchemaType::Any {
+            return;
         }
-        Err(stop) if stop.is_certain() => {
-            let help = match &*validation.message {
-                "" => "the API server refuses an object on which a rule fails".into(),
-                message => format!("the rule's message is: {}", one_line(message)),
-            };
-            cx.report(&RULE, node, format!("the CRD's rule {} fails, because {}", rule(), stop.reason())).help(help);
+        let paired = if old.is_some() { Some(place) } else { paired };
+        for validation in schema.validations.iter().take_while(|_| !self.meter.is_exhausted()) {
+            let start = cx.findings.len();
+            let may_stay = self.evaluate(cx, validation, place);
+            if may_stay && paired.is_some_and(|it| it.old.is_some_and(|old| is_unchanged(it.schema, it.node, old))) {
+                ratchet(cx, start);
+            }
         }
-        Err(stop) => _ = unevaluated(cx, node, &format!("the CRD's rule {}", rule()), &stop),
+        children(schema, node, old).for_each(|(schema, node, old)| self.walk(cx, Place { schema, node, old }, paired));
     }
-    false
+
+    /// Returns true if the rule is false in a way that an update may keep.
+    fn evaluate(&self, cx: &mut Context, validation: &Validation, Place { schema, node, old }: Place) -> bool {
+        let program = cel::compiled(&validation.rule);
+        let is_transition = program.reads_old_self;
+        let old_value = old.and_then(Node::if_set).map(|old| Value::of(old, Shape::Typed(schema)));
+        let old_self = match old_value.clone() {
+            _ if self.is_unconverted => Err(UNCONVERTED),
+            old if validation.optional_old_self => old.transpose().map(Value::optional),
+            None if is_transition => return false,
+            old => old.unwrap_or(Ok(Value::Null)),
+        };
+        let mut globals = [("self", Value::of(node, Shape::Typed(schema))), ("oldSelf", old_self)];
+        let outcome = Evaluator::new(Scope { globals: &globals, ..Scope::default() }, self.meter).test(&program);
+        let rule = || shown(&validation.rule);
+        // Whatever the new value is, the server runs a plain transition rule only if there is an old one.
+        let may_be_skipped = self.is_unconverted && is_transition && !validation.optional_old_self;
+        let outcome = if may_be_skipped && outcome != Ok(true) { Err(UNCONVERTED) } else { outcome };
+        match outcome {
+            Ok(true) => {}
+            Ok(false) => {
+                // A message sees `oldSelf` as it is, even where the rule saw an optional.
+                globals[1].1 = old_value.unwrap_or(Err(Stop::Unknown("there is no old value")));
+                let template = (!validation.message_expression.is_empty() && !node.document().is_sensitive())
+                    .then(|| cel::compiled(&validation.message_expression));
+                let scope = Scope { globals: &globals, ..Scope::default() };
+                let computed =
+                    template.as_ref().and_then(|template| Evaluator::new(scope, self.meter).message(template));
+                report_unmet(cx, validation, schema, node, computed);
+                return !is_transition;
+            }
+            Err(stop) if stop.is_certain() => {
+                let help = match &*validation.message {
+                    "" => "the API server refuses an object on which a rule fails".into(),
+                    message => format!("the rule's message is: {}", one_line(message)),
+                };
+                cx.report(&RULE, node, format!("the CRD's rule {} fails, because {}", rule(), stop.reason()))
+                    .help(help);
+            }
+            Err(stop) => _ = unevaluated(cx, node, &format!("the CRD's rule {}", rule()), &stop),
+        }
+        false
+    }
 }
 
 /// `computed` is what the `messageExpression` gave.
