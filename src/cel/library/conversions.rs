@@ -40,7 +40,7 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("uint", Str(text)) => text.parse().ok().filter(|_| !text.starts_with('+')).map(Uint),
         ("double", &Int(number)) => Some(Double(number as f64)),
         ("double", &Uint(number)) => Some(Double(number as f64)),
-        ("double", Str(text)) if text.contains(['x', 'X']) && text.contains(['p', 'P']) => {
+        ("double", Str(text)) if is_hexadecimal_float(text) => {
             return Err(Stop::UNSUPPORTED);
         }
         ("double", Str(text)) => {
@@ -59,6 +59,12 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
     converted
         .map(Some)
         .ok_or_else(|| Stop::Error(format!("`{name}()` cannot convert its {}", value.type_name()).into()))
+}
+
+/// Whether Go might read `text` as a number such as `0x1p4`.
+fn is_hexadecimal_float(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-']);
+    (unsigned.starts_with("0x") || unsigned.starts_with("0X")) && text.contains(['p', 'P'])
 }
 
 /// What `string()` gives, if it takes this type.

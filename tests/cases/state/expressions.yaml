@@ -793,3 +793,7 @@ spec:
             type: object
             x-kubernetes-validations:
             - {rule: "'%f'.format(['1.5']) != ''"}
+          e127:
+            type: object
+            x-kubernetes-validations:
+            - {rule: "double('example' + '') > 0.0"}
