@@ -53,6 +53,11 @@ impl<'a> Context<'a> {
         self.request.old_object.is_some()
     }
 
+    /// Whether the manifest has the field, as opposed to a default or the old object. This builds a path.
+    pub fn is_written(&self, node: Node<'_>) -> bool {
+        self.request.object.is_some_and(|manifest| manifest.root().nearest(&node.path()).1)
+    }
+
     /// Reports a finding at `node`, which may be absent. Put values into `message` with [`Node::shown`].
     pub fn report(&mut self, rule: &'static Rule, node: Node<'_>, message: impl Into<String>) -> &mut Finding {
         self.findings.push_mut(Finding::new(rule, node.path(), message))

@@ -128,7 +128,7 @@ fn metric_target(cx: &mut Context, target: Node, key: &str) {
     let sorts: &[&str] = match key {
         "pods" => &["averageValue"],
         "object" if target.get("value").is_set() => &["value"],
-        "object" | "external" => &["value", "averageValue"],
+        "object" | "external" => &["averageValue", "value"],
         _ => &["averageUtilization", "averageValue"],
     };
     cx.one_of(&METRIC, target, sorts);

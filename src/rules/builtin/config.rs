@@ -110,6 +110,7 @@ pub(super) fn secret(cx: &mut Context, object: Node) {
             let finding = cx.report(&TYPE, value, format!("a Secret of type {} needs the key `{key}`", kind.shown()));
             finding.related(kind, "the type").help(format!("add `{key}`, or write `type: Opaque`"));
             if !binary.exists() {
+                finding.path = binary.path().join(key);
                 finding.related(text.get(key), "not here either");
             }
         } else if is_readable {

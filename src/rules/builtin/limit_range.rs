@@ -62,14 +62,22 @@ fn limit(cx: &mut Context, limit: Node) {
 
 /// Checks one resource's `min`, `defaultRequest`, `default` and `max`.
 fn order(cx: &mut Context, name: &str, rising: [Node; 4]) {
-    let given = rising.into_iter().filter(|entry| entry.is_set());
-    let [_, request, default, _] = rising;
-    if let Some((low, high)) = given.clone().zip(given.skip(1)).find(|(low, high)| amount(*low) > amount(*high)) {
-        let [name, low_list, high_list] = [name, list_of(low), list_of(high)].map(quoted);
-        let message = format!("for {name}, {low_list} is {}, above the {high_list} of {}", low.shown(), high.shown());
-        cx.report(&LIMIT, low, message)
-            .related(high, "this is lower")
-            .help("order them as `min`, `defaultRequest`, `default`, `max`: a missing default comes from `max`");
+    let [min, request, default, max] = rising;
+    // Each pair starts with the amount that is blamed, which is a default before a bound.
+    let too_high = [(request, default), (request, max), (default, max), (min, max)].into_iter();
+    let too_high = too_high.filter(|&(own, bound)| bound.is_set() && amount(own) > amount(bound));
+    let too_low = [(request, min), (default, min)].into_iter();
+    let too_low = too_low.filter(|&(own, bound)| own.is_set() && amount(own) < amount(bound));
+    // A default that the server filled in only repeats a fault between two written amounts.
+    let is_filled_in = |&(own, bound): &(Node, Node)| !(cx.is_written(own) && cx.is_written(bound));
+    if let Some((own, bound)) = too_high.chain(too_low).min_by_key(is_filled_in) {
+        let side = if amount(own) > amount(bound) { "above" } else { "below" };
+        let [name, own_list, bound_list] = [name, list_of(own), list_of(bound)].map(quoted);
+        let message =
+            format!("for {name}, {own_list} is {}, {side} the {bound_list} of {}", own.shown(), bound.shown());
+        cx.report(&LIMIT, own, message)
+            .related(bound, "the bound")
+            .help("let the amounts rise from `min` over `defaultRequest` and `default` to `max`");
     } else if !can_overcommit(name) && request.is_set() && default.is_set() && amount(request) != amount(default) {
         let message = format!("{} cannot be overcommitted, so its two defaults must be equal", quoted(name));
         cx.report(&LIMIT, request, message)

@@ -32,7 +32,9 @@ pub(super) fn check(cx: &mut Context, spec: Node, policy: Node) {
         let (action, codes, conditions) = (rule.get("action"), rule.get("onExitCodes"), rule.get("onPodConditions"));
         cx.choice(&FAILURE_POLICY, action, &["FailJob", "FailIndex", "Ignore", "Count"]);
         if action.str() == "FailIndex" && !spec.get("backoffLimitPerIndex").is_set() {
-            cx.needs(&FAILURE_POLICY, spec.get("backoffLimitPerIndex"), action);
+            cx.report(&FAILURE_POLICY, action, "the action `FailIndex` needs a `backoffLimitPerIndex`")
+                .related(spec.get("backoffLimitPerIndex"), "no limit for each index")
+                .help("set `backoffLimitPerIndex` on an indexed Job, or write `FailJob`");
         }
         cx.one_filled(&FAILURE_POLICY, [codes, conditions], "add `onExitCodes` or `onPodConditions`");
         cx.at_most(&FAILURE_POLICY, conditions, MOST);

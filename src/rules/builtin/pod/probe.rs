@@ -48,7 +48,7 @@ pub(super) fn check_init(cx: &mut Context, pod: &Pod, container: Node) {
 
 pub(super) fn check(cx: &mut Context, pod: &Pod, container: Node) {
     for probe in PROBES.into_iter().filter_map(|key| container.find(key)) {
-        handler(cx, pod, probe, &["httpGet", "exec", "tcpSocket", "grpc"]);
+        handler(cx, pod, probe, &["exec", "httpGet", "tcpSocket", "grpc"]);
         for key in ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "failureThreshold"] {
             cx.number(&TIMING, probe.get(key), NOT_NEGATIVE);
         }

@@ -78,7 +78,7 @@ fn selected_pods(cx: &mut Context, rule: &'static Rule, pod: &Pod, term: Node, m
     selector::check(cx, labels);
     if !labels.is_set() {
         match [matching, mismatching].into_iter().find(Node::is_filled) {
-            Some(keys) => cx.needs(rule, labels, keys),
+            Some(keys) => cx.conflict(rule, keys, labels),
             None if !term.exists() => return,
             None => cx
                 .report(&NO_SELECTOR, term, "without a `labelSelector`, this matches no pod")

@@ -32,6 +32,40 @@ rules! {
     good: "volumes:\n- name: conf\n  configMap:\n    name: nginx\n    items: [{key: main, path: nginx.conf}]";
 }
 
+/// In the order in which the server looks at them.
+const SOURCES: &[&str] = &[
+    "emptyDir",
+    "hostPath",
+    "gitRepo",
+    "gcePersistentDisk",
+    "awsElasticBlockStore",
+    "secret",
+    "nfs",
+    "iscsi",
+    "glusterfs",
+    "flocker",
+    "persistentVolumeClaim",
+    "rbd",
+    "cinder",
+    "cephfs",
+    "quobyte",
+    "downwardAPI",
+    "fc",
+    "flexVolume",
+    "configMap",
+    "azureFile",
+    "vsphereVolume",
+    "photonPersistentDisk",
+    "portworxVolume",
+    "azureDisk",
+    "storageos",
+    "projected",
+    "scaleIO",
+    "csi",
+    "ephemeral",
+    "image",
+];
+
 /// From an hour to 91 days.
 const CERTIFICATE_SECONDS: RangeInclusive<i64> = 60 * 60..=91 * 24 * 60 * 60;
 
@@ -41,7 +75,7 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
     let kept = volumes.items().filter(|volume| pod.claims.get(&volume.get("name").str()).is_none());
     for volume in kept.clone() {
         cx.text(&NAME, volume.get("name"), Format::Label);
-        if let Some(source) = cx.exclusive(&SOURCE, volume.children().filter(|field| field.is_map())) {
+        if let Some(source) = source::only_one(cx, volume.children().filter(|field| field.is_map()), SOURCES) {
             check_source(cx, pod, volume.get("name"), source);
         }
     }

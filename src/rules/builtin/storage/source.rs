@@ -50,6 +50,19 @@ const HOSTS_AND_PORTS: Pattern = Pattern {
     advice: "write `host:port`, or several of them with commas between",
 };
 
+/// Returns the first of `sources` in the server's `order`, and reports the others.
+pub(in crate::rules::builtin) fn only_one<'a>(
+    cx: &mut Context,
+    mut sources: impl Iterator<Item = Node<'a>>,
+    order: &[&str],
+) -> Option<Node<'a>> {
+    let first = sources.next()?;
+    let Some(second) = sources.next() else { return Some(first) };
+    let mut all: Vec<Node> = [first, second].into_iter().chain(sources).collect();
+    all.sort_by_key(|source| order.iter().position(|key| *key == source.key()));
+    cx.exclusive(&SOURCE, all)
+}
+
 /// Checks the source of the volume called `name`. A `persistent` one stands in no namespace, so it has to name that
 /// of its Secrets.
 pub(in crate::rules::builtin) fn check(cx: &mut Context, source: Node, name: Node, persistent: bool) {

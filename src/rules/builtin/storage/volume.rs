@@ -7,8 +7,8 @@ use crate::rules::Context;
 use crate::rules::builtin::placement;
 use crate::rules::expect::{Expect, Filled};
 
-/// The sources that the server looks at before `flexVolume`. It does not notice that one beside them.
-const BEFORE_FLEX: &[&str] = &[
+/// In the order in which the server looks at them.
+const SOURCES: &[&str] = &[
     "hostPath",
     "gcePersistentDisk",
     "awsElasticBlockStore",
@@ -21,6 +21,16 @@ const BEFORE_FLEX: &[&str] = &[
     "iscsi",
     "cinder",
     "fc",
+    "flexVolume",
+    "azureFile",
+    "vsphereVolume",
+    "photonPersistentDisk",
+    "portworxVolume",
+    "azureDisk",
+    "scaleIO",
+    "local",
+    "storageos",
+    "csi",
 ];
 
 /// Whether a field of a volume's spec is its source.
@@ -87,8 +97,10 @@ fn node_affinity(cx: &mut Context, affinity: Node, local: Node) {
 
 fn sources(cx: &mut Context, spec: Node, name: Node) {
     let sources = spec.children().filter(|field| is_source(*field));
-    let hides_flex = sources.clone().any(|source| BEFORE_FLEX.contains(&source.key()));
-    if cx.exclusive(&SOURCE, sources.clone().filter(|source| !hides_flex || source.key() != "flexVolume")).is_none() {
+    // The server does not notice a `flexVolume` beside a source that comes before it.
+    let has_earlier = || SOURCES.iter().take_while(|key| **key != "flexVolume").any(|key| spec.find(key).is_some());
+    let noticed = sources.clone().filter(|source| source.key() != "flexVolume" || !has_earlier());
+    if source::only_one(cx, noticed, SOURCES).is_none() {
         cx.report(&SOURCE, spec, "this volume has no source").on_key().help("add one, such as `csi`, `nfs` or `local`");
     }
     sources.for_each(|each| source::check(cx, each, name, true));

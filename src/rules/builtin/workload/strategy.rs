@@ -45,7 +45,7 @@ fn rolling_update<'a>(cx: &mut Context, strategy: Node<'a>, other: &str) -> Opti
     let (kind, rolling) = (strategy.get("type"), strategy.get("rollingUpdate"));
     cx.choice(&STRATEGY, kind, &["RollingUpdate", other]);
     if kind.str() == other && rolling.is_set() && cx.request.kind != "DaemonSet" {
-        let is_left_over = cx.request.object.is_some_and(|written| !written.root().nearest(&rolling.path()).1);
+        let is_left_over = !cx.is_written(rolling);
         let finding = cx.conflict(&STRATEGY, rolling, kind);
         if is_left_over {
             finding.help("write `rollingUpdate: null`, or `kubectl apply` keeps the one that the server filled in");
