@@ -23,6 +23,7 @@ pub(super) enum Gate {
     SleepZero,
     SpreadSelectorMerge,
     StrictAddresses,
+    VolumeAttributesClass,
 }
 
 impl Gate {
@@ -30,7 +31,7 @@ impl Gate {
         cx.since(match self {
             Gate::RelaxedEnvNames => 32,
             Gate::RelaxedDnsSearch | Gate::SleepZero => 33,
-            Gate::SameZoneTraffic | Gate::SpreadSelectorMerge => 34,
+            Gate::SameZoneTraffic | Gate::SpreadSelectorMerge | Gate::VolumeAttributesClass => 34,
             Gate::ContainerRestartRules | Gate::ImageVolume => 35,
             Gate::RelaxedServiceNames | Gate::RestartAllContainers => 36,
             Gate::ResizeSuspendedJobs | Gate::StrictAddresses => 36,

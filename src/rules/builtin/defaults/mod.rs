@@ -10,6 +10,7 @@ use super::network::service;
 use super::{gates, rbac};
 use crate::document::{New, Node, encode_base64};
 use crate::rules::expect::Filled;
+use crate::schema::names::Format;
 
 pub(super) use edit::Edit;
 pub(super) use gated::RULES;
@@ -31,6 +32,7 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
         "EndpointSlice" => object.each("ports", |port| _ = port.if_absent("name", "").if_absent("protocol", "TCP")),
         "IngressClass" => object.enter("spec").within("parameters", |it| _ = it.if_absent("scope", "Cluster")),
         "NetworkPolicy" => network_policy(&mut object.enter("spec")),
+        "Namespace" => name_label(&mut object.enter("metadata")),
         "Node" => object.within("spec", node),
         "Secret" => _ = object.if_empty("type", "Opaque"),
         "PersistentVolume" => volume(&mut object.enter("spec")),
@@ -61,12 +63,6 @@ pub(super) fn generate(object: &mut Edit, kind: &str) {
         "Pod" => pod::admitted_pod(object),
         "Job" if !object.node().dig("spec.manualSelector").bool() => workload::job_selector(object),
         "Secret" => merge_string_data(object),
-        "Namespace" => {
-            let metadata = &mut object.enter("metadata");
-            if let Some(name) = metadata.get("name").id() {
-                metadata.enter("labels").copy("kubernetes.io/metadata.name", Some(name));
-            }
-        }
         _ => {}
     }
 }
@@ -150,6 +146,15 @@ fn claim(spec: &mut Edit) {
         if !spec.get(to).is_set() {
             spec.copy(to, spec.get(from).id());
         }
+    }
+}
+
+/// A Namespace has its name as a label, whatever is written there. A name that is wrong is reported only as a name.
+fn name_label(metadata: &mut Edit) {
+    let name = metadata.get("name");
+    if Format::Label.accepts(name.str()) {
+        let name = name.id();
+        metadata.enter("labels").copy("kubernetes.io/metadata.name", name);
     }
 }
 

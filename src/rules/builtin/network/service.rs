@@ -173,6 +173,11 @@ fn node_ports(cx: &mut Context, spec: Node) {
         cx.conflict(&TYPE, health, if kind.str() == "LoadBalancer" { policy } else { kind });
     } else if health.is_filled() && cx.number(&PORT, health, PORTS) {
         usual_node_port(cx, health);
+        if let Some(taken) = each(spec.get("ports"), "nodePort").find(|port| port.same(health)) {
+            cx.report(&PORT, health, format!("the node port {} is used twice", health.int()))
+                .related(taken, "traffic comes in here")
+                .help("give the health check a port of its own");
+        }
     }
     for port in each(spec.get("ports"), "nodePort").filter(Node::is_filled) {
         if kind.str() == "ClusterIP" {

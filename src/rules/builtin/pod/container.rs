@@ -1,6 +1,6 @@
 //! Containers: names, images, ports and restarts.
 
-use super::{Pod, RESTART_POLICY, containers, env, mount, probe, resources, security};
+use super::{Pod, RESTART_POLICY, env, mount, probe, resources, security};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
@@ -73,7 +73,8 @@ pub(super) fn check(cx: &mut Context, pod: &Pod) {
         // Init containers run one after another, so they can use the same port.
         host_ports(cx, container.get("ports").items());
     }
-    cx.unique_text(&NAME, "the container name", containers(pod.spec).map(|container| container.get("name")));
+    let names = ["containers", "initContainers", "ephemeralContainers"].map(|list| each(pod.spec.get(list), "name"));
+    cx.unique_text(&NAME, "the container name", names.into_iter().flatten());
 
     let host_network = pod.spec.get("hostNetwork");
     if host_network.bool() {

@@ -8,6 +8,7 @@ pub(super) mod volume;
 
 use std::ops::RangeInclusive;
 
+use super::gates::Gate;
 use super::object_meta::deprecated_annotation;
 use super::resources;
 use super::scaffolds::{CLAIM, VOLUME};
@@ -60,8 +61,10 @@ fn modes(cx: &mut Context, spec: Node) {
 }
 
 fn classes(cx: &mut Context, spec: Node) {
-    for class in ["storageClassName", "volumeAttributesClassName"] {
-        cx.text_if_filled(&SETTING, spec.get(class), Format::Subdomain);
+    cx.text_if_filled(&SETTING, spec.get("storageClassName"), Format::Subdomain);
+    // While the gate is off, a claim template keeps this field unchecked.
+    if Gate::VolumeAttributesClass.is_on(cx) {
+        cx.text_if_filled(&SETTING, spec.get("volumeAttributesClassName"), Format::Subdomain);
     }
 }
 
