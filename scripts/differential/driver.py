@@ -24,7 +24,7 @@ DEPENDS_ON_CLUSTER = re.compile(
     r"|when serviceAccountName is not set|admin access to devices requires"
 )
 # kubectl could not work out a patch, so the server was never asked.
-NOT_ASKED = re.compile(r"creating patch with|applying patch locally")
+NOT_ASKED = re.compile(r"creating patch with|applying patch locally|The order in patch list")
 # Stored, these would make the server call out or change its other verdicts.
 NEVER_STORED = re.compile("WebhookConfiguration|APIService|CustomResourceDefinition|AdmissionPolicy|FlowSchema")
 FENCED = ("LimitRange", "ResourceQuota")

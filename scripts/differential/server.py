@@ -153,5 +153,9 @@ def start(flags: Sequence[str] = ()) -> Iterator[Server]:
         subprocess.run([CLUSTER, "up", folder, *flags], check=True, stdout=subprocess.DEVNULL)
         try:
             yield Server(Path(folder))
+        except (OSError, http.client.HTTPException) as error:
+            # The log goes with the folder, and only it says whether the server died.
+            log = Path(folder, "apiserver.log").read_text(errors="replace")
+            raise SystemExit(f"{error!r}\nThe API server's log ends:\n{log[-3000:]}") from error
         finally:
             subprocess.run([CLUSTER, "down", folder], check=True)

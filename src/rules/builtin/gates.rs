@@ -97,6 +97,13 @@ pub(super) const VOLUME_FILES: &[Gated] =
 
 const VOLUME_SPEC: &[Gated] = &[gated(&["volumeAttributesClassName"], "VolumeAttributesClass", 34)];
 
+/// What a claim asks of devices, under `exactly` or `firstAvailable`.
+pub(super) const DEVICE_DEMAND: &[Gated] =
+    &[gated(&["capacity"], "DRAConsumableCapacity", 36), gated(&["derivedAttributes"], "DRADerivedAttributes", NEVER)];
+
+/// 1.34 keeps and validates these although their gate is off.
+pub(super) const DEVICE_TOLERATIONS: &[Gated] = &[gated(&["tolerations"], "DRADeviceTaints", 36)];
+
 const JOB_SPEC: &[Gated] =
     &[gated(&["successPolicy"], "JobSuccessPolicy", 31), gated(&["managedBy"], "JobManagedBy", 32)];
 

@@ -1,8 +1,10 @@
 //! The API server's own rules for built-in kinds.
 //!
 //! [`judge`] takes the server's steps in the server's order: merge with the old object, fill in defaults, validate,
-//! add what is generated, compare with the old object, and apply Pod Security. [`kinds`] says which module checks which kind.
-//! [`address`], [`gates`], [`placement`], [`resources`] and [`selector`] hold what several kinds share.
+//! add what is generated, compare with the old object, and apply Pod Security.
+//!
+//! [`kinds`] says which module checks which kind. [`address`], [`gates`], [`placement`], [`resources`] and
+//! [`selector`] hold what several kinds share.
 
 mod address;
 mod api_service;

@@ -54,6 +54,25 @@ fn a_service_without_a_selector_and_its_slice_draw_nothing() {
 }
 
 #[test]
+fn of_two_sources_the_one_that_the_server_names_is_reported() {
+    for sources in ["hostPath: {path: /a}, emptyDir: {}", "emptyDir: {}, hostPath: {path: /a}"] {
+        let manifest = pod(&format!("{{containers: [{{name: a, image: a}}], volumes: [{{name: a, {sources}}}]}}"));
+        assert_eq!(column(&check(&manifest, None, ""), "field"), ["spec.volumes[0].hostPath"]);
+    }
+}
+
+#[test]
+fn a_limit_range_is_faulted_at_an_amount_that_is_written() {
+    let field = |amounts: &str| {
+        let start = "apiVersion: v1\nkind: LimitRange\nmetadata: {name: bounds}\nspec:\n  limits:";
+        column(&check(&format!("{start} [{{type: Container, {amounts}}}]\n"), None, ""), "field")
+    };
+    assert_eq!(field("min: {cpu: 2}, max: {cpu: 1}"), ["spec.limits[0].min.cpu"]);
+    assert_eq!(field("min: {cpu: 2}, default: {cpu: 1}"), ["spec.limits[0].default.cpu"]);
+    assert_eq!(field("max: {cpu: 1}, defaultRequest: {cpu: 2}"), ["spec.limits[0].defaultRequest.cpu"]);
+}
+
+#[test]
 fn a_decimal_file_mode_is_told_its_octal_spelling() {
     let manifest =
         pod("{containers: [{name: a, image: a}], volumes: [{name: a, configMap: {name: a, defaultMode: 644}}]}");

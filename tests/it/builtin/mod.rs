@@ -33,6 +33,11 @@ fn pod_security_gets_the_recorded_verdicts() {
 }
 
 #[test]
+fn rare_kinds_and_corners_get_the_recorded_verdicts() {
+    replay("corners");
+}
+
+#[test]
 fn mutants_get_the_recorded_verdicts() {
     replay("mutants");
 }

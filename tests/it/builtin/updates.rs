@@ -84,6 +84,13 @@ fn what_a_cluster_added_to_a_running_pod_is_no_change() {
 }
 
 #[test]
+fn removing_one_of_two_variables_with_one_name_is_a_warning_that_both_go() {
+    let with = |env: &str| deployment("web", "web").replace("nginx", &format!("nginx, env: [{env}]"));
+    let output = check(&with("{name: A, value: b}"), Some(&with("{name: A, value: a}, {name: A, value: b}")), "");
+    assert_eq!(column(&output.success(), "rule"), ["update/merged-items"]);
+}
+
+#[test]
 fn a_stored_object_may_keep_what_a_new_one_could_not_have() {
     let autoscaler = |metadata: &str| {
         format!(

@@ -235,6 +235,10 @@ fn limited_level(limited: &mut Edit) {
 
 fn device_claim(spec: &mut Edit) {
     fn demand(demand: &mut Edit) {
+        gated::drop_all(demand, gates::DEVICE_DEMAND);
+        if demand.cx.since(35) {
+            gated::drop_all(demand, gates::DEVICE_TOLERATIONS);
+        }
         if demand.if_empty("allocationMode", "ExactCount").get("allocationMode").str() == "ExactCount" {
             demand.if_empty("count", 1);
         }

@@ -75,6 +75,7 @@ impl Merge<'_, '_> {
         }
         if self.is_client_side && !sides.stored.is_empty() {
             self.collapse_repeats(list, &written, &stored);
+            self.drop_namesakes(list, &written, &applied);
         }
         for (position, item) in sides.stored.items().enumerate() {
             if written.partner(position, item).or(applied.partner(position, item)).is_none() {
@@ -82,6 +83,33 @@ impl Merge<'_, '_> {
                 self.moved.extend(item.id());
             }
         }
+    }
+
+    /// The patch removes an item by its key, and so takes along the one that shared the key and is meant to stay.
+    fn drop_namesakes<'a>(&mut self, list: NodeId, written: &Keyed<'a>, applied: &Keyed<'a>) {
+        if applied.repeated.is_empty() {
+            return;
+        }
+        let lasts: HashMap<_, _> = applied.list.items().map(|item| (applied.identity(item), item)).collect();
+        let mut lost = HashSet::new();
+        for own in written.list.items() {
+            let identity = written.identity(own);
+            if !applied.repeated.contains(&identity) || written.repeated.contains(&identity) {
+                continue;
+            }
+            let (key, field) = (written.key, own.get(written.key));
+            let message =
+                format!("`kubectl apply` removes this item with the other whose `{key}` was {}", field.shown());
+            self.cx.report(&MERGED, field, message).help("use `kubectl apply --server-side`, or apply twice");
+            // kubectl compares the item with the last of its key. If that removes a field, a part of it comes back.
+            if lasts.get(&identity).is_some_and(|last| keeps_fields(own, *last)) {
+                lost.insert(identity);
+            }
+        }
+        self.object.retain(list, |item| {
+            let field = item.get(written.key);
+            !lost.contains(&(field.str(), field.int()))
+        });
     }
 
     /// The patch names an item by its key, so one that newly repeats a key is laid over the item that has it.
@@ -112,6 +140,11 @@ impl Merge<'_, '_> {
             self.object.retain(list, |item| !gone.contains(&item.id()));
         }
     }
+}
+
+/// Whether `new` has every field of `old`, and the same where that is more than a scalar.
+fn keeps_fields(new: Node, old: Node) -> bool {
+    old.entries().all(|(key, old)| new.find(key).is_some_and(|new| new.is_set() && (old.is_empty() || new.same(old))))
 }
 
 /// Whether the struct keeps only the fields that the manifest names, so that one alternative can replace another.

@@ -36,8 +36,8 @@ rules! {
     good: changing!("ConfigMap", "", "data: {mode: fast}", "data: {mode: safe}");
 
     /// `kubectl apply` tells the items of a list apart by one field, such as a port's number. When an update adds an
-    /// item that shares this field with another, it silently makes one item of the two. Server-side apply and
-    /// `kubectl replace` keep both.
+    /// item that shares this field with another, it silently makes one item of the two. When an update removes one
+    /// of two such items, it removes both. Server-side apply and `kubectl replace` do as the manifest says.
     MERGED = Warning "update/merged-items" in Scaffold::FILE,
     bad: changing!(
         "Service",
