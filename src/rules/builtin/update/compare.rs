@@ -96,7 +96,7 @@ impl<'a> Pair<'a> {
     fn is_always_there(self) -> bool {
         match self.name {
             // Those of a whole pod are optional.
-            "resources" => !self.new.parent().is_some_and(|holder| holder.find("containers").is_some()),
+            "resources" => self.new.parent().is_none_or(|holder| holder.find("containers").is_none()),
             name => ALWAYS_THERE.contains(&name),
         }
     }
