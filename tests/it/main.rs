@@ -1,5 +1,6 @@
 //! The integration tests: one binary, with a module per subject.
 
+mod architecture;
 mod builtin;
 mod config;
 mod custom;
