@@ -60,6 +60,11 @@ impl Session {
         report.append(judged);
     }
 
+    /// What two objects share if a cluster takes them for one. An object without a name has none.
+    pub fn identity(&self, object: &Document) -> Option<impl std::hash::Hash + Eq + use<>> {
+        self.previous.key(object)
+    }
+
     /// What `object` was in `--state` or at `--since`.
     pub fn previous<'a>(&'a self, object: &'a Object) -> Option<&'a Document> {
         let overlay = self.overlays.iter().find(|overlay| overlay.closure.top().source.origin == object.origin());

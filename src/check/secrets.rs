@@ -184,11 +184,3 @@ impl Team {
         (!faults.is_empty()).then(|| faults.join(", and "))
     }
 }
-
-#[cfg(feature = "ksp")]
-impl super::Session {
-    /// What two objects share if a cluster takes them for one. An object without a name has none.
-    pub fn identity(&self, object: &Document) -> Option<impl std::hash::Hash + Eq + use<>> {
-        self.previous.key(object)
-    }
-}

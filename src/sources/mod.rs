@@ -20,6 +20,11 @@ pub(crate) fn repository_root(start: &Path) -> Option<&Path> {
     start.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// Opening a pipe waits for a writer. Only those that the shell makes for `<(command)` are sure to have one.
+pub(crate) fn is_shell_pipe(path: &Path) -> bool {
+    ["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known))
+}
+
 /// `path` with its `.` and `..` worked out, without asking the file system.
 pub(crate) fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

@@ -156,8 +156,7 @@ fn add_path(
         listing.folders.push(origin);
         return Ok(());
     }
-    // Opening a pipe waits for a writer. Only those that the shell makes for `<(command)` are sure to have one.
-    if !kind.is_file() && !["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known)) {
+    if !kind.is_file() && !super::is_shell_pipe(path) {
         return Err(io::Error::other("it is not a regular file; to check a stream, pipe it into `-`"));
     }
     let folder = or_dot(path.parent().unwrap_or(path)).canonicalize()?;

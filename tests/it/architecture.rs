@@ -28,13 +28,16 @@ fn a_module_uses_only_those_above_it() {
         assert!(!files.is_empty(), "there is no module {module}");
         for file in files {
             let text = std::fs::read_to_string(&file).unwrap();
-            for used in text.split("crate::").skip(1) {
+            // A unit test may go through the whole pipeline.
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            for used in code.split("crate::").skip(1) {
                 // Either one path, or several in braces.
                 let paths = used
                     .strip_prefix('{')
                     .map_or(vec![used], |list| list.split('}').next().unwrap().split(',').map(str::trim).collect());
                 for path in paths {
                     let name = path.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap();
+                    let name = if name == "admit" { "admission" } else { name };
                     assert!(!order[position + 1..].iter().any(|below| below == name), "{file:?} uses {name}");
                 }
             }

@@ -80,9 +80,7 @@ pub(crate) fn resolve(source: &Source) -> Result<Vec<Recipient>, RecipientError>
 }
 
 fn from_file(path: &Path) -> Result<Vec<Recipient>, Reason> {
-    // Opening a pipe waits for a writer. Only those that the shell makes for `<(gpg --export)` are sure to have one.
-    let is_from_the_shell = ["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known));
-    if !path.metadata()?.is_file() && !is_from_the_shell {
+    if !path.metadata()?.is_file() && !crate::sources::is_shell_pipe(path) {
         return Err(Reason::NotRegular);
     }
     let file = KeyFile::read(&std::fs::read(path)?)?;
