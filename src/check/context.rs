@@ -15,8 +15,10 @@ use crate::sources::kustomize::Role;
 
 const CRD: &str = "CustomResourceDefinition";
 const POLICY: &str = "ValidatingAdmissionPolicy";
+const MUTATING_POLICY: &str = "MutatingAdmissionPolicy";
 /// The kinds that bear on the verdict for other objects. A policy's parameters are of a kind that it names.
-const KINDS: [&str; 4] = [CRD, "Namespace", POLICY, "ValidatingAdmissionPolicyBinding"];
+const KINDS: [&str; 6] =
+    [CRD, "Namespace", POLICY, "ValidatingAdmissionPolicyBinding", MUTATING_POLICY, "MutatingAdmissionPolicyBinding"];
 const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
 pub(super) struct Context {
@@ -31,7 +33,7 @@ impl Context {
     pub fn gather(inputs: &[Input], mut state: Vec<Held>, repository: Repository, options: &Options) -> Context {
         let is_wanted = |object: &Document| is_held(object) || substitutes(object);
         let (mut held, substituting): (Vec<Held>, _) =
-            from_inputs(inputs, &[CRD, "Namespace", POLICY, FLUX_GROUP], is_wanted)
+            from_inputs(inputs, &[CRD, "Namespace", POLICY, MUTATING_POLICY, FLUX_GROUP], is_wanted)
                 .into_iter()
                 .partition(|(_, object)| is_held(object));
         let allow_placeholders =

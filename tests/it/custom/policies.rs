@@ -105,3 +105,11 @@ fn a_binding_without_its_policy_leaves_what_it_selects_unchecked() {
     assert_eq!(rules(&check(SETTINGS, &elsewhere)), [""; 0]);
     assert_eq!(rules(&check(SETTINGS, &orphan("").replace("[Deny]", "[Audit]"))), [""; 0]);
 }
+
+#[test]
+fn a_denial_that_a_mutating_policy_might_mend_is_unchecked() {
+    let mutation = "mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: \"Object{data: {'mode': 'safe'}}\"}}]";
+    let mutating = policy(mutation, "").replace("Validating", "Mutating").replace("  validationActions: [Deny]\n", "");
+    let state = format!("{}---\n{mutating}", policy(&wanting("object.data.mode == 'safe'"), ""));
+    assert_eq!(rules(&check(SETTINGS, &state).success()), ["warning unchecked/policy"; 2]);
+}
