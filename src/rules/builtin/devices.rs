@@ -24,13 +24,16 @@ const MOST_OPTIONS: usize = 8;
 const LONGEST_ATTRIBUTE: usize = 32;
 
 const ATTRIBUTE: Pattern = Pattern {
-    accepts: |text| {
-        text.split_once('/').is_some_and(|(domain, name)| {
+    accepts: |text| match text.split_once('/') {
+        // The server does not look at a name with a second slash.
+        Some((_, name)) if name.contains('/') => true,
+        Some((domain, name)) => {
             CSI_DRIVER.fault(domain).is_none()
                 && name.len() <= LONGEST_ATTRIBUTE
                 && name.starts_with(|c: char| !c.is_ascii_digit())
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        })
+        }
+        None => false,
     },
     fault: "is not a domain followed by an identifier",
     advice: "write a name such as `gpu.example.com/model`",

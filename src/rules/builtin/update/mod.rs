@@ -83,6 +83,10 @@ pub(super) fn merge(
     let mut merge = apply::Merge { cx, object, is_client_side: applied.is_some(), moved: Vec::new() };
     merge.carry(root, sides, Type::Struct(kind.shape));
     apply::move_to_end(old, &merge.moved);
+    // No stored Secret has `stringData`, so a null there removes nothing and sets nothing.
+    if let Some(text) = object.root().find("stringData").and_then(Node::id) {
+        object.retain(text, |entry| written.get("stringData").find(entry.key()).is_some_and(Node::is_set));
+    }
 }
 
 /// Makes the changes that the server makes to a defaulted object because of the old one.
