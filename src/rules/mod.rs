@@ -1,6 +1,6 @@
 //! The rules. Each is a plain function, with its id and explanation declared beside it.
 //!
-//! [`expect`], [`syntax`] and [`lookup`] are what rules are written with. [`api`], [`decode`], [`metadata`],
+//! [`expect`], [`syntax`], [`expression`] and [`lookup`] are what rules are written with. [`api`], [`decode`], [`metadata`],
 //! [`placeholder`] and [`size`] apply to every object, and the other modules to some kinds.
 
 pub(crate) mod api;
@@ -8,6 +8,7 @@ pub(crate) mod builtin;
 pub(crate) mod custom;
 pub(crate) mod decode;
 mod expect;
+mod expression;
 mod lookup;
 pub(crate) mod metadata;
 pub(crate) mod placeholder;
@@ -69,6 +70,8 @@ pub(crate) fn catalog() -> Vec<&'static Rule> {
     [
         api::RULES,
         decode::RULES,
+        expression::RULES,
+        expression::conditions::RULES,
         metadata::RULES,
         placeholder::RULES,
         size::RULES,

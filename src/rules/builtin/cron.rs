@@ -1,10 +1,10 @@
 //! CronJobs and their schedules.
 
-use super::expect::{Expect, NOT_NEGATIVE};
 use super::job;
 use super::scaffolds::CRON_JOB;
 use crate::document::Node;
 use crate::finding::rules;
+use crate::rules::expect::{Expect, NOT_NEGATIVE};
 use crate::rules::{Context, metadata};
 use crate::schema::go::cron::{self, Seconds};
 

@@ -3,8 +3,8 @@
 use super::scaffolds::RESOURCE_CLAIM;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::custom::expression;
 use crate::rules::expect::{Expect, Filled, POSITIVE, each};
+use crate::rules::expression;
 use crate::rules::syntax::{CSI_DRIVER, Pattern, Syntax};
 use crate::rules::{Context, metadata};
 use crate::schema::names::Format;

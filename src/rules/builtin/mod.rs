@@ -45,7 +45,6 @@ use std::collections::HashSet;
 use defaults::Edit;
 
 use super::Context;
-pub(super) use super::{expect, syntax};
 use crate::document::{Document, FieldPath};
 use crate::finding::{Finding, Rule, Severity};
 use crate::request::{Operation, Request};

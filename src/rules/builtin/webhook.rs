@@ -6,10 +6,11 @@ use super::scaffolds::WEBHOOK;
 use super::selector;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::rules::Context;
 use crate::rules::expect::{Expect, Filled, PORTS, each};
+use crate::rules::expression::conditions;
 use crate::rules::lookup::Lookup;
 use crate::rules::syntax::Pattern;
-use crate::rules::{Context, custom};
 use crate::schema::go::url::Url;
 use crate::schema::names::Format;
 
@@ -80,7 +81,7 @@ pub(super) fn configuration(cx: &mut Context, webhooks: Node) {
         review_versions(cx, webhook.get("admissionReviewVersions"));
         client_config(cx, webhook.get("clientConfig"));
         webhook.get("rules").items().for_each(|each| rule(cx, each));
-        custom::check_match_conditions(cx, webhook.get("matchConditions"));
+        conditions::check_of_webhook(cx, webhook.get("matchConditions"));
     }
     cx.unique_text(&SETTING, "the webhook name", each(webhooks, "name"));
 }

@@ -1,12 +1,11 @@
 //! Rules that a cluster is given: CRDs with their CEL rules, admission policies, and Fission's.
 
 mod definition;
-pub(super) mod expression;
 pub(crate) mod fission;
 mod policy;
 mod resource;
 
-pub(crate) use policy::{apply_policies, check_match_conditions};
+pub(crate) use policy::apply_policies;
 
 use super::Context;
 use crate::cluster::Cluster;
@@ -62,6 +61,5 @@ pub(crate) fn judge_definition(cx: &mut Context, object: &mut Document, old: Opt
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {
-    [resource::catalog(), definition::catalog(), policy::catalog(), fission::catalog(), expression::RULES.into()]
-        .concat()
+    [resource::catalog(), definition::catalog(), policy::catalog(), fission::catalog()].concat()
 }

@@ -5,8 +5,8 @@ use crate::cel::Stop;
 use crate::document::{Node, quoted};
 use crate::finding::{Severity, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, has};
-use crate::rules::custom::expression::unevaluated;
+use crate::rules::expect::{Expect, Filled, has};
+use crate::rules::expression::unevaluated;
 use crate::schema::pattern::{Alphabet, Dialect, PatternError, translate};
 
 rules! {

@@ -5,9 +5,9 @@ use crate::cel::{self, Checked, Declarations, Meter, Type, most_copies};
 use crate::document::Node;
 use crate::finding::{Severity, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled};
-use crate::rules::custom::expression::{check_message, compile, is_written, release_for};
 use crate::rules::custom::resource;
+use crate::rules::expect::{Expect, Filled};
+use crate::rules::expression::{check_message, compile, is_written, release_for};
 use crate::schema::{Additional, ListType, Schema, SchemaType};
 
 /// The server's budgets for the estimated cost of one expression, and of all in a schema.

@@ -5,7 +5,7 @@ use super::{archives, executor};
 use crate::document::{Document, Node};
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, each};
+use crate::rules::expect::{Expect, Filled, each};
 use crate::schema::names::Format;
 
 /// In seconds.

@@ -4,7 +4,7 @@ use super::scaffolds::QUEUE;
 use super::sent;
 use crate::document::{Document, New, Node, Quantity};
 use crate::finding::rules;
-use crate::rules::builtin::expect::subject;
+use crate::rules::expect::subject;
 use crate::rules::{Context, decode};
 use crate::schema::{Schema, SchemaType, go};
 

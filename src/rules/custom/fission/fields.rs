@@ -4,10 +4,10 @@ use super::scaffolds::{FUNCTION, HTTP, PACKAGE, ROUTED, TIMER, WATCH};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, NOT_NEGATIVE, POSITIVE, has, subject};
-use crate::rules::builtin::syntax::Pattern;
 use crate::rules::builtin::update::IMMUTABLE;
 use crate::rules::custom::resource::{counterpart, ratchet};
+use crate::rules::expect::{Expect, Filled, NOT_NEGATIVE, POSITIVE, has, subject};
+use crate::rules::syntax::Pattern;
 use crate::schema::names::Format;
 
 const ROUTER_PATHS: [&str; 4] = ["/router-healthz", "/readyz", "/_version", "/auth/login"];

@@ -4,7 +4,7 @@ use super::scaffolds::{CONTAINER, ENVIRONMENT, POOLED, QUEUE};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, has, subject};
+use crate::rules::expect::{Expect, Filled, has, subject};
 
 const ALLOWED_CAPABILITY: &str = "NET_BIND_SERVICE";
 const HOST_NAMESPACES: &str = "hostNetwork hostPID hostIPC";

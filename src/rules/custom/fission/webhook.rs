@@ -5,8 +5,8 @@ use super::{archives, decoding, fields, pods};
 use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled};
-use crate::rules::builtin::syntax::Pattern;
+use crate::rules::expect::{Expect, Filled};
+use crate::rules::syntax::Pattern;
 use crate::schema::Schema;
 use crate::schema::names::Format;
 

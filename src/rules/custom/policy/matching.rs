@@ -2,8 +2,8 @@
 
 use crate::document::{Document, Node};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{each, has};
 use crate::rules::builtin::selector;
+use crate::rules::expect::{each, has};
 use crate::schema::builtin;
 
 /// The label that the server gives every Namespace.

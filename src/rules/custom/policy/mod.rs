@@ -13,7 +13,6 @@ use std::cell::OnceCell;
 
 use inputs::Inputs;
 use matching::Target;
-pub(crate) use objects::check_match_conditions;
 pub(super) use objects::{check_binding, check_policy};
 use run::Run;
 
@@ -21,7 +20,7 @@ use crate::cel::Meter;
 use crate::document::{Document, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::has;
+use crate::rules::expect::has;
 
 const GROUP: &str = "admissionregistration.k8s.io";
 

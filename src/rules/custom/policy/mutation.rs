@@ -6,8 +6,8 @@ use super::{DENIED, UNDECIDED, bindings, policy_name};
 use crate::cel::{self, Evaluator, Meter, Scope, Stop};
 use crate::document::{Document, FieldPath, Node, Segment, quoted};
 use crate::finding::{Finding, Severity};
-use crate::rules::builtin::expect::each;
-use crate::rules::custom::expression::ASK_THE_CLUSTER;
+use crate::rules::expect::each;
+use crate::rules::expression::ASK_THE_CLUSTER;
 use crate::rules::{Context, api, decode};
 
 /// If a policy may change the object, says so, and turns each error that it might mend into an unchecked notice.

@@ -1,25 +1,17 @@
 //! What the API server asks of a ValidatingAdmissionPolicy and of its binding.
 
-use std::sync::{Arc, LazyLock};
-
 use crate::cel::{Declarations, Type};
-use crate::document::{Document, Node, split_api_version};
+use crate::document::{Node, split_api_version};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, Filled, each};
-use crate::rules::builtin::syntax::{AnyCase, Pattern};
 use crate::rules::builtin::{selector, webhook};
-use crate::rules::custom::expression::{check_message, compile, is_written, release_for};
-use crate::schema::Schema;
+use crate::rules::expect::{Expect, Filled, each};
+use crate::rules::expression::conditions::{POLICY_SPEC, globals, match_conditions};
+use crate::rules::expression::{check_message, compile, is_written, release_for};
+use crate::rules::syntax::{AnyCase, Pattern};
 use crate::schema::names::Format;
 
-const MOST_CONDITIONS: usize = 64;
 const MOST_AUDIT_ANNOTATIONS: usize = 20;
-
-const POLICY_SPEC: Scaffold = Scaffold {
-    place: "a ValidatingAdmissionPolicy's `spec`",
-    template: "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata:\n  name: replicas\nspec:\n  matchConstraints:\n    resourceRules:\n    - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}\n  $\n",
-};
 
 const BINDING_SPEC: Scaffold = Scaffold {
     place: "a ValidatingAdmissionPolicyBinding's `spec`",
@@ -38,11 +30,6 @@ rules! {
     BINDING = Error "policy/binding" in BINDING_SPEC,
     bad: "validationActions: [Deny, Warn]",
     good: "validationActions: [Deny, Audit]";
-
-    /// A policy or a webhook has at most 64 `matchConditions`, each with an expression and a name of its own.
-    CONDITION = Error "policy/match-condition" in POLICY_SPEC,
-    bad: "matchConditions:\n- {name: not leases, expression: 'true'}\nvalidations: [{expression: 'true'}]",
-    good: "matchConditions:\n- {name: not-leases, expression: 'true'}\nvalidations: [{expression: 'true'}]";
 }
 
 const IDENTIFIER: Pattern = Pattern {
@@ -59,43 +46,6 @@ const API_VERSION: Pattern = Pattern {
     fault: "is not an API version",
     advice: "write a version or a group and a version, such as `example.com/v1`",
 };
-
-/// The schemas of `request` and `namespaceObject`.
-static SCHEMAS: LazyLock<Vec<Schema>> = LazyLock::new(|| {
-    let source = Document::parse(include_str!("variables.yaml")).unwrap_or_default();
-    let read = |name: &str| source.first().and_then(|source| source.root().find(name));
-    let shared =
-        ["kind", "resource"].map(|name| (name, read(name).map(|node| Arc::new(Schema::read(node, &|_| None)))));
-    let resolve = |wanted: &str| shared.iter().find(|(name, _)| *name == wanted)?.1.clone();
-    ["request", "namespaceObject"].into_iter().filter_map(|name| Some(Schema::read(read(name)?, &resolve))).collect()
-});
-
-/// The last is `authorizer`, which a message may not use.
-fn globals(has_parameters: bool) -> Vec<(&'static str, Type<'static>)> {
-    let dynamic =
-        ["object", "oldObject"].into_iter().chain(has_parameters.then_some("params")).map(|name| (name, Type::Dyn));
-    let typed = ["request", "namespaceObject"].into_iter().zip(SCHEMAS.iter().map(Type::Object));
-    dynamic.chain(typed).chain([("authorizer", Type::Named("Authorizer"))]).collect()
-}
-
-/// Checks the `matchConditions` of a webhook.
-pub(crate) fn check_match_conditions(cx: &mut Context, conditions: Node) {
-    if !conditions.is_empty() {
-        match_conditions(cx, conditions, &globals(false));
-    }
-}
-
-fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type)]) {
-    cx.at_most(&CONDITION, conditions, MOST_CONDITIONS);
-    for condition in conditions.items() {
-        cx.text(&CONDITION, condition.get("name"), Format::Qualified);
-        if is_written(cx, &CONDITION, condition.get("expression")) {
-            let declarations = Declarations { globals, variables: None, minor: release_for(cx) };
-            compile(cx, condition.get("expression"), declarations, &[Type::BOOL], |_| ());
-        }
-    }
-    cx.unique_text(&CONDITION, "the name", each(conditions, "name"));
-}
 
 pub(in crate::rules::custom) fn check_policy(cx: &mut Context, spec: Node) {
     cx.choice_if_set(&POLICY, spec.get("failurePolicy"), &["Fail", "Ignore"]);

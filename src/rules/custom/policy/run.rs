@@ -11,8 +11,8 @@ use crate::cel::{self, Evaluator, Meter, Program, Scope, Stop};
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Finding, Rule};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{each, has};
-use crate::rules::custom::expression::{ASK_THE_CLUSTER, one_line, shown};
+use crate::rules::expect::{each, has};
+use crate::rules::expression::{ASK_THE_CLUSTER, one_line, shown};
 
 pub(super) struct Run<'a> {
     pub policy: &'a Document,

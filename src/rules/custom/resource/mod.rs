@@ -18,8 +18,8 @@ use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
 use crate::document::{Document, Node, Segment, split_api_version};
 use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
-use crate::rules::builtin::expect::{Expect, either};
 use crate::rules::builtin::update;
+use crate::rules::expect::{Expect, either};
 use crate::rules::{Context, decode, metadata};
 use crate::schema::Schema;
 use crate::schema::names::Format;
@@ -156,7 +156,12 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
         nulls::drop_as_applied(schema, object, old.root());
     }
     if !schema.fill(object) {
-        super::expression::unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
+        crate::rules::expression::unevaluated(
+            cx,
+            object.root(),
+            "this object",
+            &Stop::Unknown("its defaults are too large"),
+        );
         return;
     }
     pruning::prune(cx, schema, object);

@@ -7,7 +7,7 @@ use super::history::children;
 use crate::document::{Document, Node, NodeId};
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::builtin::expect::subject;
+use crate::rules::expect::subject;
 use crate::schema::{Schema, SchemaType};
 
 rules! {

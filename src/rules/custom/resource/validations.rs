@@ -6,7 +6,7 @@ use crate::cel::{self, Evaluator, Meter, Scope, Shape, Stop, Value};
 use crate::document::Node;
 use crate::finding::{Finding, rules};
 use crate::rules::Context;
-use crate::rules::custom::expression::{one_line, shown, unevaluated};
+use crate::rules::expression::{one_line, shown, unevaluated};
 use crate::schema::{Schema, SchemaType, Validation};
 
 rules! {

@@ -6,7 +6,7 @@ use super::{QUEUE_SPEC, ratchet};
 use crate::cel::Meter;
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Severity, rules};
-use crate::rules::builtin::expect::{repeats, subject};
+use crate::rules::expect::{repeats, subject};
 use crate::rules::{Context, decode};
 use crate::schema::{ListType, Schema, SchemaType};
 

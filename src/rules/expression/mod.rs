@@ -1,11 +1,13 @@
-//! What CRDs and policies share about their CEL expressions: compiling them, and saying why one has no answer.
+//! What all rules on CEL expressions share: compiling one, and saying why it has no answer.
+
+pub(super) mod conditions;
 
 use crate::cel::{self, Checked, Declarations, Invalid, Stop, Type};
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Rule, Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::builtin::expect::{Expect, subject};
-use crate::rules::builtin::syntax::Pattern;
+use crate::rules::expect::{Expect, subject};
+use crate::rules::syntax::Pattern;
 
 pub(super) const ASK_THE_CLUSTER: &str = "ask the cluster, with `kubectl apply --dry-run=server`";
 
@@ -57,7 +59,7 @@ pub(super) fn compile<T>(
 }
 
 /// For an expression whose variables have types that only the server knows.
-pub(in crate::rules) fn check_syntax_only(cx: &mut Context, node: Node) {
+pub(super) fn check_syntax_only(cx: &mut Context, node: Node) {
     match cel::compiled(node.str()).syntax_fault() {
         Some(invalid) if invalid.is_certain => refuse(cx, node, invalid),
         _ => _ = unevaluated(cx, node, &subject(node), &Stop::UNSUPPORTED),
