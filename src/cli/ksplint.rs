@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use super::options::{CheckOptions, ReportOptions};
-use super::{Outcome, explain};
+use super::{Outcome, explain, heap};
 use crate::check::{Options, Session, Shard};
 use crate::report::Format;
 
@@ -67,6 +67,7 @@ pub fn ksplint() -> ExitCode {
 }
 
 fn check(arguments: &Check) -> Outcome {
+    heap::grow_in_large_steps();
     let options = Options { shard: arguments.shard, ..arguments.options.resolve()? };
     let (format, fail_on) = (arguments.report.format, arguments.report.fail_on(&options.config));
     let mut session = Session::open(options)?;

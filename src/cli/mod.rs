@@ -1,6 +1,7 @@
 //! The two command lines. The binaries only call [`ksplint`] and `ksp`.
 
 mod explain;
+mod heap;
 #[cfg(feature = "ksp")]
 mod ksp;
 mod ksplint;
