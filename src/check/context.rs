@@ -33,7 +33,7 @@ impl Context {
     pub fn gather(inputs: &[Input], mut state: Vec<Held>, repository: Repository, options: &Options) -> Context {
         let is_wanted = |object: &Document| is_held(object) || substitutes(object);
         let (mut held, substituting): (Vec<Held>, _) =
-            from_inputs(inputs, &[CRD, "Namespace", POLICY, MUTATING_POLICY, FLUX_GROUP], is_wanted)
+            from_inputs(inputs, &[CRD, "Namespace", "AdmissionPolicy", FLUX_GROUP], is_wanted)
                 .into_iter()
                 .partition(|(_, object)| is_held(object));
         let allow_placeholders =

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::overlays::{self, Overlay};
 use super::read::{Reader, Reading};
 use super::refs::{self, Facts};
-use super::{Input, Object, Session, fission, malformed};
+use super::{FILES_PER_TASK, Input, Object, Session, fission, malformed};
 use crate::admission::admit_with_every_rule;
 use crate::cluster::Cluster;
 use crate::config::UnknownKinds;
@@ -61,14 +61,19 @@ impl Session {
     }
 
     fn pass(&self) -> (Report, Vec<Facts>, Vec<(GroupKind, Diagnostic)>) {
-        let files = self.inputs.par_iter().enumerate().fold(Reading::default, |all, (index, input)| {
-            all.merge(guarded(&input.source.name, || self.judge_file(index, input)))
-        });
+        let files = self
+            .inputs
+            .par_iter()
+            .with_max_len(FILES_PER_TASK)
+            .enumerate()
+            .fold(Reading::default, |all, (index, input)| {
+                all.merge(guarded(&input.source.name, || self.judge_file(index, input)))
+            });
         let builds = self
             .overlays
             .par_iter()
             .map(|overlay| guarded(overlay.closure.top().folder(), || self.judge_build(overlay)));
-        let Reading { report, collected, .. } = files.chain(builds).reduce(Reading::default, Reading::merge);
+        let Reading { report, collected, .. } = Reading::join(files.chain(builds).collect());
         let mut unknown = Vec::new();
         // Written so that the facts stay in the memory that the notes had.
         let facts = collected.into_iter().filter_map(|note| match note {

@@ -43,6 +43,9 @@ use crate::sources::git::GitError;
 use crate::sources::{self, Entry, ReadError, Site, Source};
 use crate::version::Version;
 
+/// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
+const FILES_PER_TASK: usize = 256;
+
 /// What a run is asked to do, with flags and `.ksp.yaml` already weighed against each other.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -132,7 +135,7 @@ impl Session {
             }
             Err(error) => Either::Right((entry, error)),
         };
-        let entries = std::mem::take(&mut listing.entries).into_par_iter().enumerate();
+        let entries = std::mem::take(&mut listing.entries).into_par_iter().with_max_len(FILES_PER_TASK).enumerate();
         let (mut inputs, unread): (Vec<Input>, Vec<_>) = entries.partition_map(read);
         for (entry, error) in unread {
             match error {

@@ -40,6 +40,12 @@ impl<T> Reading<T> {
         Report { skipped: [(why, 1)].into(), ..Report::default() }.into()
     }
 
+    /// All of `parts`, in order, with each item moved only once.
+    pub fn join(parts: Vec<Reading<T>>) -> Reading<T> {
+        let collected = Vec::with_capacity(parts.iter().map(|part| part.collected.len()).sum());
+        parts.into_iter().fold(Reading { collected, ..Reading::default() }, Reading::merge)
+    }
+
     pub fn merge(mut self, mut other: Reading<T>) -> Reading<T> {
         self.report.append(other.report);
         self.collected.append(&mut other.collected);
@@ -66,7 +72,7 @@ impl Reader<'_> {
             let Some(diagnostic) = malformed::wide_text(source) else { return Reading::skipped(Skip::NotManifest) };
             return Report { diagnostics: vec![diagnostic], files: vec![source.clone()], ..Report::default() }.into();
         }
-        if mentions("#@") && classify::is_ytt_template(&source.text) {
+        if classify::is_ytt_template(&source.text) {
             return Reading::skipped(Skip::Template);
         }
         let read_piece = |mut reading: Reading<T>, piece| {

@@ -62,8 +62,12 @@ impl<'a> Node<'a> {
     }
 
     /// [`get`](Node::get) along a path of keys joined by dots.
-    pub fn dig(self, path: &'a str) -> Node<'a> {
-        path.split('.').fold(self, Node::get)
+    pub fn dig(mut self, mut path: &'a str) -> Node<'a> {
+        // By bytes, since setting up `split` takes longer than looking up a key.
+        while let Some(dot) = path.bytes().position(|byte| byte == b'.') {
+            (self, path) = (self.get(&path[..dot]), &path[dot + 1..]);
+        }
+        self.get(path)
     }
 
     /// What the node holds.

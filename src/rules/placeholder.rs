@@ -17,7 +17,7 @@ pub(crate) const ADVICE: &str = "if `${...}` is filled in before the apply, pass
 
 /// Whether `text` has a `${` with a variable's name after it.
 pub(crate) fn is_in(text: &str) -> bool {
-    text.match_indices("${").any(|(at, _)| text[at + 2..].starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
+    text.as_bytes().windows(3).any(|bytes| matches!(bytes, [b'$', b'{', b'a'..=b'z' | b'A'..=b'Z' | b'_']))
 }
 
 /// Gathers the nodes below `node` that have a placeholder in their key or their value.

@@ -191,7 +191,9 @@ fn is_in_outer_braces(text: &str, key: &str) -> bool {
 
 /// Whether a text is a template of ytt, which is valid YAML whose values are still in its comments.
 pub(crate) fn is_ytt_template(text: &str) -> bool {
-    ["#@ load(", "#@ data.values", "#@data/", "#@overlay/"].iter().any(|mark| text.contains(mark))
+    const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];
+    memchr::memchr_iter(b'@', text.as_bytes())
+        .any(|at| text[..at].ends_with('#') && AFTER_THE_MARK.iter().any(|word| text[at + 1..].starts_with(word)))
 }
 
 /// Whether sops has encrypted the document.

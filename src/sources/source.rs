@@ -46,7 +46,7 @@ impl Source {
     /// The content of the file at `name`, or of standard input for `-`.
     pub fn bytes(name: &Path) -> Result<Vec<u8>, ReadError> {
         let (mut bytes, most) = (Vec::new(), MAX_BYTES as u64);
-        if name == "-" {
+        if name.as_os_str() == "-" {
             io::stdin().lock().take(most + 1).read_to_end(&mut bytes)?;
         } else {
             let file = std::fs::File::open(name)?;
@@ -70,7 +70,7 @@ impl Source {
     }
 
     pub fn is_stdin(&self) -> bool {
-        self.name == Path::new("-")
+        self.name.as_os_str() == "-"
     }
 
     fn lines(&self) -> &Lines {

@@ -173,9 +173,9 @@ fn or_dot(path: &Path) -> &Path {
 }
 
 pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {
-    Path::new(name)
-        .extension()
-        .is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+    let name = name.as_encoded_bytes();
+    let ends_in = |end: &[u8]| name.len() > end.len() && name[name.len() - end.len()..].eq_ignore_ascii_case(end);
+    ends_in(b".yaml") || ends_in(b".yml") || ends_in(b".json")
 }
 
 /// `Path::join` would leave as much room again, which counts over many files.

@@ -125,7 +125,8 @@ fn bindings<'a>(
     cx: &Context<'a>,
     binding_kind: &'static str,
 ) -> impl Iterator<Item = (&'a Document, Option<&'a Document>)> + use<'a> {
-    let (cluster, origin, policy_kind) = (cx.cluster, cx.request.origin, binding_kind.trim_end_matches("Binding"));
+    let (cluster, origin, policy_kind) =
+        (cx.cluster, cx.request.origin, binding_kind.strip_suffix("Binding").unwrap_or_default());
     let policy_of = move |binding: &Document| cluster.object(GROUP, policy_kind, policy_name(binding), origin);
     cluster.objects_of(GROUP, binding_kind, origin, |_| true).map(move |binding| (binding, policy_of(binding)))
 }
