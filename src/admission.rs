@@ -53,7 +53,7 @@ fn admit_builtin(cx: &mut Context, kind: &'static Kind, object: &mut Document, m
         decode::object(cx, object, kind.shape);
         if let Some(old) = &mut old {
             // What is wrong with the old object is not this manifest's fault.
-            decode::object(&mut Context::new(cx.request, cx.cluster), old, kind.shape);
+            decode::object(&mut cx.scratch(), old, kind.shape);
         }
     }
     if object.is_secret() {

@@ -92,7 +92,7 @@ pub(super) fn one_line(text: &str) -> String {
 /// The release whose functions an expression may use. One that is already stored may use those of the cluster's own
 /// release too, and an update gets the benefit of that doubt.
 pub(super) fn release_for(cx: &Context) -> u8 {
-    cx.cluster.version().minor() + u8::from(cx.request.old_object.is_some())
+    cx.cluster.version().minor() + u8::from(cx.is_update())
 }
 
 /// Requires an expression that is more than blanks.

@@ -92,7 +92,7 @@ fn was_applied(cx: &Context, old: Node) -> bool {
     if update::is_stored(old.document()) {
         return true;
     }
-    let mut trial = Context::new(cx.request, cx.cluster);
+    let mut trial = cx.scratch();
     check(&mut trial, old, None);
     trial.findings.iter().all(|finding| finding.severity != Severity::Error)
 }

@@ -98,7 +98,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
     }
 
     fn default(&mut self, default: Node, schema: &Schema, rules_compile: bool) {
-        let (inner, meter) = (&mut Context::new(self.cx.request, self.cx.cluster), self.meter);
+        let (inner, meter) = (&mut self.cx.scratch(), self.meter);
         let is_in_metadata = std::iter::successors(default.parent(), |node| node.parent()).any(is_embedded_metadata);
         if !is_in_metadata {
             resource::unknown_fields(inner, schema, default);

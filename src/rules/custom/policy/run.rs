@@ -53,7 +53,7 @@ impl Run<'_> {
             return self.once(cx, target, None);
         }
         // What is found borrows from the context, so the search gets one that nothing is reported to.
-        let lookup = Context::new(cx.request, cx.cluster);
+        let lookup = cx.scratch();
         match parameters::find(&lookup, target, kind, reference) {
             Ok(all) => {
                 for manifest in all {

@@ -174,7 +174,7 @@ pub(super) fn judge(cx: &mut Context, served: &Served, object: &mut Document, mu
             old.remove(old.root_id(), "status");
         }
         schema.fill(old);
-        pruning::prune(&mut Context::new(cx.request, cx.cluster), schema, old);
+        pruning::prune(&mut cx.scratch(), schema, old);
     }
     // Rules are written for one version, and only the cluster can convert what is still in another.
     let is_unconverted = old.as_deref().is_some_and(|old| old.api_version() != object.api_version());

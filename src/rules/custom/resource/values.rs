@@ -36,7 +36,7 @@ pub(in crate::rules::custom) fn check(
         let from = cx.findings.len();
         cx.findings.extend(duplicates);
         // One repeat anywhere in the stored object excuses all of them.
-        let stored = &mut Context::new(cx.request, cx.cluster);
+        let stored = &mut cx.scratch();
         if old.is_some_and(|old| {
             !Validator::run(stored, meter, |validator| validator.value(schema, old, None)).is_empty()
         }) {
@@ -109,7 +109,7 @@ impl Validator<'_, '_> {
 
     /// Why `node` does not meet a branch, if it does not. A branch that cannot be judged is reported.
     fn fault(&mut self, branch: &Schema, node: Node, old: Option<Node>) -> Option<String> {
-        let mut trial = Context::new(self.cx.request, self.cx.cluster);
+        let mut trial = self.cx.scratch();
         Validator::run(&mut trial, self.meter, |validator| validator.keywords(branch, node, old));
         self.cx.findings.extend(trial.findings.extract_if(.., |finding| finding.is_unchecked()));
         trial.findings.into_iter().find(|finding| finding.severity == Severity::Error).map(|finding| finding.message)
