@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::document::Quantity;
-use crate::rules::secret::{key_file::KeyFile, message::Message};
-use crate::schema::pattern::{self, Alphabet, Dialect};
+use crate::go::Quantity;
+use crate::go::regexp::{self, Alphabet, Dialect};
+use crate::sealed::key_file::KeyFile;
+use crate::sealed::message::Message;
 use crate::secrets::stored::{Plan, Stored};
 use crate::{Cluster, Document, Request, yaml};
 

@@ -7,24 +7,31 @@
 //! an admission webhook.
 
 mod admission;
+mod builders;
+mod cache;
 mod cel;
 mod check;
 pub mod cli;
+#[cfg(feature = "ksp")]
+mod client;
 mod cluster;
 mod config;
 mod document;
+mod files;
 mod finding;
 #[cfg(all(fuzzing, feature = "ksp"))]
 pub mod fuzz;
+mod go;
+mod merge;
 mod report;
 mod request;
 mod rules;
 mod schema;
+mod sealed;
 #[cfg(feature = "ksp")]
 pub mod secrets;
 #[cfg(feature = "ksp")]
 pub mod serve;
-mod sources;
 mod version;
 mod yaml;
 

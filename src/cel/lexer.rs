@@ -1,7 +1,7 @@
 //! The tokens of a CEL expression.
 
 use super::syntax::Invalid;
-use crate::schema::go;
+use crate::go;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {

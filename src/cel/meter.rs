@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 
 use super::stop::Stop;
-use crate::schema::pattern::{self, PatternError};
+use crate::go::regexp::{self, PatternError};
 
 /// The server cancels an expression that costs more than this.
 const SERVER_COST_LIMIT: u64 = 1_000_000;
@@ -78,8 +78,8 @@ impl Meter {
     /// object, whether or not the pattern was cached, so that a verdict never depends on what was judged before.
     pub fn search<T>(&self, source: &str, text: &str, search: impl FnOnce(&Regex) -> T) -> Result<T, Stop> {
         self.read(source.len())?;
-        let alphabet = pattern::alphabet(source, text);
-        let compiled = pattern::compiled(source, alphabet);
+        let alphabet = regexp::alphabet(source, text);
+        let compiled = regexp::compiled(source, alphabet);
         let paid_for = &mut self.patterns.borrow_mut()[alphabet as usize];
         if !paid_for.contains(source) {
             paid_for.insert(source.into());

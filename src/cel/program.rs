@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::parser;
 use super::syntax::{Invalid, Tree};
-use crate::schema::cache::Cache;
+use crate::cache::Cache;
 
 /// A generous guess at the bytes of an entry, and at those of its tree for each byte of the source.
 const ENTRY_WEIGHT: usize = 256;

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::repository::{Repository, objects_in};
 use super::{Held, Input, Options};
+use crate::builders::kustomize::Role;
 use crate::cluster::Cluster;
 use crate::document::Document;
-use crate::sources::kustomize::Role;
 
 const CRD: &str = "CustomResourceDefinition";
 const POLICY: &str = "ValidatingAdmissionPolicy";

@@ -102,7 +102,7 @@ fn ids_are_unique_and_well_formed() {
     let rules = catalog();
     assert_eq!(rules.windows(2).find(|pair| pair[0].id == pair[1].id).map(|pair| pair[0].id), None);
     for rule in rules {
-        let is_word = |word: &str| crate::schema::names::Format::Label.accepts(word);
+        let is_word = |word: &str| crate::go::names::Format::Label.accepts(word);
         assert!(rule.id.split_once('/').is_some_and(|(family, name)| is_word(family) && is_word(name)), "{}", rule.id);
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::{Input, Object};
 use crate::config::Config;
 use crate::document::Document;
+use crate::files::classify::{Class, classify};
+use crate::files::{self, Source};
 use crate::report::Diagnostic;
-use crate::rules::custom::fission::spec;
-use crate::sources::classify::{Class, classify};
-use crate::sources::{self, Source};
+use crate::rules::fission::spec;
 use crate::yaml;
 
 /// The class of a document in a spec folder, where the `kind` alone counts.
@@ -37,7 +37,7 @@ pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
         in_specs.map(|input| (input.source.origin.as_path(), &input.source)).collect();
     let mut diagnostics = Vec::new();
     for folder in folders {
-        let entries = sources::walk(&[folder.to_owned()], &Config::default()).entries;
+        let entries = files::walk(&[folder.to_owned()], &Config::default()).entries;
         let entries = entries.iter().filter(|entry| entry.site.fission_specs.as_deref() == Some(folder));
         let open = |origin: &Path| {
             own.get(origin).map(|&source| source.clone()).or_else(|| Source::read_found(origin).map(Arc::new))

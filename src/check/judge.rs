@@ -11,15 +11,15 @@ use super::read::{Reader, Reading};
 use super::refs::{self, Facts};
 use super::{FILES_PER_TASK, Input, Object, Session, fission, malformed};
 use crate::admission::admit_with_every_rule;
+use crate::builders::kustomize::Role;
 use crate::cluster::Cluster;
 use crate::config::UnknownKinds;
 use crate::document::{Document, FieldPath, Span};
+use crate::files::classify;
 use crate::finding::{Finding, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Place, Report};
 use crate::request::{Operation, Request};
-use crate::rules::api;
-use crate::sources::classify;
-use crate::sources::kustomize::Role;
+use crate::rules::common::api;
 
 rules! {
     /// sops has encrypted this document, so its values cannot be judged. It does not count as a plain Secret.

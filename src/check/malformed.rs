@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Object;
 use crate::document::{Document, Duplicate, Node, Span, quoted};
+use crate::files::{Entry, Source, classify};
 use crate::finding::{Finding, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Place, Visible};
-use crate::rules::decode::closest;
-use crate::rules::placeholder;
+use crate::rules::common::decode::closest;
+use crate::rules::common::placeholder;
 use crate::schema::builtin;
-use crate::sources::{Entry, Source, classify};
 use crate::yaml::{self, SyntaxError};
 
 rules! {

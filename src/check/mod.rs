@@ -36,11 +36,11 @@ pub(crate) use state::load_cluster;
 
 use crate::config::{Config, ConfigError, UnknownKinds};
 use crate::document::Document;
+use crate::files::git::GitError;
+use crate::files::{self, Entry, ReadError, Site, Source};
 use crate::finding::Rule;
 use crate::report::Report;
-use crate::rules::decode::closest;
-use crate::sources::git::GitError;
-use crate::sources::{self, Entry, ReadError, Site, Source};
+use crate::rules::common::decode::closest;
 use crate::version::Version;
 
 /// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
@@ -92,7 +92,7 @@ struct Input {
     source: Arc<Source>,
     site: Site,
     /// What the file is to the kustomizations that use it, if any does.
-    role: Option<sources::kustomize::Role>,
+    role: Option<crate::builders::kustomize::Role>,
     /// False for a file outside the paths, which takes part only through a build.
     is_listed: bool,
     /// It lies beside a kustomization that does not use it, and looks like a patch or is commented out there.
@@ -122,7 +122,7 @@ impl Session {
     /// Reads the files, builds the kustomizations, and gathers what the cluster holds.
     pub fn open(options: Options) -> Result<Session, Error> {
         check_rule_ids(&options.config)?;
-        let mut listing = sources::walk(&options.paths, &options.config);
+        let mut listing = files::walk(&options.paths, &options.config);
         let mut opening = Report {
             skipped: std::mem::take(&mut listing.skipped),
             failures: std::mem::take(&mut listing.failures),

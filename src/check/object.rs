@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::builders::kustomize::{Layers, Role};
 use crate::document::{Document, FieldPath, Node, Segment, Span};
+use crate::files::{Source, from_here};
 use crate::finding::Finding;
 use crate::report::{Diagnostic, Identity, Place, Visible};
-use crate::sources::kustomize::{Layers, Role};
-use crate::sources::{Source, from_here};
 use crate::yaml;
 
 #[derive(Clone)]

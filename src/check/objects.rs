@@ -22,7 +22,7 @@ impl Session {
                     reading.collected.push(object);
                 })
             }
-            None => Reading::skipped(crate::sources::Skip::UnusedPart),
+            None => Reading::skipped(crate::files::Skip::UnusedPart),
             Some(_) => Reading::default(),
         };
         let Reading { mut report, collected: mut objects, .. } =

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::previous::{Key, Previous};
 use super::repository::Repository;
 use super::{Input, Object, Options};
+use crate::builders::kustomize::{self, Closure, Failure, Graph, Layers, Role, Trouble};
 use crate::document::{Document, FieldPath, Span};
+use crate::files::{Site, Source, from_here};
 use crate::finding::{Finding, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Report};
-use crate::sources::kustomize::{self, Closure, Failure, Graph, Layers, Role, Trouble};
-use crate::sources::{Site, Source, from_here};
 
 rules! {
     /// kustomize could not build a kustomization, so nothing of it can be applied. kustomize's own message is passed

@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use super::moves::successor;
 use super::overlays::Overlay;
 use super::{Error, Held, Input, Object, Options};
+use crate::builders::kustomize::{self, Closure, Graph};
 use crate::cluster::Namesakes;
 use crate::document::Document;
-use crate::sources::git::Revision;
-use crate::sources::kustomize::{self, Closure, Graph};
-use crate::sources::{Source, classify};
+use crate::files::git::Revision;
+use crate::files::{Source, classify};
 use crate::yaml;
 
 /// Group, kind, namespace and name.
@@ -94,7 +94,7 @@ impl Previous {
             overlays.iter().flat_map(|overlay| overlay.closure.files()).map(|(path, _)| path).collect();
         let named: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
         let is_manifest = |path: &Path| {
-            (named.contains(path) || crate::sources::has_manifest_extension(path.as_os_str())) && !parts.contains(path)
+            (named.contains(path) || crate::files::has_manifest_extension(path.as_os_str())) && !parts.contains(path)
         };
         let mut touched: Vec<&Path> =
             changed.iter().map(PathBuf::as_path).filter(|path| unchanged.remove(*path) && is_manifest(path)).collect();

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::{Input, Object, fission, malformed};
 use crate::document::Document;
+use crate::files::Skip;
+use crate::files::classify::{self, Class};
 use crate::report::{Diagnostic, Report};
-use crate::sources::Skip;
-use crate::sources::classify::{self, Class};
 use crate::yaml::{self, Parsed, Piece};
 
 /// A file with more documents than this is shared among the threads.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Error, Held, Input};
 use crate::config::Config;
 use crate::document::Document;
-use crate::sources::{self, Entry, Listing, Source, classify};
+use crate::files::{self, Entry, Listing, Source, classify};
 use crate::yaml;
 
 /// The git repository around the checked files, which is listed only if something has to be looked up in it.
@@ -27,7 +27,7 @@ impl Repository {
     pub fn around(listing: &Listing, inputs: &[Input], config: &Config) -> Result<Repository, Error> {
         let here = std::env::current_dir()?;
         let start = inputs.first().map_or(here.as_path(), |input| &input.source.origin);
-        let git = sources::repository_root(start);
+        let git = files::repository_root(start);
         let root = git.unwrap_or(&here).to_owned();
         let is_covered = listing.covers(&root) || !start.starts_with(&root);
         Ok(Repository { is_git: git.is_some(), is_covered, root, config: config.clone(), entries: OnceLock::new() })
@@ -39,7 +39,7 @@ impl Repository {
             if self.is_covered {
                 Vec::new()
             } else {
-                sources::walk(std::slice::from_ref(&self.root), &self.config).entries
+                files::walk(std::slice::from_ref(&self.root), &self.config).entries
             }
         })
     }

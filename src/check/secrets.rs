@@ -5,16 +5,16 @@ use std::sync::OnceLock;
 
 use crate::config::{Config, SecretRule};
 use crate::document::{Document, Node, decode_base64, quoted};
+use crate::files::from_here;
 use crate::finding::{Finding, Scaffold, Severity, rules};
 use crate::report::count;
-use crate::rules::secret::key_file::{KeyFile, PublicKey};
-use crate::rules::secret::message::Message;
-use crate::rules::secret::packets::KeyId;
-use crate::rules::secret::recipients::Source;
 use crate::rules::secret::{
     DONE, ENCRYPTED_EXAMPLE, LAST_APPLIED, SECRET, example, is_ciphertext, is_sealed, marker, values,
 };
-use crate::sources::from_here;
+use crate::sealed::key_file::{KeyFile, PublicKey};
+use crate::sealed::message::Message;
+use crate::sealed::packets::KeyId;
+use crate::sealed::recipients::Source;
 
 rules! {
     /// A Secret's values stand in the file unencrypted. Base64 is no encryption.

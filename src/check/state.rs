@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Error, Held};
 use crate::document::{Document, Span};
-use crate::sources::{self, Entry, Source, classify};
+use crate::files::{self, Entry, Source, classify};
 use crate::yaml::{self, Piece, SyntaxError};
 
 /// Every object under `paths`. A broken document is passed over only if it was not named and is surely no manifest.
@@ -26,7 +26,7 @@ pub(crate) fn load_cluster(version: crate::Version, paths: &[PathBuf]) -> Result
 
 /// `must_parse` is asked about the text of each broken document.
 fn read_all(paths: &[PathBuf], must_parse: fn(&str) -> bool) -> Result<Vec<Held>, Error> {
-    let listing = sources::walk_all(paths);
+    let listing = files::walk_all(paths);
     if let Some(failure) = listing.failures.first() {
         return Err(Error::State(failure.clone()));
     }

@@ -9,7 +9,6 @@ mod change;
 mod json;
 mod node;
 mod path;
-mod quantity;
 mod shown;
 
 use std::collections::HashMap;
@@ -21,7 +20,6 @@ pub(crate) use change::New;
 pub use node::{Node, Value};
 pub use path::FieldPath;
 pub(crate) use path::{PathSet, Segment};
-pub(crate) use quantity::Quantity;
 pub(crate) use shown::quoted;
 
 /// Maps with more entries than this get a hash index, so that no rule is quadratic in a map's size.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Visible, printable};
 use crate::document::{Document, Span};
+use crate::files::Source;
 use crate::finding::Finding;
-use crate::sources::Source;
 
 /// A stretch of a file.
 #[derive(Clone, Debug)]

@@ -20,8 +20,8 @@ pub(crate) use text::{count, printable};
 pub(crate) use visible::Visible;
 
 use crate::config::FailOn;
+use crate::files::{Skip, Source};
 use crate::finding::Severity;
-use crate::sources::{Skip, Source};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::document::{Document, Node, Span, Style};
-use crate::schema::names::Format;
+use crate::go::names::Format;
 
 /// What may be shown of a finding's file.
 #[derive(Clone, Debug)]

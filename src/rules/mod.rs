@@ -1,21 +1,16 @@
 //! The rules. Each is a plain function, with its id and explanation declared beside it.
-//!
-//! [`expect`], [`syntax`], [`expression`] and [`lookup`] are what rules are written with. [`api`], [`decode`], [`metadata`],
-//! [`placeholder`] and [`size`] apply to every object, and the other modules to some kinds.
 
-pub(crate) mod api;
 pub(crate) mod builtin;
+pub(crate) mod common;
+mod crd;
 pub(crate) mod custom;
-pub(crate) mod decode;
-mod expect;
-mod expression;
-mod lookup;
-pub(crate) mod metadata;
-pub(crate) mod placeholder;
+pub(crate) mod fission;
+mod kit;
+mod policy;
 pub(crate) mod secret;
-pub(crate) mod size;
-mod syntax;
 
+use self::common::{api, decode, metadata, placeholder, size};
+use self::kit::expression;
 use crate::cluster::Cluster;
 use crate::document::{Document, FieldPath, Node};
 use crate::finding::{Finding, Rule};

@@ -2,8 +2,9 @@
 
 use std::net::Ipv6Addr;
 
-use super::go::{self, SECOND, split_digits, url::Url};
-use super::names::Format;
+use crate::go::names::Format;
+use crate::go::url::Url;
+use crate::go::{self, SECOND, split_digits};
 
 /// Which of the digits of a UUID tell its version and its variant.
 const UUID_VERSION: usize = 12;

@@ -8,8 +8,8 @@ use super::patch::{Owner, Patch};
 use super::tree::{Opener, Tree, blame};
 use crate::check::Object;
 use crate::document::{Document, Node, decode_base64, quoted};
+use crate::files::classify;
 use crate::rules::secret::LAST_APPLIED;
-use crate::sources::classify;
 
 /// Where the Secrets are that a cluster holds.
 pub(crate) trait Store {

@@ -8,8 +8,8 @@ use super::gpg::{self, DecryptError, Encryptor, Plaintext, Readers, Recipient};
 use super::stored::{Problem, Secret};
 use super::workflow::{Cipher, Job, Planned, Rewritten};
 use super::{Failure, Gpg, Observer};
-use crate::rules::secret::packets::KeyId;
-use crate::rules::secret::recipients::Source;
+use crate::sealed::packets::KeyId;
+use crate::sealed::recipients::Source;
 
 /// The keys of one run. Each is looked up once, and each set of recipients gets one session key.
 pub(crate) struct Keys<'a> {

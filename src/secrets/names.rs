@@ -4,7 +4,7 @@ use crate::document::{Document, quoted};
 
 /// Whether a Secret can have this key.
 pub(crate) fn is_key(key: &str) -> bool {
-    crate::schema::names::Format::ConfigKey.accepts(key)
+    crate::go::names::Format::ConfigKey.accepts(key)
 }
 
 /// A key from the command line, as it may be shown. Whoever writes `KEY=value` has typed a secret.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::document::{Document, Node, encode_base64};
-use crate::rules::secret::packets::leading_base64;
 use crate::rules::secret::{INJECT, LAST_APPLIED, marker};
+use crate::sealed::packets::leading_base64;
 
 /// The part of a Secret that a change is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,9 @@ use super::Failure;
 use super::run::fail_on;
 use super::tree::{Opener, Tree};
 use crate::document::Document;
+use crate::files::Skip;
 use crate::report::count;
 use crate::rules::secret::is_sealed;
-use crate::sources::Skip;
 
 impl Tree {
     /// Decrypts every Secret and, with `judges`, adds the findings on the decrypted objects to the report.

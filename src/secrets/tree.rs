@@ -10,10 +10,10 @@ use super::{Failure, Gpg, Injectors, Observer};
 use crate::check::{Object, Options, Session};
 use crate::config::Config;
 use crate::document::{Document, FieldPath, quoted};
+use crate::files::classify;
 use crate::finding::{Finding, Severity};
 use crate::report::{Place, Report};
 use crate::rules::secret::{GPG, UNMARKED, is_ciphertext, marker, values};
-use crate::sources::classify;
 
 pub(crate) struct Tree {
     pub(super) session: Session,

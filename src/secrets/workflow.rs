@@ -7,9 +7,9 @@ use super::gpg::{DecryptError, Plaintext};
 use super::names::without_value;
 use super::stored::{Entry, Format, Plan, Problem, Secret, Stored};
 use crate::document::encode_base64;
-use crate::rules::secret::message::{Flaw, Message};
-use crate::rules::secret::packets::{KeyId, leading_base64};
 use crate::rules::secret::{DONE, GPG, is_ciphertext};
+use crate::sealed::message::{Flaw, Message};
+use crate::sealed::packets::{KeyId, leading_base64};
 
 /// The keys for one file. An error of `encrypt` completes "the value of KEY ...".
 pub(crate) trait Cipher {

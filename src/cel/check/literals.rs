@@ -5,7 +5,7 @@ use crate::cel::library;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::syntax::{Element, Expr, Form, Invalid};
-use crate::schema::pattern::{self, Dialect};
+use crate::go::regexp::{self, Dialect};
 
 impl<'a> Checked<'a> {
     /// The items of a list literal must all have one type, except in the arguments of `format`.
@@ -37,7 +37,7 @@ impl<'a> Checked<'a> {
     fn fault_of_call(&self, name: &str, arguments: &[Expr]) -> Option<String> {
         match (name, arguments) {
             ("matches" | "find" | "findAll", [_, source, ..]) => {
-                let fault = pattern::fault(source.as_str()?, Dialect::Perl)?;
+                let fault = regexp::fault(source.as_str()?, Dialect::Perl)?;
                 Some(format!("the regular expression is invalid: it has {fault}"))
             }
             (

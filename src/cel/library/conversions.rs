@@ -6,7 +6,7 @@ use super::{Answer, Opaque, time};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::Value;
-use crate::schema::go::{self, SECOND};
+use crate::go::{self, SECOND};
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     use Value::{Bool, Bytes, Double, Duration, Int, Str, Timestamp, Uint};

@@ -4,7 +4,7 @@ use super::conversions::to_string;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{List, Value};
-use crate::schema::go::split_digits;
+use crate::go::split_digits;
 
 const DEFAULT_PRECISION: usize = 6;
 const GREATEST_PRECISION: usize = 100;

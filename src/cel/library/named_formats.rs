@@ -3,8 +3,8 @@
 use super::{Answer, Opaque};
 use crate::cel::meter::Meter;
 use crate::cel::value::Value;
+use crate::go::names::Format;
 use crate::schema::formats;
-use crate::schema::names::Format;
 
 const NAMED_FORMATS: [&str; 13] = [
     "dns1123Label",

@@ -8,7 +8,7 @@ use super::{Answer, Opaque};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{Key, Map, Outcome, Value};
-use crate::schema::go::url::Url;
+use crate::go::url::Url;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     match arguments {

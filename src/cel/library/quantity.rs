@@ -4,8 +4,8 @@ use super::{Answer, Opaque, comparison};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::Value;
-use crate::document::Quantity;
-use crate::schema::go::quantity::Amount;
+use crate::go::Quantity;
+use crate::go::amount::Amount;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer<'a> {
     match (name, arguments) {

@@ -6,7 +6,7 @@ use super::Answer;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{Outcome, Value};
-use crate::schema::go::SECOND;
+use crate::go::SECOND;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer<'a> {
     let number = match arguments {

@@ -16,7 +16,8 @@ use super::meter::{Meter, VALUE_BYTES};
 use super::stop::Stop;
 use super::syntax::Literal;
 use crate::document::{self, Node, NodeId};
-use crate::schema::{ListType, Schema, SchemaType, formats, go};
+use crate::go;
+use crate::schema::{ListType, Schema, SchemaType, formats};
 
 const _: () = assert!(size_of::<Value>() <= VALUE_BYTES, "the meter must count all of a value");
 

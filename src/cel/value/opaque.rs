@@ -4,8 +4,8 @@ use std::net::IpAddr;
 use std::rc::Rc;
 
 use super::Value;
-use crate::schema::go::quantity::Amount;
-use crate::schema::go::url::Url;
+use crate::go::amount::Amount;
+use crate::go::url::Url;
 
 #[derive(PartialEq)]
 pub(crate) enum Opaque {

@@ -2,8 +2,8 @@
 
 use crate::check::find_rule;
 use crate::document::{Node, Span, quoted};
+use crate::files::Source;
 use crate::finding::Rule;
-use crate::sources::Source;
 use crate::yaml;
 
 pub(super) const MARK: &str = "ksplint:";

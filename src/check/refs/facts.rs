@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 
 use crate::check::Object;
 use crate::document::{Document, Node, NodeId, Span};
-use crate::rules::placeholder;
+use crate::rules::common::placeholder;
 
 /// The seed is fixed, so that a run's findings never depend on chance.
 fn hash(value: impl Hash) -> u64 {

@@ -5,9 +5,9 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use super::gates::Gate;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
+use crate::go;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, subject};
-use crate::schema::go;
+use crate::rules::kit::expect::{Expect, subject};
 
 rules! {
     /// An address is written in a form that programs read in different ways. That is an IPv4 address with leading

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use super::webhook;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
     /// An APIService is named `VERSION.GROUP`, and has both priorities. It either trusts a CA or skips verifying its

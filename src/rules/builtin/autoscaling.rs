@@ -7,9 +7,9 @@ use super::resources::{self, CONTAINER_RESOURCE};
 use super::scaffolds::{AUTOSCALER, SCALING};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
 
 rules! {
     /// An autoscaler names its target by kind and name. From Kubernetes 1.34 it needs the target's `apiVersion` too.

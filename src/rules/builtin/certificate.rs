@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use crate::document::{Node, decode_base64};
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::expect::Expect;
-use crate::rules::syntax::SIGNER;
+use crate::rules::kit::expect::Expect;
+use crate::rules::kit::syntax::SIGNER;
 
 rules! {
     /// A CertificateSigningRequest holds a PEM block of the type `CERTIFICATE REQUEST`, in base64 once. It names its

@@ -7,9 +7,9 @@ use serde::de::IgnoredAny;
 use super::scaffolds::{CONFIG_MAP, SECRET};
 use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Rule, rules};
-use crate::rules::expect::{Expect, Filled};
+use crate::go::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::{Context, secret};
-use crate::schema::names::Format;
 
 const LARGEST: usize = 1024 * 1024;
 

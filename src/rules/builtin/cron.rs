@@ -4,9 +4,10 @@ use super::job;
 use super::scaffolds::CRON_JOB;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
-use crate::rules::{Context, metadata};
-use crate::schema::go::cron::{self, Seconds};
+use crate::go::cron::{self, Seconds};
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
     /// A schedule has five fields: minute, hour, day of the month, month and day of the week. It can also be a word

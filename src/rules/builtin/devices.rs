@@ -3,11 +3,12 @@
 use super::scaffolds::RESOURCE_CLAIM;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::expect::{Expect, Filled, POSITIVE, each};
-use crate::rules::expression;
-use crate::rules::syntax::{CSI_DRIVER, Pattern, Syntax};
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, POSITIVE, each};
+use crate::rules::kit::expression;
+use crate::rules::kit::syntax::{CSI_DRIVER, Pattern, Syntax};
 
 rules! {
     /// A request for devices has a name of its own, and either `exactly` or `firstAvailable`. It names a DeviceClass,

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use super::scaffolds::EVENT;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
     /// An Event stands in the namespace of the object that it is about. One with an `eventTime` says who reports it,

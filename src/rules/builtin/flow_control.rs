@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use super::scaffolds::{FLOW_SCHEMA, PRIORITY_LEVEL};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled, NOT_NEGATIVE, PERCENT, POSITIVE};
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, NOT_NEGATIVE, PERCENT, POSITIVE};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A FlowSchema names a priority level and has a precedence from 2 to 10000. Each of its rules has subjects, and

@@ -6,9 +6,10 @@ use super::{
 };
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::{Context, metadata};
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
 use crate::schema::builtin::Kind;
-use crate::schema::names::Format;
 
 rules! {
     /// The server has rules for this object that are not checked, so `kubectl apply --dry-run=server` may still refuse

@@ -4,7 +4,7 @@ use super::scaffolds::LEASE;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, NOT_NEGATIVE, POSITIVE};
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE};
 
 rules! {
     /// A Lease lasts a positive number of seconds, and its count of transitions is not negative.

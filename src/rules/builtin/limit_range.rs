@@ -3,12 +3,13 @@
 use super::quota::QUOTA_RESOURCE;
 use super::resources::{CONTAINER_RESOURCE, amount, can_overcommit};
 use super::scaffolds::LIMIT_RANGE;
-use crate::document::{Node, Quantity, quoted};
+use crate::document::{Node, quoted};
 use crate::finding::rules;
+use crate::go::Quantity;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, each};
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, each};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A LimitRange has one item for each type, on resources of that type. Its amounts rise from `min` over

@@ -2,9 +2,10 @@
 
 use super::{object_meta, pod_security};
 use crate::document::Node;
-use crate::rules::expect::Expect;
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::Expect;
 
 pub(super) fn check(cx: &mut Context, object: Node) {
     pod_security::check_labels(cx, object.dig("metadata.labels"));

@@ -4,9 +4,9 @@ use super::scaffolds::NODE;
 use super::{address, placement, resources};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::Expect;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Expect;
 
 rules! {
     /// A Node's taints have a label's key and value and a known effect, once each. Its pod ranges are CIDR ranges.

@@ -3,10 +3,11 @@
 use super::scaffolds::POD_METADATA;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
-use crate::rules::expect::{Expect, Filled, NOT_NEGATIVE};
-use crate::rules::{Context, metadata};
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, NOT_NEGATIVE};
 use crate::schema::builtin::Kind;
-use crate::schema::names::Format;
 
 rules! {
     /// A name is admitted, but pods get it as their hostname or as a part of it, and it is not one DNS label. The

@@ -3,9 +3,10 @@
 use super::selector;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::expect::{Expect, Filled};
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
     /// Node affinity needs at least one term, and operators that fit their values. A preference has a weight from 1

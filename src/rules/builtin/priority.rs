@@ -3,8 +3,9 @@
 use super::scaffolds::PRIORITY_CLASS;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::expect::Expect;
-use crate::rules::{Context, metadata};
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::Expect;
 
 rules! {
     /// A priority is at most one billion. Higher ones, and names that start with `system-`, are kept for the two

@@ -5,10 +5,10 @@ use super::scaffolds::QUOTA;
 use super::selector;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, each};
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, each};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A quota is on a resource that Kubernetes knows, or on one with a domain or `count/` before its name.

@@ -4,9 +4,9 @@ use super::scaffolds::{CLUSTER_BINDING, ROLE};
 use super::selector;
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
 
 pub(super) const GROUP: &str = "rbac.authorization.k8s.io";
 

@@ -1,11 +1,12 @@
 //! Resources, wherever they are listed: their names, their amounts, and how requests stand to limits.
 
-use crate::document::{Node, Quantity, quoted};
+use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
+use crate::go::Quantity;
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
 use crate::rules::Context;
-use crate::rules::expect::{Expect, subject};
-use crate::rules::syntax::Pattern;
-use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::kit::expect::{Expect, subject};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A resource is `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or has a domain in its name. A whole pod

@@ -4,9 +4,9 @@ use super::scaffolds::RUNTIME_CLASS;
 use super::{placement, resources};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::Expect;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Expect;
 
 rules! {
     /// A RuntimeClass names its handler with one DNS label, and lists each toleration once.

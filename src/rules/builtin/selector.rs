@@ -3,9 +3,10 @@
 use super::scaffolds::SELECTING;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
-use crate::rules::expect::{Expect, has};
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, has};
 
 rules! {
     /// An expression of a selector needs a label's key and an operator that fits its values. `In` and `NotIn` take

@@ -6,13 +6,13 @@ use super::scaffolds::WEBHOOK;
 use super::selector;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::go::names::Format;
+use crate::go::url::Url;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled, PORTS, each};
-use crate::rules::expression::conditions;
-use crate::rules::lookup::Lookup;
-use crate::rules::syntax::Pattern;
-use crate::schema::go::url::Url;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, PORTS, each};
+use crate::rules::kit::expression::conditions;
+use crate::rules::kit::lookup::Lookup;
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A webhook needs a name with at least three parts, `sideEffects` of `None` or `NoneOnDryRun`, and a version of

@@ -17,8 +17,8 @@ use super::stored::{Format, Problem, Secret, Stored};
 use super::workflow::Rewritten;
 use super::{Failure, Observer, leftovers};
 use crate::config::Config;
-use crate::rules::secret::recipients::Source;
-use crate::sources::{self, ReadError};
+use crate::files::{self, ReadError};
+use crate::sealed::recipients::Source;
 
 /// A file with values to work on.
 pub(crate) struct Target {
@@ -93,7 +93,7 @@ fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
     if !is_stdin(path) && !path.metadata()?.is_file() {
         return Err(std::io::Error::other("it is not a regular file").into());
     }
-    sources::Source::bytes(path)
+    files::Source::bytes(path)
 }
 
 /// Keeps signals from ending the process before it has cleaned up. A write past `ulimit -f` then fails like any other.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Target, blame, is_stdin, read, unreadable};
 use crate::config::{Config, Patterns};
+use crate::files::{self, Entry, ReadError};
 use crate::rules::secret::ciphertexts;
 use crate::secrets::run::fail_on;
 use crate::secrets::stored::{Format, Problem, Secret, Stored};
 use crate::secrets::{Failure, Observer};
-use crate::sources::{self, Entry, ReadError};
 use crate::yaml;
 
 /// Which files of a folder are taken besides Secret manifests.
@@ -70,7 +70,7 @@ impl Search<'_> {
 
     fn folder(&mut self, folder: &Path) -> Result<(), Failure> {
         let config = Config::find(&folder.canonicalize().map_err(|error| unreadable(folder, error))?)?;
-        let listing = sources::walk_every_file(&[folder.to_owned()], &config);
+        let listing = files::walk_every_file(&[folder.to_owned()], &config);
         self.problems.extend(listing.failures);
         let naming = naming_patterns(&config)?;
         for Entry { name, origin, .. } in &listing.entries {
@@ -88,7 +88,7 @@ impl Search<'_> {
 
     /// Looks at a file that a walk has come upon.
     fn found(&mut self, path: &Path, is_configured: bool) -> Result<(), Failure> {
-        let may_be_manifest = sources::has_manifest_extension(path.as_os_str());
+        let may_be_manifest = files::has_manifest_extension(path.as_os_str());
         let is_expected = may_be_manifest || is_configured;
         if !is_expected && self.reach == Reach::Configured {
             return Ok(());
@@ -123,7 +123,7 @@ impl Search<'_> {
     }
 
     fn parse(&self, path: &Path, bytes: &[u8]) -> Result<Stored, Problem> {
-        if self.reach == Reach::Encrypted && sources::kustomize::is_kustomization(path) {
+        if self.reach == Reach::Encrypted && crate::builders::kustomize::is_kustomization(path) {
             Stored::read_generators(bytes)
         } else {
             Stored::read(path, bytes)

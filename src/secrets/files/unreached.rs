@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Target, is_stdin, read};
 use crate::config::Config;
-use crate::rules::secret::message::Message;
-use crate::rules::secret::packets::KeyId;
+use crate::files::ReadError;
 use crate::rules::secret::{ciphertexts, is_ciphertext};
+use crate::sealed::message::Message;
+use crate::sealed::packets::KeyId;
 use crate::secrets::Failure;
 use crate::secrets::stored::Stored;
-use crate::sources::ReadError;
 use crate::yaml;
 
 /// A file with such ciphertext, or one that cannot be read and so may have some.

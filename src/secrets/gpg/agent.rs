@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::decrypt::{DecryptError, Readers};
 use super::{PLAINTEXT_LIMIT, Plaintext, context, explain};
-use crate::rules::secret::message::Message;
+use crate::sealed::message::Message;
 
 const PASSPHRASE_FILE: &str = "KSP_GPG_PASSPHRASE_FILE";
 

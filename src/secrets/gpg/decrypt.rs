@@ -13,11 +13,11 @@ use zeroize::Zeroizing;
 use super::agent::Agent;
 use super::{GROWTH_LIMIT, PLAINTEXT_LIMIT, Plaintext, context, user_of};
 use crate::document::{Document, New, encode_base64};
-use crate::rules::secret::key_file::KeyFile;
-use crate::rules::secret::message::{Flaw, Message};
-use crate::rules::secret::packets::{self, KeyId, tag};
-use crate::rules::secret::recipients::Source;
 use crate::rules::secret::values;
+use crate::sealed::key_file::KeyFile;
+use crate::sealed::message::{Flaw, Message};
+use crate::sealed::packets::{self, KeyId, tag};
+use crate::sealed::recipients::Source;
 use crate::secrets::{InjectError, Injector};
 
 /// How many session keys are remembered. The bound matters to a proxy that runs for weeks.

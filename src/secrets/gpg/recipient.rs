@@ -9,9 +9,9 @@ use gpgme::{Context, ExportMode, Key, Subkey};
 use tempfile::TempDir;
 
 use super::{context, user_of};
-use crate::rules::secret::key_file::{BadKeyFile, KeyFile};
-use crate::rules::secret::packets::KeyId;
-use crate::rules::secret::recipients::Source;
+use crate::sealed::key_file::{BadKeyFile, KeyFile};
+use crate::sealed::packets::KeyId;
+use crate::sealed::recipients::Source;
 
 /// A public key that is fit to encrypt to.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ pub(crate) fn resolve(source: &Source) -> Result<Vec<Recipient>, RecipientError>
 }
 
 fn from_file(path: &Path) -> Result<Vec<Recipient>, Reason> {
-    if !path.metadata()?.is_file() && !crate::sources::is_shell_pipe(path) {
+    if !path.metadata()?.is_file() && !crate::files::is_shell_pipe(path) {
         return Err(Reason::NotRegular);
     }
     let file = KeyFile::read(&std::fs::read(path)?)?;

@@ -2,7 +2,7 @@
 
 use crate::document::{Document, New, Node, NodeId};
 use crate::rules::Context;
-use crate::rules::expect::Filled;
+use crate::rules::kit::expect::Filled;
 
 /// A map that is being defaulted.
 pub(in crate::rules::builtin) struct Edit<'a, 'c> {

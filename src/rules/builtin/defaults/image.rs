@@ -1,6 +1,6 @@
 //! Image references, which the server reads only to choose a pull policy.
 
-use crate::rules::syntax::is_digits;
+use crate::rules::kit::syntax::is_digits;
 
 /// An image cannot be named like the id of one.
 const IMAGE_ID_LENGTH: usize = 64;

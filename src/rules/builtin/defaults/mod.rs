@@ -9,8 +9,8 @@ mod workload;
 use super::network::service;
 use super::{gates, rbac};
 use crate::document::{New, Node, encode_base64};
-use crate::rules::expect::Filled;
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::kit::expect::Filled;
 
 pub(super) use edit::Edit;
 pub(super) use gated::RULES;

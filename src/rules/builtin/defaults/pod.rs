@@ -2,11 +2,12 @@
 
 use super::image::pull_policy;
 use super::{Edit, gated};
-use crate::document::{New, Node, Quantity};
+use crate::document::{New, Node};
+use crate::go::Quantity;
 use crate::rules::builtin::gates::{self, Gate};
 use crate::rules::builtin::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED, total};
 use crate::rules::builtin::resources;
-use crate::rules::expect::Filled;
+use crate::rules::kit::expect::Filled;
 
 pub(super) fn template(template: &mut Edit) {
     spec(&mut template.enter("spec"));

@@ -2,9 +2,9 @@
 
 use super::{Edit, pod};
 use crate::document::{New, Node};
+use crate::go::names::Format;
 use crate::rules::builtin::job;
-use crate::rules::expect::Filled;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Filled;
 
 pub(super) fn long_running(spec: &mut Edit, kind: &str) {
     pod::template(&mut spec.enter("template"));

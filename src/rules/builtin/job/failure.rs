@@ -2,12 +2,12 @@
 
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::pod;
 use crate::rules::builtin::scaffolds::JOB;
-use crate::rules::expect::Expect;
-use crate::rules::lookup::Lookup;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Expect;
+use crate::rules::kit::lookup::Lookup;
 
 rules! {
     /// A rule of a `podFailurePolicy` has an action, and either exit codes or pod conditions. Exit codes are listed

@@ -2,10 +2,11 @@
 
 use crate::document::{Node, quoted};
 use crate::finding::rules;
+use crate::go::names::Format;
+use crate::rules::Context;
 use crate::rules::builtin::scaffolds::JOB;
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
     /// An indexed Job needs `completions`, and the limits and policies by index need an indexed Job.

@@ -7,10 +7,11 @@ use super::scaffolds::{JOB, JOB_POD};
 use super::{pod, selector, workload};
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, rules};
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
-use crate::rules::syntax::DOMAIN_AND_PATH;
-use crate::rules::{Context, metadata};
-use crate::schema::names::LONGEST_LABEL;
+use crate::go::names::LONGEST_LABEL;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
+use crate::rules::kit::syntax::DOMAIN_AND_PATH;
 
 /// The labels that tie pods to their Job, by their present and their old names.
 pub(super) const UID_LABELS: [&str; 2] = ["batch.kubernetes.io/controller-uid", "controller-uid"];

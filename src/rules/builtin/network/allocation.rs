@@ -3,12 +3,12 @@
 
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::address::{self, Cidr};
 use crate::rules::builtin::scaffolds::SERVICE_CIDR;
-use crate::rules::expect::Expect;
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Expect;
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A ServiceCIDR has one range, or one of each IP family. Each is in its shortest form, in lower case, and has no

@@ -5,7 +5,7 @@ use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::scaffolds::SERVICE;
-use crate::rules::expect::{Expect, Filled};
+use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
     /// A Service's addresses are IP addresses, and its source ranges are CIDR ranges. A cluster IP can be `None`, and

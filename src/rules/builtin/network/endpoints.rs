@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use super::service;
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::scaffolds::ENDPOINT_SLICE;
-use crate::rules::expect::{Expect, Filled, PORTS, each};
-use crate::rules::syntax::{Pattern, is_made_of_labels, without_final_dot};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, PORTS, each};
+use crate::rules::kit::syntax::{Pattern, is_made_of_labels, without_final_dot};
 
 rules! {
     /// An endpoint needs an address that other nodes can reach, of the type that its slice declares. Its host, node

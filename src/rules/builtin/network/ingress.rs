@@ -3,13 +3,13 @@
 use super::service;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
 use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::object_meta::deprecated_annotation;
 use crate::rules::builtin::scaffolds::{INGRESS, INGRESS_CLASS};
-use crate::rules::expect::{Expect, PORTS};
-use crate::rules::syntax::{ABSOLUTE_PATH, DOMAIN_AND_PATH, PORT_NAME, Pattern};
-use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::kit::expect::{Expect, PORTS};
+use crate::rules::kit::syntax::{ABSOLUTE_PATH, DOMAIN_AND_PATH, PORT_NAME, Pattern};
 
 rules! {
     /// An Ingress needs rules or a default backend. A backend is either a resource, or a Service with one port, by

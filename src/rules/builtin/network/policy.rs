@@ -5,7 +5,7 @@ use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::NETWORK_POLICY;
 use crate::rules::builtin::{address, selector};
-use crate::rules::expect::{Expect, PORTS, PROTOCOLS};
+use crate::rules::kit::expect::{Expect, PORTS, PROTOCOLS};
 
 rules! {
     /// A NetworkPolicy's types are `Ingress`, `Egress` or both.

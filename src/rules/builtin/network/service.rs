@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use super::cluster_ip::{self, ADDRESS};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::go::names::Format;
+use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::scaffolds::SERVICE;
-use crate::rules::expect::{Expect, Filled, PORTS, PROTOCOLS, each, repeats};
-use crate::rules::syntax::DOMAIN;
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, PORTS, PROTOCOLS, each, repeats};
+use crate::rules::kit::syntax::DOMAIN;
 
 rules! {
     /// A Service needs a port, unless it is headless or an external name. A port's number is between 1 and 65535, its

@@ -7,9 +7,9 @@ use crate::rules::Context;
 use crate::rules::builtin::object_meta::deprecated_annotation;
 use crate::rules::builtin::placement;
 use crate::rules::builtin::scaffolds::POD_METADATA;
-use crate::rules::expect::{Expect, Filled};
-use crate::rules::lookup::Lookup;
-use crate::rules::syntax::{Pattern, descends};
+use crate::rules::kit::expect::{Expect, Filled};
+use crate::rules::kit::lookup::Lookup;
+use crate::rules::kit::syntax::{Pattern, descends};
 
 pub(in crate::rules::builtin) const MIRROR: &str = "kubernetes.io/config.mirror";
 pub(in crate::rules::builtin) const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";

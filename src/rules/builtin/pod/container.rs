@@ -3,12 +3,12 @@
 use super::{Pod, RESTART_POLICY, env, mount, probe, resources, security};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::scaffolds::POD;
-use crate::rules::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
-use crate::rules::syntax::{PORT_NAME, UNPADDED};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
+use crate::rules::kit::syntax::{PORT_NAME, UNPADDED};
 
 rules! {
     /// A container needs a name that is one DNS label, and that no other container of the pod has.

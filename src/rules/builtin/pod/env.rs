@@ -1,14 +1,16 @@
 //! Environment variables, and the references to a pod's own fields that volumes use too.
 
 use super::{Pod, REFERENCE};
-use crate::document::{Node, Quantity};
+use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::Quantity;
+use crate::go::names::Format;
+use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::resources::HUGE_PAGES;
-use crate::rules::expect::{Expect, Filled, either};
-use crate::rules::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, either};
+use crate::rules::kit::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
 
 rules! {
     /// An environment variable needs a name of printable ASCII characters other than `=`. Before Kubernetes 1.32 it

@@ -17,10 +17,11 @@ use super::priority::{self, PREEMPTION_POLICIES};
 use super::scaffolds::POD;
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
-use crate::rules::expect::{Expect, Filled, each};
-use crate::rules::lookup::Lookup;
-use crate::rules::{Context, metadata};
-use crate::schema::names::Format;
+use crate::go::names::Format;
+use crate::rules::Context;
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, each};
+use crate::rules::kit::lookup::Lookup;
 
 pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD};
 pub(super) use resources::total;

@@ -3,12 +3,12 @@
 use super::Pod;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
+use crate::go::names::LONGEST_LABEL;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::MOUNTING;
-use crate::rules::expect::{Expect, Filled, each};
-use crate::rules::lookup::Lookup;
-use crate::rules::syntax::{NO_BACKSTEPS, RELATIVE_PATH};
-use crate::schema::names::LONGEST_LABEL;
+use crate::rules::kit::expect::{Expect, Filled, each};
+use crate::rules::kit::lookup::Lookup;
+use crate::rules::kit::syntax::{NO_BACKSTEPS, RELATIVE_PATH};
 
 rules! {
     /// A container mounts a volume that the pod does not have. In a StatefulSet, a claim template counts as a volume.

@@ -3,12 +3,12 @@
 use super::Pod;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
 use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::gates::Gate;
-use crate::rules::expect::{Expect, Filled, each};
-use crate::rules::syntax::{DOMAIN, Pattern, without_final_dot};
-use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::kit::expect::{Expect, Filled, each};
+use crate::rules::kit::syntax::{DOMAIN, Pattern, without_final_dot};
 
 rules! {
     /// A pod's DNS settings have to make a `resolv.conf` that works. That takes at most three name servers, by

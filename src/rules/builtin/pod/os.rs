@@ -3,10 +3,10 @@
 use super::containers;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled};
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A pod that names its operating system cannot have the other one's settings. The name is `linux` or `windows`.

@@ -5,8 +5,8 @@ use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
-use crate::rules::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
-use crate::rules::syntax::Pattern;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A probe or a hook does exactly one thing, and says enough to do it. That is a command, a port by its number

@@ -1,14 +1,15 @@
 //! What containers and whole pods ask for, and the resource claims that they use.
 
 use super::{MIRROR, Pod, REFERENCE};
-use crate::document::{Node, Quantity};
+use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::Quantity;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::resources::{ABOVE_LIMIT, CONTAINER_RESOURCE, HUGE_PAGES, amount, overhead, requirements};
-use crate::rules::expect::{Expect, Filled, each, subject};
-use crate::rules::lookup::Lookup;
-use crate::rules::syntax::Pattern;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, each, subject};
+use crate::rules::kit::lookup::Lookup;
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A container can use a resource claim that its pod declares, once. Each claim of the pod has a name of its own,

@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use super::{PREFERRED, Pod, REQUIRED};
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::placement::{self, NODE_AFFINITY};
 use crate::rules::builtin::selector;
-use crate::rules::expect::{Expect, Filled, POSITIVE, each};
-use crate::rules::lookup::Lookup;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, POSITIVE, each};
+use crate::rules::kit::lookup::Lookup;
 
 rules! {
     /// A term of pod affinity needs a `topologyKey`, and a preference has a weight from 1 to 100. `matchLabelKeys`

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use super::{HOST_NAMESPACES, Pod, os};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
 use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
-use crate::rules::expect::{Expect, each};
-use crate::rules::syntax::{Pattern, RELATIVE_PATH, UNPADDED};
-use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::kit::expect::{Expect, each};
+use crate::rules::kit::syntax::{Pattern, RELATIVE_PATH, UNPADDED};
 
 rules! {
     /// A user or group id is between 0 and 2147483647. The policies for groups and SELinux labels take only the

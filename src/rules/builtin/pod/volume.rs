@@ -6,13 +6,14 @@ use super::container::PULL_POLICIES;
 use super::{Pod, env};
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::Context;
 use crate::rules::builtin::storage::source::{self, SOURCE};
 use crate::rules::builtin::storage::{TOKEN_SECONDS, claim};
 use crate::rules::builtin::{resources, selector};
-use crate::rules::expect::{Expect, Filled, each, subject};
-use crate::rules::syntax::{SIGNER, UNPADDED, VOLUME_FILE};
-use crate::rules::{Context, metadata};
-use crate::schema::names::{Format, LONGEST_SUBDOMAIN};
+use crate::rules::common::metadata;
+use crate::rules::kit::expect::{Expect, Filled, each, subject};
+use crate::rules::kit::syntax::{SIGNER, UNPADDED, VOLUME_FILE};
 
 rules! {
     /// A volume needs a name that is one DNS label, and that no other volume of the pod has.

@@ -4,7 +4,7 @@ use super::{Pod, containers};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::expect::{Filled, each, repeats};
+use crate::rules::kit::expect::{Filled, each, repeats};
 
 rules! {
     /// A list of a pod has two entries for one variable, port, pull secret or host alias. `kubectl create` admits

@@ -5,7 +5,7 @@ use crate::document::Node;
 use crate::rules::builtin::pod::{
     APP_ARMOR, HOOKS, HOST_NAMESPACES, PROBES, SECCOMP_CONTAINER, SECCOMP_POD, containers,
 };
-use crate::rules::expect::{Filled, each};
+use crate::rules::kit::expect::{Filled, each};
 
 const REMOVE: &str = "remove it, or run the pod in a Namespace at the `privileged` level";
 

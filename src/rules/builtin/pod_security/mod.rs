@@ -13,8 +13,8 @@ use super::scaffolds::NAMESPACE;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::expect::Expect;
-use crate::rules::syntax::{Pattern, is_digits};
+use crate::rules::kit::expect::Expect;
+use crate::rules::kit::syntax::{Pattern, is_digits};
 
 /// An example of a Pod in a Namespace that enforces a level.
 macro_rules! enforcing {

@@ -3,7 +3,7 @@
 use super::review::Review;
 use crate::document::Node;
 use crate::rules::builtin::pod::containers;
-use crate::rules::expect::has;
+use crate::rules::kit::expect::has;
 
 /// The sources that a volume may have.
 const VOLUMES: &[&str] = &[

@@ -6,7 +6,7 @@ use crate::document::{FieldPath, Node, quoted};
 use crate::finding::Rule;
 use crate::rules::Context;
 use crate::rules::builtin::pod::containers;
-use crate::rules::expect::subject;
+use crate::rules::kit::expect::subject;
 
 /// What a violation leads to.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,11 +3,11 @@
 use super::{class_annotation, classes, modes, size};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::CLAIM;
 use crate::rules::builtin::selector;
-use crate::rules::expect::{Expect, Filled};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
     /// A claim's data source has a kind and a name, and an API group unless it is another claim. `dataSource` and

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::placement;
 use crate::rules::builtin::scaffolds::STORAGE_CLASS;
-use crate::rules::expect::{Expect, Filled, each};
-use crate::rules::syntax::AnyCase;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled, each};
+use crate::rules::kit::syntax::AnyCase;
 
 rules! {
     /// A class of storage needs a provisioner, known policies, and topologies that do not repeat.

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use super::{TOKEN_SECONDS, volume};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::go::names::Format;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::{CSI_NODE, DRIVER_SPEC};
 use crate::rules::builtin::{resources, selector};
-use crate::rules::expect::{Expect, NOT_NEGATIVE, each};
-use crate::rules::syntax::CSI_DRIVER;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, each};
+use crate::rules::kit::syntax::CSI_DRIVER;
 
 rules! {
     /// A CSIDriver's modes take only the values that Kubernetes defines. It asks for one token for each audience,

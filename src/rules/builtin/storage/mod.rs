@@ -12,11 +12,12 @@ use super::gates::Gate;
 use super::object_meta::deprecated_annotation;
 use super::resources;
 use super::scaffolds::{CLAIM, VOLUME};
-use crate::document::{Node, Quantity};
+use crate::document::Node;
 use crate::finding::{Rule, rules};
+use crate::go::Quantity;
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::Expect;
-use crate::schema::names::Format;
+use crate::rules::kit::expect::Expect;
 
 pub(super) const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, Filled};
-use crate::rules::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, RELATIVE_PATH, is_digits};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, Filled};
+use crate::rules::kit::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, RELATIVE_PATH, is_digits};
 
 rules! {
     /// A volume has one source, with the fields that its kind of source needs.

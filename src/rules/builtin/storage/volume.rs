@@ -5,7 +5,7 @@ use super::{SETTING, SIZE, class_annotation, classes, modes, size};
 use crate::document::Node;
 use crate::rules::Context;
 use crate::rules::builtin::placement;
-use crate::rules::expect::{Expect, Filled};
+use crate::rules::kit::expect::{Expect, Filled};
 
 /// In the order in which the server looks at them.
 const SOURCES: &[&str] = &[

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::MERGED;
 use crate::document::{Document, New, Node, NodeId, Value};
 use crate::rules::Context;
-use crate::rules::lookup::Lookup;
+use crate::rules::kit::lookup::Lookup;
 use crate::schema::builtin::{Struct, Type};
 
 /// One map or list, in each of the objects that take part.

@@ -2,8 +2,8 @@
 
 use crate::document::{Node, decode_base64};
 use crate::rules::builtin::resources;
-use crate::rules::expect::{Filled, each};
-use crate::rules::lookup::Lookup;
+use crate::rules::kit::expect::{Filled, each};
+use crate::rules::kit::lookup::Lookup;
 use crate::schema::builtin::Type;
 
 /// One place in the new object and in the old.

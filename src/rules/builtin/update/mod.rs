@@ -14,7 +14,7 @@ use super::defaults::Edit;
 use crate::document::{Document, New, Node};
 use crate::finding::{Finding, Scaffold, rules};
 use crate::rules::Context;
-use crate::rules::expect::Expect;
+use crate::rules::kit::expect::Expect;
 use crate::schema::builtin::{Kind, Type};
 
 /// An example of an update, from what both sides start with and how each ends.

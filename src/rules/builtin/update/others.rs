@@ -6,7 +6,7 @@ use super::compare::Pair;
 use super::{immutable, refuse};
 use crate::document::Node;
 use crate::rules::builtin::node::pod_ranges;
-use crate::rules::expect::Filled;
+use crate::rules::kit::expect::Filled;
 use crate::rules::{Context, secret};
 
 /// A ConfigMap or a Secret with `immutable: true`.

@@ -7,8 +7,8 @@ use super::{IMMUTABLE, immutable, immutable_except, refuse};
 use crate::rules::Context;
 use crate::rules::builtin::placement::toleration_identity;
 use crate::rules::builtin::pod::{APP_ARMOR, MIRROR, REQUIRED};
-use crate::rules::expect::{Filled, each};
-use crate::rules::lookup::Lookup;
+use crate::rules::kit::expect::{Filled, each};
+use crate::rules::kit::lookup::Lookup;
 
 pub(super) fn check(cx: &mut Context, object: Pair) {
     let spec = object.get("spec");

@@ -8,7 +8,7 @@ use crate::document::{New, Node};
 use crate::rules::Context;
 use crate::rules::builtin::defaults::Edit;
 use crate::rules::builtin::network::service::{has_health_check, has_node_ports, is_external};
-use crate::rules::expect::{Filled, each};
+use crate::rules::kit::expect::{Filled, each};
 
 /// Whether a Service with this spec has a use for some fields.
 type Needs = fn(Node) -> bool;

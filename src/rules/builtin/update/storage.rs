@@ -7,7 +7,7 @@ use crate::rules::builtin::placement::successor;
 use crate::rules::builtin::resources::amount;
 use crate::rules::builtin::storage::CLASS_ANNOTATION;
 use crate::rules::builtin::storage::volume::is_source;
-use crate::rules::expect::Filled;
+use crate::rules::kit::expect::Filled;
 
 pub(super) fn volume(cx: &mut Context, spec: Pair) {
     for source in spec.entries().filter(|field| is_source(field.new) || is_source(field.old)) {

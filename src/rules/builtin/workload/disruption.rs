@@ -6,7 +6,7 @@ use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::BUDGET;
 use crate::rules::builtin::selector;
-use crate::rules::expect::Expect;
+use crate::rules::kit::expect::Expect;
 
 rules! {
     /// A PodDisruptionBudget has either `minAvailable` or `maxUnavailable`, as a count or a percentage up to 100.

@@ -10,9 +10,9 @@ use super::storage::claim;
 use super::{pod, selector};
 use crate::document::{Node, Value, quoted};
 use crate::finding::{Finding, Rule, Severity, rules};
+use crate::go::names::Format;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
-use crate::schema::names::Format;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
     /// A workload needs a selector that asks for at least one label.

@@ -3,8 +3,8 @@
 use crate::document::Node;
 use crate::finding::Rule;
 use crate::rules::Context;
-use crate::rules::expect::{Expect, NOT_NEGATIVE, PERCENT, subject};
-use crate::rules::syntax::is_digits;
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, PERCENT, subject};
+use crate::rules::kit::syntax::is_digits;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Percent {

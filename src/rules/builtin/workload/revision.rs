@@ -4,7 +4,7 @@ use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::REVISION;
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
     /// A ControllerRevision holds an object in its `data`, and its `revision` is not negative.

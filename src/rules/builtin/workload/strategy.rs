@@ -5,7 +5,7 @@ use crate::document::Node;
 use crate::finding::rules;
 use crate::rules::Context;
 use crate::rules::builtin::scaffolds::DEPLOYMENT;
-use crate::rules::expect::{Expect, NOT_NEGATIVE};
+use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
     /// An update strategy has a known type, and `rollingUpdate` only if that is its type. A rolling update must be

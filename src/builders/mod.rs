@@ -1,0 +1,3 @@
+//! What turns files into the objects that a cluster gets.
+
+pub(crate) mod kustomize;

@@ -1,0 +1,1 @@
+//! Putting a patch, or an applied manifest, onto an object.

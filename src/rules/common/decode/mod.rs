@@ -1,0 +1,182 @@
+//! Reading an object into its kind's shape, which the API server does before it looks at any value.
+
+mod home;
+mod suggest;
+mod time;
+mod values;
+
+use std::collections::HashSet;
+
+use crate::document::{Document, New, Node, NodeId, Value, encode_base64};
+use crate::finding::{Scaffold, rules};
+use crate::rules::Context;
+use crate::schema::builtin::{self, Struct, Type};
+pub(crate) use suggest::{closest, unknown_field};
+pub(crate) use values::wrong_type;
+
+rules! {
+    /// The kind has no such field, so kubectl's strict validation refuses the object. Field names are case-sensitive,
+    /// and a field that is indented too much or too little is unknown where it stands.
+    UNKNOWN_FIELD = Error "schema/unknown-field" in Scaffold::CONTAINER,
+    bad: "imagePullpolicy: Always",
+    good: "imagePullPolicy: Always";
+
+    /// A value has another type than its field. kubectl reads YAML 1.1, where `yes`, `no`, `on` and `off` are booleans
+    /// and `1.10` is a number, so a string that looks like one of them needs quotes.
+    TYPE = Error "schema/type" in Scaffold::CONTAINER,
+    bad: "env:\n- name: DEBUG\n  value: yes",
+    good: "env:\n- name: DEBUG\n  value: \"yes\"";
+
+    /// A number is too large for its field's 32 or 64 bits.
+    INTEGER_RANGE = Error "schema/integer-range" in Scaffold::POD_SPEC,
+    bad: "terminationGracePeriodSeconds: 1e30",
+    good: "terminationGracePeriodSeconds: 30";
+
+    /// A quantity is a number with an optional suffix. The suffixes are `Ki`, `Mi`, `Gi`, `Ti`, `Pi` and `Ei` for powers
+    /// of two, and `n`, `u`, `m`, `k`, `M`, `G`, `T`, `P` and `E` for powers of ten.
+    QUANTITY = Error "schema/quantity" in Scaffold::CONTAINER,
+    bad: "resources:\n  limits:\n    memory: 512MB",
+    good: "resources:\n  limits:\n    memory: 512Mi";
+
+    /// A field that holds bytes takes padded standard base64. Line breaks are allowed in it, and spaces are not.
+    BASE64 = Error "schema/base64" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: logo\nbinaryData:\n  icon: not base64",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: logo\nbinaryData:\n  icon: aWNvbg==";
+
+    /// A time is written as in RFC 3339, with a `T` and a zone.
+    TIME = Error "schema/time" in Scaffold::CONFIG_MAP_METADATA,
+    bad: "name: settings\ncreationTimestamp: 2031-03-09",
+    good: "name: settings\ncreationTimestamp: 2031-03-09T12:00:00Z";
+
+    /// kubectl checks the items of a `List` itself, and more strictly than the server. It wants every field that the
+    /// OpenAPI document calls required, even one that has a default, and takes no null in a list or a map.
+    LIST_ITEM = Error "schema/list-item" in Scaffold::FILE,
+    bad: "apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: settings}\n  data: {mode: null}",
+    good: "apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: settings}\n  data: {mode: \"\"}";
+}
+
+/// Reports what does not fit `shape`, and leaves `object` as the server would hold it: with only known fields of the
+/// right type, no null field, and a zero value for each null item or map value.
+pub(crate) fn object(cx: &mut Context, object: &mut Document, shape: &'static Struct) {
+    let root = object.root_id();
+    decode(cx, object, root, Type::Struct(shape), cx.request.in_list);
+}
+
+/// Does what [`object`] does for the `metadata` of a custom resource, or of a resource embedded in one.
+pub(crate) fn object_meta(cx: &mut Context, object: &mut Document, metadata: NodeId) {
+    if let Some(shape) = builtin::shape("meta.v1.ObjectMeta").filter(|_| object.node(metadata).is_set()) {
+        decode(cx, object, metadata, Type::Struct(shape), false);
+    }
+}
+
+fn decode(cx: &mut Context, object: &mut Document, start: NodeId, of: Type, as_list_item: bool) {
+    let mut decoder = Decoder { cx, as_list_item, ancestors: Vec::new(), repairs: Vec::new() };
+    decoder.item(object.node(start), of);
+    for repair in decoder.repairs {
+        match repair {
+            Repair::Drop { map, fields } => {
+                object.retain(map, |field| field.id().is_none_or(|id| !fields.contains(&id)))
+            }
+            Repair::Zero(node, of) => object.replace(node, New::Value(zero(of))),
+            Repair::Text(node, text) => object.replace(node, text.as_str()),
+        }
+    }
+}
+
+/// A change that has to wait until the walk no longer borrows the document.
+enum Repair {
+    Drop { map: NodeId, fields: HashSet<NodeId> },
+    Zero(NodeId, Type),
+    Text(NodeId, String),
+}
+
+fn zero(of: Type) -> Value<'static> {
+    match of {
+        Type::String | Type::Bytes | Type::Time | Type::MicroTime => Value::Str(""),
+        Type::Bool => Value::Bool(false),
+        Type::Int32 | Type::Int64 | Type::Float | Type::IntOrString => Value::Int(0),
+        Type::Quantity => Value::Str("0"),
+        Type::Any => Value::Null,
+        Type::List(_) => Value::List,
+        Type::Map(_) | Type::Struct(_) | Type::StructOr(..) => Value::Map,
+    }
+}
+
+struct Decoder<'a, 'cx, 'doc> {
+    cx: &'a mut Context<'cx>,
+    as_list_item: bool,
+    /// The structs from the root down to the one being read, where a misplaced field may belong.
+    ancestors: Vec<(Node<'doc>, &'static Struct)>,
+    repairs: Vec<Repair>,
+}
+
+impl<'doc> Decoder<'_, '_, 'doc> {
+    /// Returns whether the value, which is not null, could be read.
+    fn value(&mut self, node: Node<'doc>, of: Type) -> bool {
+        match of {
+            Type::Struct(shape) | Type::StructOr(shape, _) if node.is_map() => self.fields(node, shape),
+            // Where a schema or a list may stand, the server passes over anything else.
+            Type::StructOr(_, Type::List(_)) if !node.is_list() => return false,
+            Type::StructOr(_, other) => return self.value(node, *other),
+            Type::List(item) if node.is_list() => node.children().for_each(|child| self.item(child, *item)),
+            Type::Map(value) if node.is_map() => node.children().for_each(|child| self.item(child, *value)),
+            // Go takes a list of small numbers for bytes too.
+            Type::Bytes if let Some(bytes) = byte_list(node) => {
+                self.repairs.extend(node.id().map(|id| Repair::Text(id, encode_base64(&bytes))));
+            }
+            _ => return values::check(self.cx, node, of),
+        }
+        true
+    }
+
+    fn item(&mut self, node: Node<'doc>, of: Type) {
+        if !node.is_set() && self.as_list_item && !matches!(of, Type::Any) {
+            self.cx
+                .report(&LIST_ITEM, node, "inside a `List`, kubectl takes no null here")
+                .help("give it a value, or remove it");
+        }
+        if !node.is_set() || !self.value(node, of) {
+            self.repairs.extend(node.id().map(|id| Repair::Zero(id, of)));
+        }
+    }
+
+    fn fields(&mut self, map: Node<'doc>, shape: &'static Struct) {
+        let version = self.cx.cluster.version();
+        let mut dropped = Vec::new();
+        self.ancestors.push((map, shape));
+        for (key, value) in map.entries() {
+            let is_kept = match shape.field(key).filter(|field| field.releases.contains(version)) {
+                Some(field) => value.is_set() && self.value(value, field.of),
+                None => {
+                    suggest::unknown_builtin_field(self.cx, value, &self.ancestors);
+                    false
+                }
+            };
+            dropped.extend(value.id().filter(|_| !is_kept));
+        }
+        self.ancestors.pop();
+        if let Some(map) = map.id().filter(|_| !dropped.is_empty()) {
+            self.repairs.push(Repair::Drop { map, fields: dropped.into_iter().collect() });
+        }
+        if self.as_list_item {
+            self.require_fields(map, shape);
+        }
+    }
+
+    fn require_fields(&mut self, map: Node, shape: &Struct) {
+        let version = self.cx.cluster.version();
+        for field in shape.fields.iter().filter(|field| field.required.contains(version)) {
+            let value = map.get(field.name);
+            if !value.is_set() {
+                let message = format!("inside a `List`, kubectl requires `{}`", field.name);
+                self.cx
+                    .report(&LIST_ITEM, value, message)
+                    .help("set the field, or make the object a document of its own");
+            }
+        }
+    }
+}
+
+fn byte_list(node: Node) -> Option<Vec<u8>> {
+    node.is_list().then(|| node.items().map(|item| u8::try_from(item.as_int()?).ok()).collect())?
+}

@@ -1,0 +1,200 @@
+//! The objects that a policy's expressions read, with gaps where only the cluster knows a value.
+
+use serde_json::json;
+
+use super::encoding::encode;
+use super::matching::{NAME_LABEL, Target};
+use crate::cel::{Gaps, Shape, Stop, Value};
+use crate::document::{Document, New, Node, NodeId, split_api_version};
+use crate::request::Request;
+use crate::rules::common::{decode, placeholder};
+use crate::rules::crd::resource::{generate_name, has_conversion_webhook};
+use crate::rules::{self, Context};
+use crate::schema::builtin::{self, Type};
+
+const ASSIGNED: &str = "it reads a field that the cluster fills in";
+const CONVERTED: &str = "it reads a field of another API version, which only the cluster can convert to";
+const UNKNOWN_NAMESPACE: &str = "it reads the Namespace, which is not among the files or in the state";
+
+pub(super) struct View {
+    pub document: Document,
+    gaps: Gaps,
+}
+
+impl View {
+    fn new(document: Document) -> View {
+        View { document, gaps: Gaps::new() }
+    }
+
+    pub fn value(view: Option<&View>) -> Result<Value<'_>, Stop> {
+        view.map_or(Ok(Value::Null), |view| Value::of(view.document.root(), Shape::Dynamic(&view.gaps)))
+    }
+
+    /// The object of the request or the old one, which are decoded and defaulted, in the given version.
+    pub fn of_object(cx: &Context, target: &Target, object: &Document, version: &str) -> View {
+        let mut view = View::new(object.clone());
+        if !cx.request.from_server {
+            generate_name(&mut view.document);
+            let metadata = view.map("metadata");
+            match target.namespace {
+                Some(namespace) => _ = view.document.set(metadata, "namespace", namespace),
+                None => view.document.remove(metadata, "namespace"),
+            }
+            view.as_stored(cx);
+            // A Job without labels shares those of its template, which by now has the generated ones.
+            let is_bare = cx.request.object.is_some_and(|it| it.root().dig("metadata.labels").is_empty());
+            let labels = view.document.root().dig("spec.template.metadata.labels").id();
+            if let Some(labels) = labels.filter(|_| is_bare && (cx.request.group, cx.request.kind) == ("batch", "Job"))
+            {
+                view.document.set(metadata, "labels", New::CopyOwn(labels));
+            }
+        }
+        view.hide_unreadable(cx);
+        if version != cx.request.version {
+            view.convert(cx, version);
+        }
+        view
+    }
+
+    /// A parameter or a Namespace, from its manifest.
+    pub fn of_manifest(cx: &Context, manifest: &Document) -> View {
+        let request = Request { origin: cx.request.origin, ..Request::create(manifest) };
+        let (mut view, mut inner) = (View::new(manifest.clone()), Context::new(&request, cx.cluster));
+        match builtin::kind(request.group, request.version, request.kind) {
+            Some(kind) => {
+                decode::object(&mut inner, &mut view.document, kind.shape);
+                rules::builtin::judge(&mut inner, kind, &mut view.document, None);
+            }
+            None => _ = rules::custom::judge(&mut inner, &mut view.document, None),
+        }
+        view.as_stored(cx);
+        view.hide_unreadable(cx);
+        view
+    }
+
+    pub fn of_namespace(cx: &Context, name: &str) -> View {
+        if let Some(manifest) = cx.cluster.namespace(name, cx.request.origin) {
+            return View::of_manifest(cx, manifest);
+        }
+        let mut view =
+            View::new(Document::from_json(&json!({"metadata": {"name": name, "labels": {NAME_LABEL: name}}})));
+        view.open("", "spec status", UNKNOWN_NAMESPACE);
+        view.open("metadata", "annotations finalizers creationTimestamp resourceVersion", UNKNOWN_NAMESPACE);
+        let labels = view.map("metadata.labels");
+        view.gaps.insert(labels, UNKNOWN_NAMESPACE);
+        view
+    }
+
+    pub fn of_request(cx: &Context, target: &Target, version: &str) -> View {
+        let request = cx.request;
+        let kind = |version| json!({"group": request.group, "version": version, "kind": request.kind});
+        let resource = |version| json!({"group": request.group, "version": version, "resource": target.resource});
+        let name = request.name;
+        let mut view = View::new(Document::from_json(&json!({
+            "kind": kind(version), "requestKind": kind(request.version),
+            "resource": resource(version), "requestResource": resource(request.version),
+            "subResource": request.subresource, "requestSubResource": request.subresource,
+            "namespace": target.namespace.unwrap_or(if target.is_namespace() { name } else { "" }),
+            "name": name, "operation": request.operation.name(),
+        })));
+        let root = view.document.root_id();
+        view.document.retain(root, |field| field.as_str() != Some(""));
+        if let Some(user) = request.user {
+            let user = json!({"username": user.username, "uid": user.uid, "groups": user.groups, "extra": user.extra});
+            let user = view.document.set(root, "userInfo", Document::from_json(&user).root());
+            view.document.retain(user, |field| !field.is_empty() || !field.str().is_empty());
+        }
+        view.open("", "userInfo", "it depends on who applies the object");
+        view.open("", "name dryRun options", "it depends on how the object is applied");
+        view
+    }
+
+    /// The map at a dotted path, which is made if need be.
+    fn map(&mut self, path: &str) -> NodeId {
+        let (root, keys) = (self.document.root_id(), path.split('.').filter(|key| !key.is_empty()));
+        keys.fold(root, |map, key| self.document.set_default(map, key, New::MAP))
+    }
+
+    /// Makes a gap of each of the `keys` that the map at `path` lacks.
+    fn open(&mut self, path: &str, keys: &str, reason: &'static str) {
+        let map = self.map(path);
+        self.open_in(map, keys, reason);
+    }
+
+    fn open_in(&mut self, map: NodeId, keys: &str, reason: &'static str) {
+        for key in keys.split(' ') {
+            if !self.document.node(map).get(key).is_set() {
+                self.gaps.insert(self.document.set(map, key, ""), reason);
+            }
+        }
+    }
+
+    /// Turns a defaulted manifest into what the server holds just before it stores it.
+    fn as_stored(&mut self, cx: &Context) {
+        let (group, version) = split_api_version(self.document.api_version());
+        let (kind, root) = (builtin::kind(group, version, self.document.kind()), self.document.root_id());
+        let is_stored = rules::builtin::update::is_stored(&self.document);
+        if let Some(kind) = kind {
+            encode(&mut self.document, root, Type::Struct(kind.shape), cx.cluster.version());
+            if kind.has_status && !is_stored {
+                self.document.remove(root, "status");
+                self.open("", "status", ASSIGNED);
+            }
+        }
+        self.open("metadata", "uid creationTimestamp resourceVersion generation managedFields", ASSIGNED);
+        let spec = self.document.root().get("spec");
+        match kind.filter(|_| !is_stored).map_or("", |kind| kind.kind) {
+            "Pod" => self.open("spec", "serviceAccountName serviceAccount priority preemptionPolicy", ASSIGNED),
+            "DaemonSet" => self.open("metadata.annotations", "deprecated.daemonset.template.generation", ASSIGNED),
+            "Node" => self.open("spec", "taints", ASSIGNED),
+            "Namespace" => self.open("spec", "finalizers", ASSIGNED),
+            "PersistentVolumeClaim" | "PersistentVolume" | "VolumeAttributesClass" => {
+                self.open("metadata", "finalizers", ASSIGNED)
+            }
+            "Service" if spec.get("type").str() != "ExternalName" => {
+                let has_node_ports = matches!(spec.get("type").str(), "NodePort" | "LoadBalancer");
+                let ports: Vec<NodeId> =
+                    spec.get("ports").items().filter_map(Node::id).filter(|_| has_node_ports).collect();
+                ports.into_iter().for_each(|port| self.open_in(port, "nodePort", ASSIGNED));
+                self.open("spec", "clusterIP clusterIPs ipFamilies ipFamilyPolicy", ASSIGNED);
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes a gap of each value that will be another by the time that the cluster sees it.
+    fn hide_unreadable(&mut self, cx: &Context) {
+        if self.document.is_secret()
+            && self.document.root().dig("metadata.annotations").get("ksp/inject").str() == "gpg"
+        {
+            let values = self.document.root().get("data").children().filter_map(Node::id);
+            self.gaps.extend(values.map(|value| (value, "it reads a value that is encrypted")));
+        }
+        let mut waiting = Vec::from_iter(cx.request.allow_placeholders.then(|| self.document.root()));
+        while let Some(node) = waiting.pop() {
+            waiting.extend(node.children());
+            if let Some(id) = node.id().filter(|_| placeholder::is_in(node.str())) {
+                self.gaps.insert(id, "it reads a placeholder");
+            }
+        }
+    }
+
+    /// Makes a gap of what only the cluster can convert.
+    fn convert(&mut self, cx: &Context, version: &str) {
+        let request = cx.request;
+        let root = self.document.root_id();
+        self.document.set(root, "apiVersion", format!("{}/{version}", request.group).as_str());
+        let definition = cx.cluster.definition(request.group, request.kind, request.origin);
+        if definition.is_some_and(|crd| !has_conversion_webhook(crd)) {
+            return;
+        }
+        if request.kind == "HorizontalPodAutoscaler" {
+            let spec = self.map("spec");
+            self.document.retain(spec, |field| matches!(field.key(), "minReplicas" | "maxReplicas" | "scaleTargetRef"));
+            return self.open("spec", "metrics behavior targetCPUUtilizationPercentage", CONVERTED);
+        }
+        let fields =
+            self.document.root().entries().filter(|(key, _)| !matches!(*key, "apiVersion" | "kind" | "metadata"));
+        self.gaps.extend(fields.filter_map(|(_, field)| Some((field.id()?, CONVERTED))));
+    }
+}
