@@ -1,6 +1,9 @@
 //! What a check says: rules, the findings that they make, and the verdict that those add up to.
 
-use crate::document::{FieldPath, Node};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::document::{Document, FieldPath, Node};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,12 +35,44 @@ pub(crate) enum Level {
     Off,
 }
 
+/// The step of a run at which a rule applies, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    /// Turning a file into objects.
+    Read,
+    /// Building objects from files, as kustomize does.
+    Build,
+    /// Whether a Secret is stored safely and renders, which is settled before a cluster sees it.
+    Secrets,
+    /// Finding the API that serves the object.
+    Discover,
+    /// Reading the object into the shape of its kind.
+    Decode,
+    /// What the manner of applying makes of the object and the stored one.
+    Merge,
+    /// Mutating admission.
+    Mutate,
+    /// The object by itself. A rule that names no stage has this one.
+    Validate,
+    /// A custom resource against its CRD.
+    Schema,
+    /// The object against the stored one.
+    Update,
+    /// Validating admission: policies, Pod Security, limits and quotas.
+    Admit,
+    /// Objects against each other.
+    AcrossFiles,
+    /// Comments, levels and the baseline.
+    Suppress,
+}
+
 /// One thing that can be wrong. Declare it with [`rules!`] beside the code that reports it.
 #[derive(Debug)]
 pub(crate) struct Rule {
     /// `family/name`. Users write it into files, so it never changes.
     pub id: &'static str,
     pub level: Level,
+    pub stage: Stage,
     /// Markdown. The first sentence is the summary in lists.
     pub explanation: &'static str,
     /// What the examples are a part of.
@@ -49,6 +84,13 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Whether the same file may get this finding in one run and not in another, with other files or flags.
+    pub fn depends_on_the_run(&self) -> bool {
+        use Stage::{AcrossFiles, Admit, Discover, Merge, Mutate, Schema, Update};
+        self.level == Level::Unchecked
+            || matches!(self.stage, Discover | Merge | Mutate | Schema | Update | Admit | AcrossFiles)
+    }
+
     /// The explanation without the space that a doc comment puts before each line.
     pub fn text(&self) -> String {
         self.explanation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
@@ -86,15 +128,19 @@ impl Scaffold {
 }
 
 /// Declares a file's rules, and `RULES` as the list of them. The doc comment is the explanation that users read.
+/// The id may be followed by a [`Stage`], as in `"api/removed" at Discover in ...`.
 macro_rules! rules {
+    (@stage) => { $crate::finding::Stage::Validate };
+    (@stage $stage:ident) => { $crate::finding::Stage::$stage };
     ($(
         $(#[doc = $line:literal])+
-        $name:ident = $level:ident $id:literal in $scaffold:expr, bad: $bad:expr, good: $good:expr;
+        $name:ident = $level:ident $id:literal $(at $stage:ident)? in $scaffold:expr, bad: $bad:expr, good: $good:expr;
     )+) => {
         $(
             pub(crate) static $name: $crate::finding::Rule = $crate::finding::Rule {
                 id: $id,
                 level: $crate::finding::Level::$level,
+                stage: $crate::finding::rules!(@stage $($stage)?),
                 explanation: concat!($($line, "\n"),+),
                 scaffold: &$scaffold,
                 bad: $bad,
@@ -120,13 +166,26 @@ pub struct Finding {
     pub(crate) help: Option<String>,
     /// Other fields of the object that take part, each with its label.
     pub(crate) related: Vec<(FieldPath, String)>,
+    /// Fields of other objects that take part.
+    pub(crate) elsewhere: Vec<Elsewhere>,
+}
+
+/// A field of an object that the cluster holds, such as the CRD or the policy behind a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Elsewhere {
+    /// The path that the object was given to the cluster with. It is empty if there was none.
+    pub origin: Arc<Path>,
+    pub document: Arc<Document>,
+    pub path: FieldPath,
+    /// It names the object, so that it makes sense without the place.
+    pub label: String,
 }
 
 impl Finding {
     pub(crate) fn new(rule: &'static Rule, path: FieldPath, message: impl Into<String>) -> Finding {
         let severity = if rule.level == Level::Error { Severity::Error } else { Severity::Warning };
-        let message = message.into();
-        Finding { rule, severity, path, on_key: false, message, label: None, help: None, related: Vec::new() }
+        let (message, related, elsewhere) = (message.into(), Vec::new(), Vec::new());
+        Finding { rule, severity, path, on_key: false, message, label: None, help: None, related, elsewhere }
     }
 
     /// A finding on a file or an object as a whole.
@@ -181,6 +240,11 @@ impl Finding {
 
     pub(crate) fn related(&mut self, node: Node<'_>, label: impl Into<String>) -> &mut Finding {
         self.related.push((node.path(), label.into()));
+        self
+    }
+
+    pub(crate) fn elsewhere(&mut self, field: Elsewhere) -> &mut Finding {
+        self.elsewhere.push(field);
         self
     }
 

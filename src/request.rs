@@ -29,6 +29,18 @@ impl Operation {
     }
 }
 
+/// How a manifest is applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// As by plain `kubectl apply`.
+    #[default]
+    ClientSide,
+    /// As by `kubectl apply --server-side`, Flux and Helm 4.
+    ServerSide,
+    /// Server-side, into an object that something else has made. The manifest need not be whole.
+    Partial,
+}
+
 /// Who makes a request.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -80,26 +92,30 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// A create of nothing, from which other requests are made.
+    pub(crate) const BLANK: Request<'static> = Request {
+        operation: Operation::Create,
+        group: "",
+        version: "",
+        kind: "",
+        subresource: "",
+        namespace: None,
+        name: "",
+        uid: "",
+        object: None,
+        old_object: None,
+        user: None,
+        origin: None,
+        from_server: false,
+        allow_placeholders: false,
+        in_list: false,
+    };
+
     /// The request that creates `object`.
     pub fn create(object: &'a Document) -> Request<'a> {
         let (group, version) = split_api_version(object.api_version());
-        Request {
-            operation: Operation::Create,
-            group,
-            version,
-            kind: object.kind(),
-            subresource: "",
-            namespace: object.namespace(),
-            name: object.name(),
-            uid: "",
-            object: Some(object),
-            old_object: None,
-            user: None,
-            origin: None,
-            from_server: false,
-            allow_placeholders: false,
-            in_list: false,
-        }
+        let (kind, namespace, name) = (object.kind(), object.namespace(), object.name());
+        Request { group, version, kind, namespace, name, object: Some(object), ..Request::BLANK }
     }
 
     /// The request that applies `object` where `old_object` was applied before.

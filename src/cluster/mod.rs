@@ -1,137 +1,185 @@
-//! What a cluster already holds, as far as it bears on a verdict: its version, CRDs, policies and Namespaces.
+//! What a cluster already holds, as far as it bears on a verdict: its release, CRDs, policies, Namespaces and limits.
 
+mod definition;
+mod facts;
+mod keys;
+mod kinds;
+mod layer;
 mod namesakes;
+mod state;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+pub(crate) use definition::Definition;
+use definition::LazyDefinition;
+pub(crate) use facts::Facts;
+pub(crate) use keys::{GroupKind, ObjectKey};
+pub(crate) use kinds::{CRD, POLICY_GROUP, STATE_WORDS, bears_on_verdicts, parameter_kind};
+pub(crate) use layer::Layer;
 pub(crate) use namesakes::Namesakes;
+pub(crate) use state::StateObject;
 
-use crate::document::{Document, Node};
-use crate::schema::Schema;
+use crate::document::Document;
 use crate::version::Version;
 
-const CRD: &str = "CustomResourceDefinition";
-
-/// An immutable picture of a cluster. A server swaps it whole.
-#[derive(Debug, Default)]
+/// An immutable picture of a cluster. A server swaps it whole, and a clone shares its objects.
+#[derive(Clone, Debug, Default)]
 pub struct Cluster {
     version: Version,
-    /// By kind, then by name.
-    objects: BTreeMap<String, BTreeMap<String, Namesakes<Arc<Document>>>>,
-    /// By the kind that they define.
-    definitions: BTreeMap<String, Namesakes<Definition>>,
+    facts: Option<Arc<Facts>>,
+    /// The one that wins comes first.
+    layers: Vec<Arc<Layer>>,
 }
 
-/// A CustomResourceDefinition. The schema of each version is read when an object first needs it.
-#[derive(Debug)]
-pub(crate) struct Definition {
-    document: Arc<Document>,
-    schemas: Vec<OnceLock<Schema>>,
+/// The objects of one kind, as the manifest at one origin sees them.
+#[derive(Clone, Copy)]
+pub(crate) struct Objects<'a> {
+    cluster: &'a Cluster,
+    group: &'a str,
+    kind: &'a str,
+    origin: Option<&'a Path>,
 }
 
 impl Cluster {
-    /// A cluster of the given version that holds `objects`.
+    /// A cluster of the given version that holds `objects`. A version after [`Version::NEWEST`] counts as that one.
     pub fn new(version: Version, objects: impl IntoIterator<Item = Document>) -> Cluster {
         Cluster::from_files(version, objects.into_iter().map(|document| (PathBuf::new(), Arc::new(document))))
     }
 
     /// Each object comes with its file's absolute path. Of two that are equally near, the earlier one applies.
     pub(crate) fn from_files(version: Version, objects: impl IntoIterator<Item = (PathBuf, Arc<Document>)>) -> Cluster {
-        let mut cluster = Cluster { version, ..Cluster::default() };
-        for (origin, document) in objects {
-            let (kind, name) = (document.kind().to_owned(), document.name().to_owned());
-            if kind == CRD {
-                if let Some(definition) = Definition::new(document) {
-                    cluster.definitions.entry(definition.kind().to_owned()).or_default().push(origin, definition);
-                }
-            } else {
-                cluster.objects.entry(kind).or_default().entry(name).or_default().push(origin, document);
-            }
+        Cluster { version: version.min(Version::NEWEST), ..Cluster::default() }.with(objects)
+    }
+
+    /// This cluster with further objects, which win over their namesakes however near those lie.
+    pub(crate) fn with(&self, objects: impl IntoIterator<Item = (PathBuf, Arc<Document>)>) -> Cluster {
+        self.with_layer(objects.into_iter().collect())
+    }
+
+    /// Costs nothing for what the cluster already holds.
+    pub(crate) fn with_layer(&self, layer: Layer) -> Cluster {
+        let mut cluster = self.clone();
+        if !layer.is_empty() {
+            cluster.layers.insert(0, Arc::new(layer));
         }
         cluster
     }
 
-    /// The Kubernetes release.
+    pub(crate) fn with_facts(&self, facts: Facts) -> Cluster {
+        Cluster { facts: Some(Arc::new(facts)), ..self.clone() }
+    }
+
+    /// The Kubernetes release whose rules apply.
     pub fn version(&self) -> Version {
         self.version
     }
 
+    pub(crate) fn facts(&self) -> Option<&Facts> {
+        self.facts.as_deref()
+    }
+
+    /// Every CRD, with the group that it defines. This parses them all.
     #[cfg(feature = "ksp")]
-    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.definitions.values().flat_map(Namesakes::iter)
+    pub(crate) fn all_definitions(&self) -> impl Iterator<Item = (&str, &Definition)> {
+        self.layers.iter().flat_map(|layer| layer.definitions()).flat_map(|(group, kinds)| {
+            let definitions = kinds.values().flat_map(Namesakes::iter).filter_map(LazyDefinition::get);
+            definitions.map(move |definition| (group.as_str(), definition))
+        })
     }
 
-    /// The CRD of a kind, as the manifest at `origin` sees it.
+    /// The kinds of a group that have a CRD. This parses none.
+    pub(crate) fn kinds_in<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a str> {
+        let groups = self.layers.iter().filter_map(move |layer| layer.definitions().get(group));
+        groups.flat_map(BTreeMap::keys).map(String::as_str)
+    }
+
+    /// The CRDs of a kind that share the most folders with `origin`. Each is parsed only when it is reached.
+    pub(crate) fn definitions<'a>(
+        &'a self,
+        group: &str,
+        kind: &str,
+        origin: Option<&Path>,
+    ) -> impl Iterator<Item = &'a Definition> + use<'a> {
+        let mut by_layer = self.layers.iter().filter_map(|layer| layer.definitions().get(group)?.get(kind));
+        let nearest = by_layer.find_map(|namesakes| namesakes.sharing_most(origin, |crd| crd.get().is_some()));
+        nearest.into_iter().flatten().filter_map(LazyDefinition::get)
+    }
+
+    /// The first of [`definitions`](Cluster::definitions).
     pub(crate) fn definition(&self, group: &str, kind: &str, origin: Option<&Path>) -> Option<&Definition> {
-        self.definitions.get(kind)?.nearest(origin, |_, definition| definition.group() == group)
-    }
-
-    /// Whether a CRD defines this kind, in any version.
-    pub(crate) fn defines(&self, group: &str, kind: &str) -> bool {
-        self.definition(group, kind, None).is_some()
+        self.definitions(group, kind, origin).next()
     }
 
     /// The Namespace called `name`, as the manifest at `origin` sees it.
-    pub(crate) fn namespace(&self, name: &str, origin: Option<&Path>) -> Option<&Document> {
-        self.object("", "Namespace", name, origin)
+    pub(crate) fn namespace<'a>(&'a self, name: &str, origin: Option<&'a Path>) -> Option<&'a StateObject> {
+        self.objects("", "Namespace", origin).get("", name)
     }
 
-    /// A cluster-scoped object, as the manifest at `origin` sees it.
-    pub(crate) fn object(&self, group: &str, kind: &str, name: &str, origin: Option<&Path>) -> Option<&Document> {
-        self.objects.get(kind)?.get(name)?.nearest(origin, |_, object| object.group() == group).map(Arc::as_ref)
-    }
-
-    /// For each name, the nearest of the objects of a kind that `is_wanted` accepts.
-    pub(crate) fn objects_of<'a>(
-        &'a self,
-        group: &'a str,
-        kind: &str,
-        origin: Option<&'a Path>,
-        is_wanted: impl Fn(&Document) -> bool + 'a,
-    ) -> impl Iterator<Item = &'a Document> {
-        self.objects.get(kind).into_iter().flat_map(BTreeMap::values).filter_map(move |namesakes| {
-            namesakes.nearest(origin, |_, object| object.group() == group && is_wanted(object)).map(Arc::as_ref)
-        })
+    pub(crate) fn objects<'a>(&'a self, group: &'a str, kind: &'a str, origin: Option<&'a Path>) -> Objects<'a> {
+        Objects { cluster: self, group, kind, origin }
     }
 }
 
-impl Definition {
-    /// Returns nothing for what cannot be a CRD of a cluster: an old API's, or a patch that holds only a part of one.
-    fn new(document: Arc<Document>) -> Option<Definition> {
-        let versions = document.root().dig("spec.versions");
-        let has_schemas =
-            !versions.is_empty() && versions.items().all(|each| each.dig("schema.openAPIV3Schema").is_map());
-        let schemas = versions.items().map(|_| OnceLock::new()).collect();
-        (has_schemas && document.api_version() == "apiextensions.k8s.io/v1").then_some(Definition { document, schemas })
+/// In each method, the namespace `""` stands for the objects that have none.
+impl<'a> Objects<'a> {
+    fn by_layer(self, namespace: &str) -> impl Iterator<Item = &'a BTreeMap<String, Namesakes<StateObject>>> {
+        self.cluster.layers.iter().filter_map(move |layer| layer.objects(self.group, self.kind)?.get(namespace))
     }
 
-    pub fn spec(&self) -> Node<'_> {
-        self.document.root().get("spec")
+    pub fn is_empty(self) -> bool {
+        self.cluster.layers.iter().all(|layer| layer.objects(self.group, self.kind).is_none())
     }
 
-    pub fn group(&self) -> &str {
-        self.spec().get("group").str()
+    pub fn get(self, namespace: &str, name: &str) -> Option<&'a StateObject> {
+        self.by_layer(namespace).find_map(|names| names.get(name)?.nearest(self.origin, |_, _| true))
     }
 
-    pub fn kind(&self) -> &str {
-        self.spec().dig("names.kind").str()
+    pub fn has_any_in(self, namespace: &str) -> bool {
+        self.by_layer(namespace).next().is_some()
     }
 
-    pub fn is_namespaced(&self) -> bool {
-        self.spec().get("scope").str() != "Cluster"
+    /// One object of each name in the namespace, sorted by name.
+    pub fn all_in(self, namespace: &str) -> Vec<&'a StateObject> {
+        let names: BTreeSet<&String> = self.by_layer(namespace).flat_map(BTreeMap::keys).collect();
+        names.into_iter().filter_map(|name| self.get(namespace, name)).collect()
     }
 
-    pub fn served_versions(&self) -> impl Iterator<Item = &str> {
-        self.spec().get("versions").items().filter(|each| each.get("served").bool()).map(|each| each.get("name").str())
+    /// The namespaces that have such objects.
+    pub fn namespaces(self) -> BTreeSet<&'a str> {
+        let layers = self.cluster.layers.iter().filter_map(|layer| layer.objects(self.group, self.kind));
+        layers.flat_map(BTreeMap::keys).map(String::as_str).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn namespace(file: &str, name: &str) -> (PathBuf, Arc<Document>) {
+        let text = format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {name}, namespace: stray}}}}");
+        (file.into(), Arc::new(Document::parse(&text).unwrap().remove(0)))
     }
 
-    /// The entry of `spec.versions` for a version that is served, and its schema.
-    pub fn served(&self, version: &str) -> Option<(Node<'_>, &Schema)> {
-        let mut versions = self.spec().get("versions").items().zip(&self.schemas);
-        let (entry, schema) =
-            versions.find(|(each, _)| each.get("name").str() == version && each.get("served").bool())?;
-        Some((entry, schema.get_or_init(|| Schema::of_resource(entry.dig("schema.openAPIV3Schema")))))
+    #[test]
+    fn a_later_layer_wins_however_far_it_lies() {
+        let shared = Cluster::default().with([namespace("/a/ns", "shop"), namespace("/a/ns", "till")]);
+        let layered = shared.with([namespace("/b/ns", "shop")]);
+        let origin = |cluster: &Cluster, name| cluster.namespace(name, Some("/a/x".as_ref())).unwrap().origin.clone();
+        assert_eq!(*origin(&layered, "shop"), *Path::new("/b/ns"));
+        assert_eq!(*origin(&layered, "till"), *Path::new("/a/ns"));
+        assert_eq!(*origin(&shared, "shop"), *Path::new("/a/ns"));
+        assert_eq!(layered.objects("", "Namespace", None).all_in("").len(), 2);
+    }
+
+    #[test]
+    fn a_crd_is_parsed_only_for_its_own_kind() {
+        let mut layer = Layer::default();
+        layer.add_unparsed_crd(GroupKind::new("example.com", "Queue"), "/a".into(), || panic!("parsed"));
+        layer.add_unparsed_crd(GroupKind::new("example.com", "Topic"), "/a".into(), || None);
+        let cluster = Cluster::default().with_layer(layer);
+        assert!(cluster.definition("example.com", "Topic", None).is_none());
+        assert!(cluster.kinds_in("example.com").eq(["Queue", "Topic"]));
     }
 }

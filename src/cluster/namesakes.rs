@@ -47,6 +47,20 @@ impl<T> Namesakes<T> {
         by_nearness.find(|(file, value)| is_wanted(file, value)).map(|(_, value)| value)
     }
 
+    /// All that share as many folders with `origin` as the nearest that `is_wanted` accepts, the least deep first.
+    pub fn sharing_most<'a, F: Fn(&T) -> bool>(
+        &'a self,
+        origin: Option<&Path>,
+        is_wanted: F,
+    ) -> Option<impl Iterator<Item = &'a T> + use<'a, T, F>> {
+        let mut folders = origin.filter(|_| self.entries.len() > 1).into_iter().flat_map(Path::ancestors);
+        let shared = folders.find(|folder| self.below(folder).any(|(_, value)| is_wanted(value)));
+        let everywhere = if shared.is_some() { &[][..] } else { &self.entries };
+        let found = shared.is_some() || everywhere.iter().any(|(_, value)| is_wanted(value));
+        let entries = shared.map(|folder| self.below(folder)).into_iter().flatten().chain(everywhere);
+        found.then(|| entries.map(|(_, value)| value))
+    }
+
     /// All that are as near to `origin` as the nearest.
     pub fn equally_near<'a>(&'a self, origin: &Path) -> impl Iterator<Item = &'a T> + use<'a, T> {
         let shared = origin.ancestors().map(|folder| self.below(folder)).find(|below| below.len() > 0);

@@ -16,14 +16,15 @@ pub(crate) struct Resource {
 
 /// Whether [`judge`] would know this kind, in any version.
 pub(crate) fn knows(cluster: &Cluster, group: &str, kind: &str) -> bool {
-    cluster.defines(group, kind) || fission::kind(group, kind).is_some()
+    cluster.definition(group, kind, None).is_some() || fission::kind(group, kind).is_some()
 }
 
 /// The group, version and kind of every custom resource that [`judge`] knows, sorted.
 #[cfg(feature = "ksp")]
 pub(crate) fn kinds(cluster: &Cluster) -> Vec<(String, String, String)> {
-    let defined =
-        cluster.definitions().flat_map(|crd| crd.served_versions().map(|served| (crd.group(), served, crd.kind())));
+    let defined = cluster
+        .all_definitions()
+        .flat_map(|(group, crd)| crd.served_versions().map(move |served| (group, served, crd.kind())));
     let built_in = fission::KINDS.iter().map(|kind| (fission::GROUP, fission::VERSION, kind.name));
     let all: std::collections::BTreeSet<_> = defined.chain(built_in).collect();
     all.into_iter().map(|(group, version, kind)| (group.into(), version.into(), kind.into())).collect()

@@ -10,30 +10,30 @@ use crate::version::Version;
 
 rules! {
     /// Kubernetes no longer serves this `apiVersion`. The finding names its replacement, whose fields may differ.
-    REMOVED = Error "api/removed" in Scaffold::FILE,
+    REMOVED = Error "api/removed" at Discover in Scaffold::FILE,
     bad: "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata:\n  name: web",
     good: "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata:\n  name: web";
 
     /// The `apiVersion` still works in the release that is checked against, and is gone in a later one.
-    DEPRECATED = Warning "api/deprecated" in Scaffold::FILE,
+    DEPRECATED = Warning "api/deprecated" at Discover in Scaffold::FILE,
     bad: "# file: .ksp.yaml\nkubernetes-version: \"1.31\"\n# file: level.yaml\napiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: PriorityLevelConfiguration\nmetadata:\n  name: batch\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}",
     good: "apiVersion: flowcontrol.apiserver.k8s.io/v1\nkind: PriorityLevelConfiguration\nmetadata:\n  name: batch\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}";
 
     /// An alpha or beta API is off unless the cluster's administrator has switched it on. If yours has, turn this rule
     /// off: the object's fields are checked either way.
-    DISABLED = Error "api/disabled" in Scaffold::FILE,
+    DISABLED = Error "api/disabled" at Discover in Scaffold::FILE,
     bad: "# file: .ksp.yaml\nkubernetes-version: \"1.34\"\n# file: class.yaml\napiVersion: resource.k8s.io/v1beta1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}",
     good: "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}";
 
     /// The API group is one of Kubernetes's own, and has no such kind or version. Both are case-sensitive.
-    UNKNOWN_KIND = Error "api/unknown-kind" in Scaffold::FILE,
+    UNKNOWN_KIND = Error "api/unknown-kind" at Discover in Scaffold::FILE,
     bad: "apiVersion: v1\nkind: Configmap\nmetadata:\n  name: settings",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
 
     /// No CRD for this kind is among the checked files, under `--state`, or in the repository, so its objects are not
     /// judged. This is said once for each kind. `--unknown-kinds deny` makes each such object an error, and `allow`
     /// only counts them.
-    NO_SCHEMA = Unchecked "unchecked/unknown-kind" in Scaffold::FILE,
+    NO_SCHEMA = Unchecked "unchecked/unknown-kind" at Discover in Scaffold::FILE,
     bad: "apiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: orders";
 }

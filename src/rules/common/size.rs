@@ -11,7 +11,7 @@ const REQUEST_LIMIT: usize = 3 * 1024 * KIB;
 rules! {
     /// The API server reads at most 3 MiB of a request. Above 256 KiB the finding is a warning: plain `kubectl apply`
     /// keeps a copy of the object in an annotation, which cannot hold more, so it needs `--server-side`.
-    SIZE = Error "object/size" in Scaffold::FILE,
+    SIZE = Error "object/size" at Decode in Scaffold::FILE,
     bad: "",
     good: "";
 }

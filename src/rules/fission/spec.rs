@@ -15,17 +15,17 @@ rules! {
     /// In a `fission spec` folder, a reference leads nowhere. A trigger's Function, a Function's Package and an
     /// `archive://` must be in the folder. Namespaces are compared as written, so an empty one is not `default`. It
     /// is a warning where they may turn out the same, and for a missing Environment, which may be in the cluster.
-    REFERENCE = Error "fission/spec-reference" in FOLDER,
+    REFERENCE = Error "fission/spec-reference" at AcrossFiles in FOLDER,
     bad: "kind: TimeTrigger\nmetadata: {name: daily}\nspec: {cron: '@daily', functionref: {type: name, name: helo}}",
     good: "kind: TimeTrigger\nmetadata: {name: daily}\nspec: {cron: '@daily', functionref: {type: name, name: hello}}";
 
     /// In a `fission spec` folder, no Package uses an ArchiveUploadSpec. A Package that no Function uses is a warning.
-    UNUSED = Error "fission/spec-unused" in FOLDER,
+    UNUSED = Error "fission/spec-unused" at AcrossFiles in FOLDER,
     bad: "kind: ArchiveUploadSpec\nname: sources\ninclude: ['*.js']",
     good: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}}";
 
     /// A `fission spec` folder has two objects of one kind, namespace and name, or two HTTPTriggers for one route.
-    DUPLICATE = Error "fission/spec-duplicate" in FOLDER,
+    DUPLICATE = Error "fission/spec-duplicate" at AcrossFiles in FOLDER,
     bad: "kind: Environment\nmetadata: {name: node}\nspec: {version: 3, runtime: {image: node}}",
     good: "kind: Environment\nmetadata: {name: python}\nspec: {version: 3, runtime: {image: python}}";
 

@@ -100,7 +100,7 @@ impl Target<'_> {
         }
         let Some(name) = self.namespace.filter(|_| !selector.is_empty()) else { return Some(true) };
         if let Some(namespace) = cx.cluster.namespace(name, cx.request.origin) {
-            return Some(selects(selector, namespace, Some(name)));
+            return Some(selects(selector, &namespace.document, Some(name)));
         }
         let (pairs, expressions) = (selector.get("matchLabels"), selector.get("matchExpressions"));
         let mut keys = pairs.entries().map(|(key, _)| key).chain(each(expressions, "key").map(Node::str));

@@ -63,25 +63,25 @@ const BINDING_OF_SETTINGS: Scaffold = Scaffold {
 rules! {
     /// A ValidatingAdmissionPolicy that is bound with `Deny` refuses the object. One of its validations is false, or
     /// fails with an error while its `failurePolicy` is `Fail`. The policy sees the object with its defaults.
-    DENIED = Error "policy/denied" in governed!("object.data.mode == 'safe'", "Deny"),
+    DENIED = Error "policy/denied" at Admit in governed!("object.data.mode == 'safe'", "Deny"),
     bad: "data: {mode: fast}",
     good: "data: {mode: safe}";
 
     /// A ValidatingAdmissionPolicy that is bound with `Warn` objects to the object.
-    WARNED = Warning "policy/warned" in governed!("object.data.mode == 'safe'", "Warn"),
+    WARNED = Warning "policy/warned" at Admit in governed!("object.data.mode == 'safe'", "Warn"),
     bad: "data: {mode: fast}",
     good: "data: {mode: safe}";
 
     /// A policy's verdict depends on something that is not known offline. That may be `authorizer`, the user, a field
     /// that the cluster fills in, or a parameter or a Namespace that is not among the files or under `--state`.
     /// It may also be what a MutatingAdmissionPolicy makes of the object.
-    UNDECIDED = Unchecked "unchecked/policy" in governed!("!has(object.data) || request.userInfo.username == 'admin'", "Deny"),
+    UNDECIDED = Unchecked "unchecked/policy" at Admit in governed!("!has(object.data) || request.userInfo.username == 'admin'", "Deny"),
     bad: "data: {mode: fast}",
     good: "immutable: true";
 
     /// A binding selects the object, and its ValidatingAdmissionPolicy is not among the files or under `--state`. The
     /// cluster may hold the policy. If it does not, as after a typo in `policyName`, the binding has no effect.
-    ABSENT = Unchecked "unchecked/absent-policy" in BINDING_OF_SETTINGS,
+    ABSENT = Unchecked "unchecked/absent-policy" at Admit in BINDING_OF_SETTINGS,
     bad: "policyName: setting",
     good: "policyName: settings";
 }
@@ -127,8 +127,9 @@ fn bindings<'a>(
 ) -> impl Iterator<Item = (&'a Document, Option<&'a Document>)> + use<'a> {
     let (cluster, origin, policy_kind) =
         (cx.cluster, cx.request.origin, binding_kind.strip_suffix("Binding").unwrap_or_default());
-    let policy_of = move |binding: &Document| cluster.object(GROUP, policy_kind, policy_name(binding), origin);
-    cluster.objects_of(GROUP, binding_kind, origin, |_| true).map(move |binding| (binding, policy_of(binding)))
+    let policies = cluster.objects(GROUP, policy_kind, origin);
+    let bindings = cluster.objects(GROUP, binding_kind, origin).all_in("").into_iter().map(|it| &*it.document);
+    bindings.map(move |binding| (binding, policies.get("", policy_name(binding)).map(|it| &*it.document)))
 }
 
 fn policy_name(binding: &Document) -> &str {

@@ -1,5 +1,7 @@
 //! Finding the parameters that a binding gives its policy.
 
+use std::collections::HashSet;
+
 use super::matching::{Target, selects};
 use crate::document::{Document, Node, quoted, split_api_version};
 use crate::rules::Context;
@@ -25,23 +27,29 @@ pub(super) fn find<'a>(
     let is_namespaced = builtin::kind(group, version, kind).map(|kind| kind.namespaced);
     let is_namespaced = is_namespaced.or_else(|| Some(cluster.definition(group, kind, origin)?.is_namespaced()));
     let namespace = namespace_to_search(target, kind, is_namespaced, reference)?;
+    let objects = cluster.objects(group, kind, origin);
     // A manifest without a namespace is taken to go where the object goes, unless its kind may have none at all.
-    let own = target.namespace.unwrap_or("default");
-    let is_there = move |object: &Document| match (object.namespace(), namespace) {
-        (_, None) => true,
-        (None, Some(wanted)) => is_namespaced.is_none() || wanted == own,
-        (there, wanted) => there == wanted,
+    let places: Vec<&str> = match namespace {
+        None => objects.namespaces().into_iter().collect(),
+        Some(wanted) if is_namespaced.is_none() || wanted == target.namespace.unwrap_or("default") => vec![wanted, ""],
+        Some(wanted) => vec![wanted],
     };
-    let is_meant = move |object: &Document| {
-        if name.is_empty() { selects(reference.get("selector"), object, None) } else { object.name() == name }
+    let meant_in = |place: &str| match name {
+        "" => objects
+            .all_in(place)
+            .into_iter()
+            .filter(|it| selects(reference.get("selector"), &it.document, None))
+            .collect(),
+        name => Vec::from_iter(objects.get(place, name)),
     };
-    let found: Vec<_> = cluster.objects_of(group, kind, origin, is_there).filter(|object| is_meant(object)).collect();
+    let mut names = HashSet::new();
+    let found: Vec<_> = places.iter().flat_map(|place| meant_in(place)).filter(|it| names.insert(it.name())).collect();
     if !found.is_empty() {
-        return Ok(found);
+        return Ok(found.into_iter().map(|it| &*it.document).collect());
     }
     // The files show that a parameter is missing only if they hold its Namespace, and others like it.
-    let has_others =
-        cluster.objects_of(group, kind, origin, move |object| is_there(object) || is_meant(object)).next().is_some();
+    let has_others = places.iter().any(|place| objects.has_any_in(place))
+        || objects.namespaces().into_iter().any(|place| !meant_in(place).is_empty());
     let lack = describe_lack(kind, name, namespace);
     if !has_others || namespace.is_some_and(|namespace| cluster.namespace(namespace, origin).is_none()) {
         return Err(NoParameters::Unknown(format!("the files and the state have {lack}")));

@@ -74,7 +74,7 @@ impl View {
 
     pub fn of_namespace(cx: &Context, name: &str) -> View {
         if let Some(manifest) = cx.cluster.namespace(name, cx.request.origin) {
-            return View::of_manifest(cx, manifest);
+            return View::of_manifest(cx, &manifest.document);
         }
         let mut view =
             View::new(Document::from_json(&json!({"metadata": {"name": name, "labels": {NAME_LABEL: name}}})));

@@ -33,14 +33,14 @@ rules! {
     /// A pod breaks the `baseline` Pod Security Standard, in a Namespace whose labels ask for `baseline` or
     /// `restricted`. A Pod is refused. A workload is admitted and its pods never start, which is a warning. So is a
     /// level that the Namespace only warns about.
-    BASELINE = Error "pod-security/baseline" in Scaffold::FILE,
+    BASELINE = Error "pod-security/baseline" at Admit in Scaffold::FILE,
     bad: enforcing!("baseline", "  hostNetwork: true\n  containers: [{name: web, image: nginx}]"),
     good: enforcing!("baseline", "  containers: [{name: web, image: nginx}]");
 
     /// A pod breaks the `restricted` Pod Security Standard, in a Namespace whose labels ask for it. Every container
     /// has to run as a user other than root, with a seccomp profile, without capabilities, and unable to gain
     /// privileges. A Pod is refused. A workload is admitted and its pods never start, which is a warning.
-    RESTRICTED = Error "pod-security/restricted" in Scaffold::FILE,
+    RESTRICTED = Error "pod-security/restricted" at Admit in Scaffold::FILE,
     bad: enforcing!("restricted", "  containers: [{name: web, image: nginx}]"),
     good: enforcing!(
         "restricted",
@@ -98,7 +98,7 @@ pub(super) fn check(cx: &mut Context, object: Node, old: Option<Node>) {
     if is_pod && old.is_some_and(|old| images(old).eq(images(object))) {
         return;
     }
-    let labels = namespace.root().dig("metadata.labels");
+    let labels = namespace.document.root().dig("metadata.labels");
     let newest = u64::from(cx.cluster.version().minor());
     let enforced = if is_pod { Outcome::Refused } else { Outcome::NeverStarts };
     let mut reported = HashSet::new();

@@ -31,14 +31,14 @@ rules! {
     /// A field cannot change once its object exists. Put the old value back, give the object a new name, or delete
     /// it before you apply it. Fields are compared after defaulting, so writing out a default or respelling a
     /// quantity is no change.
-    IMMUTABLE = Error "update/immutable" in Scaffold::FILE,
+    IMMUTABLE = Error "update/immutable" at Update in Scaffold::FILE,
     bad: changing!("ConfigMap", "immutable: true\n", "data: {mode: fast}", "data: {mode: safe}"),
     good: changing!("ConfigMap", "", "data: {mode: fast}", "data: {mode: safe}");
 
     /// `kubectl apply` tells the items of a list apart by one field, such as a port's number. When an update adds an
     /// item that shares this field with another, it silently makes one item of the two. When an update removes one
     /// of two such items, it removes both. Server-side apply and `kubectl replace` do as the manifest says.
-    MERGED = Warning "update/merged-items" in Scaffold::FILE,
+    MERGED = Warning "update/merged-items" at Merge in Scaffold::FILE,
     bad: changing!(
         "Service",
         "spec:\n  ports:\n  - {name: tcp, port: 53}\n",
@@ -50,7 +50,7 @@ rules! {
     /// Whether a change is allowed depends on something that the old manifest does not show. A claim can grow only
     /// once it is bound, and a Service can name only the cluster IP that it was given. With the output of
     /// `kubectl get -o yaml` as the state, the verdict is certain.
-    UNCERTAIN = Warning "update/uncertain" in Scaffold::FILE,
+    UNCERTAIN = Warning "update/uncertain" at Update in Scaffold::FILE,
     bad: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  clusterIP: 10.96.0.20"),
     good: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  type: NodePort");
 }

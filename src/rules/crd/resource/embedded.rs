@@ -14,7 +14,7 @@ use crate::schema::Schema;
 rules! {
     /// An object embedded in a custom resource needs an `apiVersion` and a `kind`. Its name is optional, and the rest
     /// of its metadata follows the usual rules.
-    EMBEDDED = Error "custom/embedded-resource" in QUEUE_SPEC,
+    EMBEDDED = Error "custom/embedded-resource" at Schema in QUEUE_SPEC,
     bad: "size: 3\ntemplate: {apiVersion: v1}",
     good: "size: 3\ntemplate: {apiVersion: v1, kind: Pod}";
 }

@@ -14,32 +14,32 @@ use crate::schema::{Additional, Limits, Schema, SchemaType};
 rules! {
     /// The CRD's schema requires this field. A field with a default may be left out. A null counts as absent unless
     /// the field is `nullable`, and even then `kubectl apply` deletes a field that an update sets to null.
-    REQUIRED = Error "custom/required" in QUEUE_SPEC,
+    REQUIRED = Error "custom/required" at Schema in QUEUE_SPEC,
     bad: "mode: durable",
     good: "mode: durable\nsize: 3";
 
     /// The value is not in the `enum` of the CRD's schema.
-    ENUM = Error "custom/enum" in QUEUE_SPEC,
+    ENUM = Error "custom/enum" at Schema in QUEUE_SPEC,
     bad: "size: 3\nmode: Durable",
     good: "size: 3\nmode: durable";
 
     /// A number is outside the schema's `minimum` or `maximum`, or misses its `multipleOf`.
-    RANGE = Error "custom/range" in QUEUE_SPEC,
+    RANGE = Error "custom/range" at Schema in QUEUE_SPEC,
     bad: "size: 0",
     good: "size: 1";
 
     /// A string, a list or a map is longer or shorter than the schema allows. A string is counted in characters.
-    LENGTH = Error "custom/length" in QUEUE_SPEC,
+    LENGTH = Error "custom/length" at Schema in QUEUE_SPEC,
     bad: "size: 3\ntopic: neworders",
     good: "size: 3\ntopic: orders";
 
     /// A string does not match the schema's `pattern`, which is in Go's syntax and may match anywhere in it.
-    PATTERN = Error "custom/pattern" in QUEUE_SPEC,
+    PATTERN = Error "custom/pattern" at Schema in QUEUE_SPEC,
     bad: "size: 3\ntopic: Orders",
     good: "size: 3\ntopic: orders";
 
     /// A string does not have the schema's `format`. A format that the API server does not know is ignored.
-    FORMAT = Error "custom/format" in QUEUE_SPEC,
+    FORMAT = Error "custom/format" at Schema in QUEUE_SPEC,
     bad: "size: 3\nexpires: 31.12.2030",
     good: "size: 3\nexpires: \"2030-12-31\"";
 }

@@ -63,17 +63,17 @@ const QUEUE_SPEC: Scaffold = Scaffold {
 
 rules! {
     /// The kind's CRD does not serve this version.
-    VERSION = Error "custom/version" in QUEUE,
+    VERSION = Error "custom/version" at Discover in QUEUE,
     bad: "apiVersion: example.com/v2",
     good: "apiVersion: example.com/v1";
 
     /// The kind's CRD marks this version as deprecated.
-    DEPRECATED = Warning "custom/deprecated" in QUEUE,
+    DEPRECATED = Warning "custom/deprecated" at Discover in QUEUE,
     bad: "apiVersion: example.com/v1beta1",
     good: "apiVersion: example.com/v1";
 
     /// The field that a CRD's `scale` subresource reads must be a 32-bit integer that is not negative.
-    SCALE = Error "custom/scale" in QUEUE_SPEC,
+    SCALE = Error "custom/scale" at Schema in QUEUE_SPEC,
     bad: "size: 3\nreplicas: -1",
     good: "size: 3\nreplicas: 0";
 }

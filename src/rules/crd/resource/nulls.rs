@@ -13,7 +13,7 @@ use crate::schema::{Schema, SchemaType};
 rules! {
     /// A field of a custom resource is null, and its schema is not `nullable`. `kubectl create` and `kubectl apply` drop
     /// the field, but server-side apply, which Flux uses, refuses the object.
-    NULL = Warning "custom/null" in QUEUE_SPEC,
+    NULL = Warning "custom/null" at Merge in QUEUE_SPEC,
     bad: "size: 3\nmode:",
     good: "size: 3";
 }

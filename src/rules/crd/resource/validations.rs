@@ -12,7 +12,7 @@ use crate::schema::{Schema, SchemaType, Validation};
 rules! {
     /// A CEL rule of the CRD is false, or fails with an error. A rule that reads `oldSelf` runs when the object is
     /// also under `--state` or `--since`. The rules wait until the schema finds no missing or mistyped field.
-    RULE = Error "custom/rule" in QUEUE_SPEC,
+    RULE = Error "custom/rule" at Schema in QUEUE_SPEC,
     bad: "size: 3\nreplicas: 5",
     good: "size: 3\nreplicas: 2";
 }

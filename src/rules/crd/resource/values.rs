@@ -13,12 +13,12 @@ use crate::schema::{ListType, Schema, SchemaType};
 
 rules! {
     /// A list of type `set` repeats an item, or two items of a list of type `map` have the same keys. Defaults count.
-    DUPLICATE = Error "custom/duplicate" in QUEUE_SPEC,
+    DUPLICATE = Error "custom/duplicate" at Schema in QUEUE_SPEC,
     bad: "size: 3\nzones: [east, west, east]",
     good: "size: 3\nzones: [east, west]";
 
     /// A value does not meet the schema's `anyOf`, `oneOf` or `not`.
-    ALTERNATIVES = Error "custom/alternatives" in QUEUE_SPEC,
+    ALTERNATIVES = Error "custom/alternatives" at Schema in QUEUE_SPEC,
     bad: "size: 3\nmode: durable\ntopic: orders",
     good: "size: 3\ntopic: orders";
 }

@@ -1,0 +1,75 @@
+//! Objects that are given to a cluster together, indexed for the questions that rules ask.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::definition::LazyDefinition;
+use super::keys::GroupKind;
+use super::kinds::CRD;
+use super::namesakes::Namesakes;
+use super::state::StateObject;
+use crate::document::Document;
+use crate::schema::builtin;
+
+/// By group, then by kind.
+type ByKind<T> = BTreeMap<String, BTreeMap<String, T>>;
+/// By namespace, which is `""` for an object that has none, then by name.
+type ByName = BTreeMap<String, BTreeMap<String, Namesakes<StateObject>>>;
+
+/// Of namesakes within a layer, the nearest to a manifest applies, and of equally near ones the earlier.
+#[derive(Debug, Default)]
+pub(crate) struct Layer {
+    objects: ByKind<ByName>,
+    /// By the kind that they define.
+    definitions: ByKind<Namesakes<LazyDefinition>>,
+}
+
+impl Layer {
+    /// `origin` is the absolute path of the object's file, or of the build that made it.
+    pub fn add(&mut self, origin: PathBuf, document: Arc<Document>) {
+        let (group, kind) = (document.group(), document.kind());
+        if kind == CRD {
+            return self.add_unparsed_crd(GroupKind::defined_by(&document), origin, move || Some(document));
+        }
+        // The server ignores a namespace on a cluster-scoped object.
+        let is_cluster_scoped =
+            builtin::versions_of(kind).iter().any(|known| known.group == group && !known.namespaced);
+        let namespace = document.namespace().filter(|_| !is_cluster_scoped).unwrap_or_default();
+        let of_kind = self.objects.entry(group.into()).or_default().entry(kind.into()).or_default();
+        let namesakes = of_kind.entry(namespace.into()).or_default().entry(document.name().into()).or_default();
+        let object = StateObject { origin: origin.as_path().into(), document };
+        namesakes.push(origin, object);
+    }
+
+    /// Adds the CRD of `kind`. `parse` is called when an object first needs it, and must not use the thread pool.
+    pub fn add_unparsed_crd(
+        &mut self,
+        kind: GroupKind,
+        origin: PathBuf,
+        parse: impl FnOnce() -> Option<Arc<Document>> + Send + 'static,
+    ) {
+        let definition = LazyDefinition::new(origin.as_path().into(), parse);
+        self.definitions.entry(kind.group).or_default().entry(kind.kind).or_default().push(origin, definition);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.definitions.is_empty()
+    }
+
+    pub(super) fn objects(&self, group: &str, kind: &str) -> Option<&ByName> {
+        self.objects.get(group)?.get(kind)
+    }
+
+    pub(super) fn definitions(&self) -> &ByKind<Namesakes<LazyDefinition>> {
+        &self.definitions
+    }
+}
+
+impl FromIterator<(PathBuf, Arc<Document>)> for Layer {
+    fn from_iter<I: IntoIterator<Item = (PathBuf, Arc<Document>)>>(objects: I) -> Layer {
+        let mut layer = Layer::default();
+        objects.into_iter().for_each(|(origin, document)| layer.add(origin, document));
+        layer
+    }
+}
