@@ -23,6 +23,7 @@ mod finding;
 pub mod fuzz;
 mod go;
 mod merge;
+mod process;
 mod report;
 mod request;
 mod rules;

@@ -36,7 +36,7 @@ pub(crate) use state::load_cluster;
 
 use crate::config::{Config, ConfigError, UnknownKinds};
 use crate::document::Document;
-use crate::files::git::GitError;
+use crate::files::old_git::GitError;
 use crate::files::{self, Entry, ReadError, Site, Source};
 use crate::finding::Rule;
 use crate::report::Report;

@@ -10,7 +10,7 @@ use super::{Error, Held, Input, Object, Options};
 use crate::builders::kustomize::{self, Closure, Graph};
 use crate::cluster::Namesakes;
 use crate::document::Document;
-use crate::files::git::Revision;
+use crate::files::old_git::Revision;
 use crate::files::{Source, classify};
 use crate::yaml;
 

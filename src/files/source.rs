@@ -2,11 +2,14 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use crate::document::{FileId, Span};
 use crate::yaml::{self, Decoded, MAX_BYTES};
 
 pub(crate) struct Source {
+    pub id: FileId,
     /// The path as the user would type it, or `-` for standard input.
     pub name: PathBuf,
     /// The absolute path. Standard input counts as a file in the current folder.
@@ -36,7 +39,9 @@ pub(crate) enum ReadError {
 impl Source {
     pub fn new(name: PathBuf, origin: PathBuf, bytes: Vec<u8>) -> Source {
         let Decoded { text, damaged_at, .. } = yaml::decode(bytes);
-        Source { name, origin, text: Arc::new(text), damaged_at, lines: OnceLock::new() }
+        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        let id = FileId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
+        Source { id, name, origin, text: Arc::new(text), damaged_at, lines: OnceLock::new() }
     }
 
     pub fn read(name: &Path, origin: &Path) -> Result<Source, ReadError> {
@@ -66,7 +71,7 @@ impl Source {
 
     /// Reads the regular file at the absolute `origin`, which the user did not name.
     pub fn read_found(origin: &Path) -> Option<Source> {
-        origin.is_file().then(|| Source::read(&super::from_here(origin), origin).ok())?
+        origin.is_file().then(|| Source::read(&super::paths::from_here(origin), origin).ok())?
     }
 
     pub fn is_stdin(&self) -> bool {
@@ -115,5 +120,38 @@ fn count_characters(bytes: &[u8]) -> usize {
 impl std::fmt::Debug for Source {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.name.fmt(formatter)
+    }
+}
+
+/// A stretch of a file.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Place {
+    /// The start of a file.
+    pub fn top_of(source: &Arc<Source>) -> Place {
+        Place { source: source.clone(), span: Span::default() }
+    }
+
+    pub fn file(&self) -> String {
+        self.source.name.to_string_lossy().into_owned()
+    }
+
+    pub fn line(&self) -> usize {
+        self.source.line(self.span.start)
+    }
+
+    pub fn column(&self) -> usize {
+        self.source.column(self.span.start)
+    }
+}
+
+/// `file:line`.
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}:{}", self.file(), self.line())
     }
 }

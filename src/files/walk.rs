@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::paths::has_manifest_extension;
 use super::scope::{Scope, Site};
 use crate::config::Config;
 
@@ -170,12 +171,6 @@ fn add_path(
 
 fn or_dot(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
-}
-
-pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {
-    let name = name.as_encoded_bytes();
-    let ends_in = |end: &[u8]| name.len() > end.len() && name[name.len() - end.len()..].eq_ignore_ascii_case(end);
-    ends_in(b".yaml") || ends_in(b".yml") || ends_in(b".json")
 }
 
 /// `Path::join` would leave as much room again, which counts over many files.

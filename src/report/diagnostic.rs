@@ -4,36 +4,8 @@ use std::sync::Arc;
 
 use super::{Visible, printable};
 use crate::document::{Document, Span};
-use crate::files::Source;
+use crate::files::{Place, Source};
 use crate::finding::Finding;
-
-/// A stretch of a file.
-#[derive(Clone, Debug)]
-pub(crate) struct Place {
-    pub source: Arc<Source>,
-    pub span: Span,
-}
-
-impl Place {
-    pub fn file(&self) -> String {
-        self.source.name.to_string_lossy().into_owned()
-    }
-
-    pub fn line(&self) -> usize {
-        self.source.line(self.span.start)
-    }
-
-    pub fn column(&self) -> usize {
-        self.source.column(self.span.start)
-    }
-}
-
-/// `file:line`.
-impl std::fmt::Display for Place {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}:{}", self.file(), self.line())
-    }
-}
 
 /// Which object a finding is about.
 #[derive(Clone, Debug, serde::Serialize)]

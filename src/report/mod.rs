@@ -15,7 +15,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-pub(crate) use diagnostic::{Diagnostic, Identity, Place};
+pub(crate) use crate::files::Place;
+pub(crate) use diagnostic::{Diagnostic, Identity};
 pub(crate) use text::{count, printable};
 pub(crate) use visible::Visible;
 
