@@ -33,6 +33,7 @@ mod sealed;
 pub mod secrets;
 #[cfg(feature = "ksp")]
 pub mod serve;
+mod sync;
 mod version;
 mod yaml;
 

@@ -31,12 +31,12 @@ pub(super) struct Listener {
 
 /// What a connection may want to know about the listener that accepted it.
 #[derive(Clone)]
-pub(super) struct Conditions {
+pub(super) struct ListenerState {
     stop: watch::Receiver<bool>,
     places: Arc<Semaphore>,
 }
 
-impl Conditions {
+impl ListenerState {
     pub fn is_stopping(&self) -> bool {
         *self.stop.borrow()
     }
@@ -55,7 +55,7 @@ impl Listener {
     /// Runs `serve` for each connection. Once stopped, the open ones get `grace` to end.
     pub fn start<Serve, Served>(address: SocketAddr, grace: Duration, log: Log, serve: Serve) -> io::Result<Listener>
     where
-        Serve: Fn(TcpStream, Conditions) -> Served + Send + 'static,
+        Serve: Fn(TcpStream, ListenerState) -> Served + Send + 'static,
         Served: Future<Output = ()> + Send + 'static,
     {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
@@ -72,10 +72,10 @@ impl Listener {
             }
         };
         let (stop, stopped) = watch::channel(false);
-        let conditions = Conditions { stop: stopped, places: Arc::new(Semaphore::new(MOST_CONNECTIONS)) };
+        let state = ListenerState { stop: stopped, places: Arc::new(Semaphore::new(MOST_CONNECTIONS)) };
         let thread = std::thread::Builder::new().name("listener".into()).spawn(move || {
             runtime.block_on(async {
-                let mut open = accept(socket, &conditions, &log, serve).await;
+                let mut open = accept(socket, &state, &log, serve).await;
                 let all_ended = async { while open.join_next().await.is_some() {} };
                 if tokio::time::timeout(grace, all_ended).await.is_err() {
                     log.warn("connections were cut off", json!({ "connections": open.len() }));
@@ -109,25 +109,25 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 /// Accepts until told to stop, and returns the connections that are still open.
 async fn accept<Served: Future<Output = ()> + Send + 'static>(
     socket: TcpListener,
-    conditions: &Conditions,
+    state: &ListenerState,
     log: &Log,
-    serve: impl Fn(TcpStream, Conditions) -> Served,
+    serve: impl Fn(TcpStream, ListenerState) -> Served,
 ) -> JoinSet<()> {
     let mut open = JoinSet::new();
     let mut spawn = |stream: TcpStream, place| {
         while open.try_join_next().is_some() {}
         let _ = stream.set_nodelay(true);
-        let served = serve(stream, conditions.clone());
+        let served = serve(stream, state.clone());
         open.spawn(async move {
             served.await;
             drop(place);
         });
     };
     loop {
-        let next = async { (conditions.places.clone().acquire_owned().await.ok(), socket.accept().await) };
+        let next = async { (state.places.clone().acquire_owned().await.ok(), socket.accept().await) };
         tokio::select! {
             biased;
-            () = conditions.stopping() => break,
+            () = state.stopping() => break,
             (place, accepted) = next => match accepted {
                 Ok((stream, _)) => spawn(stream, place),
                 Err(error) => {
@@ -140,7 +140,7 @@ async fn accept<Served: Future<Output = ()> + Send + 'static>(
     }
     // To a client in the kernel's queue, its connection already looks accepted. Closing now would reset it.
     if let Ok(socket) = socket.into_std() {
-        let queued = socket.incoming().take(conditions.places.available_permits()).map_while(Result::ok);
+        let queued = socket.incoming().take(state.places.available_permits()).map_while(Result::ok);
         for stream in queued {
             if let Ok(stream) = stream.set_nonblocking(true).and_then(|()| TcpStream::from_std(stream)) {
                 spawn(stream, None);

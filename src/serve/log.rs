@@ -1,11 +1,13 @@
 //! Logs, as one JSON object a line. JSON's escaping keeps a user's text from forging a line or driving a terminal.
 
 use std::io::Write;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
+
+use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -51,7 +53,7 @@ impl Log {
         let Ok(json) = serde_json::to_string(&Line { time, level, message, fields }) else { return };
         let line = without_controls(json) + "\n";
         // A log that cannot be written is no reason to stop answering.
-        let _ = self.sink.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes());
+        let _ = lock(&self.sink).write_all(line.as_bytes());
     }
 }
 

@@ -6,24 +6,17 @@
 #![doc = include_str!("../../examples/validator.rs")]
 //! ```
 
+mod limits;
 mod listener;
 pub(crate) mod live;
 pub(crate) mod log;
 pub(crate) mod proxy;
 pub(crate) mod rulebook;
+mod text;
 mod tls;
 pub(crate) mod webhook;
 
 pub use tls::{Certificate, CertificateError};
 pub use webhook::registry::{Generation, InvalidKind, Registry};
+pub use webhook::server::{Server, Webhook};
 pub use webhook::validator::{Decision, ValidationError, Validator};
-pub use webhook::{Server, Webhook};
-
-/// The most that either server reads into memory for one request.
-const LARGEST_BODY: usize = 16 << 20;
-const BODY_TOO_LARGE: &str = "the body is larger than 16 MiB";
-
-/// Text that is safe in a header and on a terminal.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}

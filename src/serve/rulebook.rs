@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tower::BoxError;
 
+use super::text::one_line;
 use crate::admission::admit_with_every_rule;
 use crate::check::{check_rule_ids, load_cluster};
 use crate::cluster::Cluster;
@@ -18,7 +19,7 @@ const MOST_SHOWN: usize = 20;
 
 /// Where a [`Rulebook`] comes from.
 #[derive(Clone)]
-pub(crate) struct Origin {
+pub(crate) struct RuleSources {
     /// The absolute folder from which `.ksp.yaml` is looked for.
     pub folder: PathBuf,
     pub state: Vec<PathBuf>,
@@ -31,7 +32,7 @@ pub(crate) struct Rulebook {
     pub config: Config,
 }
 
-impl Origin {
+impl RuleSources {
     /// The state that the flags name, or else the configuration's.
     pub fn state(&self, config: &Config) -> Vec<PathBuf> {
         if self.state.is_empty() { config.state.clone() } else { self.state.clone() }
@@ -59,7 +60,7 @@ pub(super) fn describe(findings: &[impl Borrow<Finding>]) -> Vec<String> {
     let line = |finding: &Finding| {
         let field = if finding.field().is_root() { String::new() } else { format!("{}: ", finding.field()) };
         let advice = finding.advice().map(|advice| format!("; {advice}")).unwrap_or_default();
-        super::one_line(&format!("{field}{}{advice} [{}]", finding.message(), finding.rule()))
+        one_line(&format!("{field}{}{advice} [{}]", finding.message(), finding.rule()))
     };
     let more = (findings.len() > MOST_SHOWN).then(|| format!("and {} more", findings.len() - MOST_SHOWN));
     findings.iter().take(MOST_SHOWN).map(|finding| line(finding.borrow())).chain(more).collect()

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
@@ -15,6 +15,7 @@ use tokio_rustls::TlsAcceptor;
 use zeroize::Zeroizing;
 
 use super::log::Log;
+use crate::sync::lock;
 
 /// The certificate chain and the private key that a server presents.
 pub struct Certificate {
@@ -146,7 +147,7 @@ struct Resolver {
 
 impl ResolvesServerCert for Resolver {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let mut certificate = self.certificate.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut certificate = lock(&self.certificate);
         match certificate.refresh() {
             Some(Ok(())) => self.log.info("serving a new certificate", ()),
             Some(Err(error)) => {

@@ -1,13 +1,10 @@
 //! The arguments of the `serve` commands.
 
+mod options;
 mod proxy;
 mod webhook;
 
-use std::path::PathBuf;
-
 use super::Outcome;
-use crate::serve::rulebook::Origin;
-use crate::version::Version;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -33,22 +30,5 @@ impl Command {
             Command::Serve(Server::Webhook(arguments)) => arguments.run(),
             Command::Serve(Server::Proxy(arguments)) | Command::Proxy(arguments) => arguments.run(),
         }
-    }
-}
-
-/// What the validators know of the cluster.
-#[derive(clap::Args)]
-struct RuleOptions {
-    /// CRDs, admission policies and Namespaces that the cluster holds; may be repeated
-    #[arg(long, value_name = "PATH")]
-    state: Vec<PathBuf>,
-    /// The cluster's version [default: the newest that is known]
-    #[arg(long, value_name = "X.Y")]
-    kubernetes_version: Option<Version>,
-}
-
-impl RuleOptions {
-    fn origin(self) -> std::io::Result<Origin> {
-        Ok(Origin { folder: std::env::current_dir()?, state: self.state, version: self.kubernetes_version })
     }
 }

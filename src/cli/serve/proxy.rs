@@ -10,7 +10,8 @@ use clap::builder::FalseyValueParser;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::{Outcome, RuleOptions};
+use super::options::RuleOptions;
+use crate::cli::Outcome;
 use crate::secrets::Injectors;
 use crate::serve::log::{Level, Log};
 use crate::serve::proxy::{Files, Mode, Proxy, Settings, child};
@@ -60,7 +61,7 @@ impl Arguments {
         let settings = Settings {
             kubeconfig: theirs,
             injectors: Injectors::standard(),
-            rulebook: if self.validate == Mode::Off { Arc::default() } else { self.rules.origin()?.load()?.into() },
+            rulebook: if self.validate == Mode::Off { Arc::default() } else { self.rules.sources()?.load()?.into() },
             mode: self.validate,
             log: Log::new(io::stderr(), if self.verbose { Level::Info } else { Level::Warn }),
         };

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::{Outcome, RuleOptions};
+use super::options::RuleOptions;
+use crate::cli::Outcome;
 use crate::serve::log::{Level, Log};
+use crate::serve::webhook::server::{USUAL_PATH, USUAL_PORT};
 use crate::serve::webhook::standard::{self, UnknownKinds};
-use crate::serve::webhook::{USUAL_PATH, USUAL_PORT};
 use crate::serve::{Certificate, Registry, Webhook};
 
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ impl Arguments {
         std::panic::set_hook(Box::new(move |panic| {
             for_panics.warn("panic", json!({ "location": panic.location().map(ToString::to_string) }));
         }));
-        standard::run(webhook, self.rules.origin()?, self.unknown_kinds, log)?;
+        standard::run(webhook, self.rules.sources()?, self.unknown_kinds, log)?;
         Ok(ExitCode::SUCCESS)
     }
 }

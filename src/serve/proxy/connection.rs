@@ -12,8 +12,8 @@ use kube_client::client::middleware::ExtraHeadersLayer;
 use tokio::runtime::{Builder, Runtime};
 use tower::{Layer, ServiceExt, service_fn};
 
+use super::body::full;
 use super::forward::{JSON, collect};
-use super::full;
 use super::kubeconfig::Files;
 use super::status::Refusal;
 use super::upstream::Upstream;

@@ -12,10 +12,10 @@ use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use serde_json::Value as Json;
 
+use super::body::{Body, full};
 use super::status::Refusal;
 use super::upstream::Upstream;
-use super::{Body, full};
-use crate::serve::{BODY_TOO_LARGE, LARGEST_BODY};
+use crate::serve::limits::{BODY_TOO_LARGE, LARGEST_BODY};
 
 pub(super) const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
@@ -75,7 +75,7 @@ where
 }
 
 /// A write that is held back, so that it can be changed, and so that we can ask the server things first.
-pub(super) struct Held<'a> {
+pub(super) struct BufferedWrite<'a> {
     pub upstream: &'a Upstream,
     pub head: Parts,
     pub body: Bytes,
@@ -93,7 +93,7 @@ impl Answer {
     }
 }
 
-impl Held<'_> {
+impl BufferedWrite<'_> {
     pub fn parameter(&self, name: &str) -> Option<String> {
         self.parameters().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     }

@@ -15,28 +15,30 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 
-use super::body::Form;
-use super::forward::{self, Held};
-use super::kubeconfig::Directory;
+use super::body::Body;
+use super::form::Form;
+use super::forward::{self, BufferedWrite};
+use super::kubeconfig::Routes;
+use super::secret;
+use super::settings::Settings;
 use super::status::{Refusal, warn};
-use super::target::Target;
+use super::target::ResourcePath;
 use super::upstream::Upstreams;
 use super::validate::{Mode, validate};
-use super::{Body, Settings, secret};
 use crate::document::Document;
-use crate::serve::listener::{Conditions, IDLE};
+use crate::serve::listener::{IDLE, ListenerState};
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub(super) struct Handler {
     pub tls: TlsAcceptor,
-    pub directory: Directory,
+    pub routes: Routes,
     pub upstreams: Upstreams,
     pub settings: Settings,
 }
 
 impl Handler {
-    pub async fn serve(self: Arc<Self>, stream: TcpStream, conditions: Conditions) {
+    pub async fn serve(self: Arc<Self>, stream: TcpStream, listener: ListenerState) {
         let Ok(Ok(stream)) = tokio::time::timeout(HANDSHAKE, self.tls.accept(stream)).await else { return };
         let host = stream.get_ref().1.server_name().map(str::to_owned);
         let service = service_fn(|request| async { Ok::<_, Infallible>(self.respond(request, host.as_deref()).await) });
@@ -45,7 +47,7 @@ impl Handler {
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
         tokio::select! {
             _ = &mut connection => return,
-            () = conditions.stopping() => connection.as_mut().graceful_shutdown(),
+            () = listener.stopping() => connection.as_mut().graceful_shutdown(),
         }
         let _ = connection.await;
     }
@@ -72,11 +74,10 @@ impl Handler {
     ) -> Result<Response<Body>, Refusal> {
         let stranger = |code| Refusal::new(code, "use the kubeconfig that this run of the proxy wrote");
         let token = request.headers().get(AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-        let user = token.and_then(|token| self.directory.user(token));
+        let user = token.and_then(|token| self.routes.user(token));
         let user = user.ok_or_else(|| stranger(StatusCode::UNAUTHORIZED))?;
         let uri = request.uri().clone();
-        let (cluster, path) =
-            self.directory.cluster(uri.path(), host).ok_or_else(|| stranger(StatusCode::NOT_FOUND))?;
+        let (cluster, path) = self.routes.cluster(uri.path(), host).ok_or_else(|| stranger(StatusCode::NOT_FOUND))?;
         let upstream = self.upstreams.get(cluster, user).await?;
 
         // With `--raw`, the user types the path of the server's URL too.
@@ -90,21 +91,21 @@ impl Handler {
         let content_type = request.headers().get(CONTENT_TYPE).map(|value| String::from_utf8_lossy(value.as_bytes()));
         let form = Form::of(request.method(), &content_type.unwrap_or_default());
         let validates = self.settings.mode != Mode::Off && !matches!(form, Some(Form::Protobuf | Form::JsonPatch));
-        let (target, form) = match (Target::of(path).filter(|_| is_write), form) {
+        let (target, form) = match (ResourcePath::of(path).filter(|_| is_write), form) {
             (Some(target), form) if target.is_secret() => (target, form.ok_or_else(Form::unsupported)?),
             (Some(target), Some(form)) if validates && !target.is_review() => (target, form),
             _ => return forward::stream(&upstream, request).await,
         };
         let (head, body) = request.into_parts();
-        let write = Held { upstream: &upstream, head, body: forward::collect(body).await? };
+        let write = BufferedWrite { upstream: &upstream, head, body: forward::collect(body).await? };
         self.write(write, form, &target, warnings).await
     }
 
     async fn write(
         &self,
-        mut write: Held<'_>,
+        mut write: BufferedWrite<'_>,
         form: Form,
-        target: &Target,
+        target: &ResourcePath,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>, Refusal> {
         let Settings { injectors, rulebook, mode, .. } = &self.settings;

@@ -87,7 +87,7 @@ fn default_file() -> Option<PathBuf> {
 /// How a request names the cluster and the user that it is meant for: by its URL, and by its token.
 ///
 /// The two are apart so that `--context`, `--cluster` and `--user` all mean what they do without the proxy.
-pub(super) struct Directory {
+pub(super) struct Routes {
     theirs: Kubeconfig,
     /// Each id with the cluster's name.
     clusters: Vec<(String, String)>,
@@ -95,8 +95,8 @@ pub(super) struct Directory {
     users: Vec<(String, String)>,
 }
 
-impl Directory {
-    pub fn new(mut theirs: Kubeconfig) -> Result<Directory, String> {
+impl Routes {
+    pub fn new(mut theirs: Kubeconfig) -> Result<Routes, String> {
         if theirs.contexts.is_empty() {
             return Err("the kubeconfig has no contexts, so there is no cluster to forward to".into());
         }
@@ -107,7 +107,7 @@ impl Directory {
         }
         let users = names.into_iter().map(|name| (new_token(), name)).collect();
         let clusters = theirs.clusters.iter().map(|named| (id_of(named), named.name.clone())).collect();
-        Ok(Directory { theirs, clusters, users })
+        Ok(Routes { theirs, clusters, users })
     }
 
     /// The names that the proxy's certificate has to have.

@@ -5,18 +5,18 @@
 
 use serde_json::{Value as Json, json};
 
-use super::forward::Held;
+use super::forward::BufferedWrite;
 use super::status::Refusal;
 use crate::rules::secret::LAST_APPLIED;
 
 /// Whether the server would copy this server-side apply into the annotation, if there is one.
-pub(super) fn is_at_risk(apply: &Held<'_>) -> bool {
+pub(super) fn is_at_risk(apply: &BufferedWrite<'_>) -> bool {
     // Without the parameter, the manager is taken from the User-Agent, but an apply must have it.
     apply.parameter("fieldManager").as_deref() == Some("kubectl")
 }
 
 /// Empties the annotation before the apply is sent.
-pub(super) async fn clear(apply: &mut Held<'_>) -> Result<(), Refusal> {
+pub(super) async fn clear(apply: &mut BufferedWrite<'_>) -> Result<(), Refusal> {
     let live = apply.get().await?;
     if live.status == http::StatusCode::NOT_FOUND || live.object().is_some_and(|live| !has_one(&live)) {
         return Ok(());

@@ -1,9 +1,11 @@
 //! A proxy between kubectl and the cluster, which decrypts Secrets and validates manifests on their way.
 
+mod blocking;
 mod body;
 pub(crate) mod child;
 mod client_tls;
 mod connection;
+mod form;
 mod forward;
 mod handler;
 mod kubeconfig;
@@ -13,6 +15,7 @@ mod protobuf;
 mod redact;
 mod rewrite;
 mod secret;
+mod settings;
 mod status;
 mod target;
 mod upstream;
@@ -23,40 +26,22 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http::StatusCode;
-use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
 use tower::BoxError;
 
 pub(super) use self::connection::Connection;
 use self::handler::Handler;
-use self::kubeconfig::Directory;
 pub(crate) use self::kubeconfig::Files;
+use self::kubeconfig::Routes;
 #[cfg(fuzzing)]
 pub(crate) use self::rewrite::property::fuzz;
-use self::status::Refusal;
+pub(crate) use self::settings::Settings;
 use self::upstream::Upstreams;
 pub(crate) use self::validate::Mode;
 use super::listener::Listener;
-use super::log::Log;
-use super::rulebook::Rulebook;
 use super::tls::Certificate;
-use crate::secrets::Injectors;
 
 /// Enough for a write to finish. A watch would never end by itself.
 const GRACE: Duration = Duration::from_secs(3);
-
-type Body = BoxBody<Bytes, hyper::Error>;
-
-#[derive(Clone)]
-pub(crate) struct Settings {
-    pub kubeconfig: Files,
-    pub injectors: Injectors,
-    pub rulebook: Arc<Rulebook>,
-    pub mode: Mode,
-    pub log: Log,
-}
 
 /// A running proxy, which stops when it is dropped.
 pub(crate) struct Proxy(Listener);
@@ -64,17 +49,17 @@ pub(crate) struct Proxy(Listener);
 impl Proxy {
     /// Listens on loopback, and then writes a kubeconfig for clients to `write_to`.
     pub fn start(settings: Settings, port: u16, write_to: &Path) -> Result<Proxy, BoxError> {
-        let directory = Directory::new(settings.kubeconfig.read()?)?;
+        let routes = Routes::new(settings.kubeconfig.read()?)?;
         // The key never leaves this process, so nobody can stand in for the proxy to collect a token.
-        let made = rcgen::generate_simple_self_signed(directory.host_names())?;
+        let made = rcgen::generate_simple_self_signed(routes.host_names())?;
         let tls = Certificate::from_pem(made.cert.pem(), made.signing_key.serialize_pem())?;
         let (tls, upstreams) = (tls.acceptor(settings.log.clone())?, Upstreams::new(settings.kubeconfig.clone()));
-        let handler = Arc::new(Handler { tls, directory, upstreams, settings });
+        let handler = Arc::new(Handler { tls, routes, upstreams, settings });
 
         let shared = handler.clone();
-        let serve = move |stream, conditions| shared.clone().serve(stream, conditions);
+        let serve = move |stream, state| shared.clone().serve(stream, state);
         let listener = Listener::start((Ipv4Addr::LOCALHOST, port).into(), GRACE, handler.settings.log.clone(), serve)?;
-        let ours = handler.directory.kubeconfig(listener.address(), &made.cert.pem());
+        let ours = handler.routes.kubeconfig(listener.address(), &made.cert.pem());
         handler.settings.kubeconfig.write_beside(&ours, write_to)?;
         Ok(Proxy(listener))
     }
@@ -82,14 +67,4 @@ impl Proxy {
     pub fn address(&self) -> SocketAddr {
         self.0.address()
     }
-}
-
-fn full(bytes: impl Into<Bytes>) -> Body {
-    Full::new(bytes.into()).map_err(|never| match never {}).boxed()
-}
-
-/// Runs work that may wait for a passphrase or a login, without holding up other requests.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
-    let failed = |_| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "an internal error stopped this request");
-    tokio::task::spawn_blocking(work).await.map_err(failed)
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::body::Form;
+use super::form::Form;
 use super::protobuf;
 use super::status::Refusal;
 use crate::document::{Document, decode_base64, encode_base64, quoted};
@@ -35,12 +35,12 @@ pub(crate) struct Rewritten {
 
 /// The strings in a body that set the `ksp/inject` annotation or one of the values, in the order of their effect.
 #[derive(Default)]
-struct Places<'a> {
+struct SecretFields<'a> {
     markers: Vec<&'a mut Json>,
-    values: Vec<Brought<'a>>,
+    values: Vec<WrittenValue<'a>>,
 }
 
-struct Brought<'a> {
+struct WrittenValue<'a> {
     section: &'static str,
     key: String,
     stored: &'a mut Json,
@@ -54,12 +54,12 @@ impl Write {
     /// Whether [`rewrite`](Self::rewrite) has a use for the Secret as it is stored.
     pub fn needs_live(&mut self) -> bool {
         let moves = self.moves();
-        let places = Places::of(self.form, &mut self.content);
-        let is_sealed = places.marker().is_some_and(names_an_injector);
+        let fields = SecretFields::of(self.form, &mut self.content);
+        let is_sealed = fields.marker().is_some_and(names_an_injector);
         if self.form.is_patch() {
-            is_sealed || moves || !places.values.is_empty()
+            is_sealed || moves || !fields.values.is_empty()
         } else {
-            !is_sealed && places.values.iter().any(Brought::is_ciphertext)
+            !is_sealed && fields.values.iter().any(WrittenValue::is_ciphertext)
         }
     }
 
@@ -75,12 +75,12 @@ impl Write {
         let is_meant_open = form.manifest(&self.content).is_some_and(|manifest| !names_an_injector(marker(&manifest)));
         let inherited = marker(self.result(stored).as_ref().unwrap_or(stored)).to_owned();
 
-        let mut places = Places::of(form, &mut self.content);
-        let mut values: Vec<_> = places.values.iter().map(Brought::bytes).collect();
-        let in_force = places.marker().unwrap_or(&inherited);
+        let mut fields = SecretFields::of(form, &mut self.content);
+        let mut values: Vec<_> = fields.values.iter().map(WrittenValue::bytes).collect();
+        let in_force = fields.marker().unwrap_or(&inherited);
         let opens_all = names_an_injector(in_force);
-        let is_to_open = |value: &Brought| opens_all || value.is_ciphertext() && !value.is_in(stored);
-        let to_open: Vec<&Brought> = places.values.iter().filter(|value| is_to_open(value)).collect();
+        let is_to_open = |value: &WrittenValue| opens_all || value.is_ciphertext() && !value.is_in(stored);
+        let to_open: Vec<&WrittenValue> = fields.values.iter().filter(|value| is_to_open(value)).collect();
         let injector = match to_open.first() {
             _ if opens_all => in_force,
             None => {
@@ -88,7 +88,7 @@ impl Write {
                 return Ok(Rewritten { body: None, values, left_encrypted: Vec::new() });
             }
             // A patch by hand, or an edit, that puts an encrypted value into a Secret which ksp has filled before.
-            Some(_) if in_force == DONE && places.markers.is_empty() && !is_meant_open => GPG,
+            Some(_) if in_force == DONE && fields.markers.is_empty() && !is_meant_open => GPG,
             Some(value) => return Err(unmarked(&value.key)),
         };
         if form == Form::JsonPatch {
@@ -96,7 +96,7 @@ impl Write {
         }
         let opened = open(injector, &to_open, injectors)?;
 
-        for value in &mut places.values {
+        for value in &mut fields.values {
             match opened.get(&value.key).filter(|_| is_to_open(value)) {
                 Some(plaintext) => value.replace(plaintext, form)?,
                 None if value.section == "stringData" && value.stored.is_string() => {
@@ -105,7 +105,7 @@ impl Write {
                 None => {}
             }
         }
-        places.markers.into_iter().for_each(|marker| *marker = DONE.into());
+        fields.markers.into_iter().for_each(|marker| *marker = DONE.into());
         if form != Form::JsonPatch {
             self.move_string_data(live)?;
         }
@@ -186,22 +186,22 @@ impl Write {
     }
 }
 
-impl<'a> Places<'a> {
-    fn of(form: Form, content: &'a mut Json) -> Places<'a> {
-        let mut places = Places::default();
+impl<'a> SecretFields<'a> {
+    fn of(form: Form, content: &'a mut Json) -> SecretFields<'a> {
+        let mut fields = SecretFields::default();
         if form != Form::JsonPatch {
-            places.find(&[], content);
-            return places;
+            fields.find(&[], content);
+            return fields;
         }
         let steps = content.as_array_mut().into_iter().flatten();
         for step in steps.filter(|step| step["op"] == "add" || step["op"] == "replace") {
             let path = step["path"].as_str().unwrap_or_default().split('/').skip(1);
             let path: Vec<_> = path.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
             if let Some(value) = step.get_mut("value") {
-                places.find(&path.iter().map(String::as_str).collect::<Vec<_>>(), value);
+                fields.find(&path.iter().map(String::as_str).collect::<Vec<_>>(), value);
             }
         }
-        places
+        fields
     }
 
     /// Looks in `json`, which goes to `path` in the Secret.
@@ -212,7 +212,7 @@ impl<'a> Places<'a> {
             (_, _, Json::Null) => {}
             (["metadata", "annotations", INJECT], _, marker) if marker.is_string() => self.markers.push(marker),
             ([_, key], Some(section), stored) if !is_directive(key) => {
-                self.values.push(Brought { section, key: key.to_string(), stored });
+                self.values.push(WrittenValue { section, key: key.to_string(), stored });
             }
             ([] | ["metadata"] | ["metadata", "annotations"], _, Json::Object(map))
             | ([_], Some(_), Json::Object(map)) => {
@@ -227,7 +227,7 @@ impl<'a> Places<'a> {
     }
 }
 
-impl Brought<'_> {
+impl WrittenValue<'_> {
     fn text(&self) -> &str {
         self.stored.as_str().unwrap_or_default()
     }
@@ -258,7 +258,7 @@ impl Brought<'_> {
 }
 
 /// An injector gives one value for a key, while a step in between may copy or move the earlier one elsewhere.
-fn refuse_repeats(values: &[&Brought]) -> Result<(), Refusal> {
+fn refuse_repeats(values: &[&WrittenValue]) -> Result<(), Refusal> {
     let mut texts = BTreeMap::new();
     for value in values {
         if texts.insert(&value.key, value.text()).is_some_and(|earlier| earlier != value.text()) {
@@ -292,7 +292,7 @@ fn apply_steps(secret: &mut Json, patch: &Json) -> Option<()> {
 type Opened = BTreeMap<String, Vec<u8>>;
 
 /// Has an injector open a Secret that holds only the given values: the others in the cluster are plaintext already.
-fn open(injector: &str, values: &[&Brought], injectors: &Injectors) -> Result<Opened, Refusal> {
+fn open(injector: &str, values: &[&WrittenValue], injectors: &Injectors) -> Result<Opened, Refusal> {
     let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"annotations": {INJECT: injector}}});
     for value in values {
         secret[value.section][&value.key] = value.stored.clone();

@@ -4,12 +4,14 @@ use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, WARNING};
 use http::{HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
-use super::body::Form;
-use super::forward::{Held, JSON, collect};
+use super::blocking::blocking;
+use super::body::{Body, full};
+use super::form::Form;
+use super::forward::{BufferedWrite, JSON, collect};
 use super::redact::Redactor;
 use super::rewrite::Write;
 use super::status::Refusal;
-use super::{Body, blocking, full, last_applied, protobuf};
+use super::{last_applied, protobuf};
 use crate::document::{decode_base64, quoted};
 use crate::secrets::Injectors;
 
@@ -22,7 +24,7 @@ pub(super) struct Injected {
 
 /// Puts the plaintext into `write`.
 pub(super) async fn inject(
-    write: &mut Held<'_>,
+    write: &mut BufferedWrite<'_>,
     form: Form,
     injectors: &Injectors,
     warnings: &mut Vec<String>,
@@ -64,7 +66,7 @@ pub(super) async fn inject(
 }
 
 impl Injected {
-    pub async fn send(self, mut write: Held<'_>) -> Result<Response<Body>, Refusal> {
+    pub async fn send(self, mut write: BufferedWrite<'_>) -> Result<Response<Body>, Refusal> {
         let is_dry_run = write.parameter("dryRun").is_some();
         if self.is_at_risk && !is_dry_run {
             last_applied::clear(&mut write).await?;

@@ -6,8 +6,8 @@ use http::header::{CONTENT_TYPE, WARNING};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde_json::json;
 
-use super::{Body, full};
-use crate::serve::one_line;
+use super::body::{Body, full};
+use crate::serve::text::one_line;
 
 /// Why a request is not forwarded. The message never holds a Secret's value.
 #[derive(Debug)]

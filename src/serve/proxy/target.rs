@@ -4,16 +4,16 @@ use percent_encoding::percent_decode_str;
 
 /// A collection of objects, or one of them. A subresource is neither.
 #[derive(Debug, PartialEq)]
-pub(super) struct Target {
+pub(super) struct ResourcePath {
     pub group: String,
     pub namespace: Option<String>,
     pub resource: String,
     pub name: Option<String>,
 }
 
-impl Target {
+impl ResourcePath {
     /// Reads a path at least as leniently as the server does, since a write that we miss would store ciphertext.
-    pub fn of(path: &str) -> Option<Target> {
+    pub fn of(path: &str) -> Option<ResourcePath> {
         let path = percent_decode_str(path).decode_utf8_lossy();
         let mut segments = Vec::new();
         for segment in path.split('/') {
@@ -38,7 +38,7 @@ impl Target {
             [resource, name] => (resource, Some(name.to_string())),
             _ => return None,
         };
-        Some(Target { group: group.to_owned(), namespace, resource: resource.to_string(), name })
+        Some(ResourcePath { group: group.to_owned(), namespace, resource: resource.to_string(), name })
     }
 
     pub fn is_secret(&self) -> bool {
@@ -64,7 +64,7 @@ mod tests {
             "/api/v1/namespaces/shop%2Fsecrets/db/",
             "//api/v1/./namespaces/x/../shop/secrets/status",
         ] {
-            let target = Target::of(path).unwrap();
+            let target = ResourcePath::of(path).unwrap();
             assert!(target.is_secret() && target.namespace.as_deref() == Some("shop"), "{path}");
         }
     }
@@ -76,10 +76,10 @@ mod tests {
             "/api/v1/namespaces/secrets/configmaps/secrets",
             "/apis/example.com/v1/namespaces/shop/secrets/db",
         ] {
-            assert!(!Target::of(path).unwrap().is_secret(), "{path}");
+            assert!(!ResourcePath::of(path).unwrap().is_secret(), "{path}");
         }
         for path in ["/version", "/api/v1/namespaces/shop/finalize", "/api/v1/namespaces/shop/pods/web/proxy/secrets"] {
-            assert_eq!(Target::of(path), None, "{path}");
+            assert_eq!(ResourcePath::of(path), None, "{path}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use http::{Request, Response, StatusCode, Uri};
@@ -19,9 +19,12 @@ use kube_client::config::{AuthInfo, Context, NamedContext};
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceBuilder, ServiceExt};
 
+use super::blocking::blocking;
+use super::body::Body;
 use super::kubeconfig::Files;
 use super::status::Refusal;
-use super::{Body, client_tls, network};
+use super::{client_tls, network};
+use crate::sync::lock;
 
 /// As in kubectl.
 const TOKEN_FILE_LIFETIME: Duration = Duration::from_secs(60);
@@ -53,13 +56,13 @@ impl Upstreams {
 
     pub async fn get(&self, cluster: &str, user: &str) -> Result<Arc<Upstream>, Refusal> {
         let names = (cluster.to_owned(), user.to_owned());
-        let slot = self.slots.lock().unwrap_or_else(PoisonError::into_inner).entry(names.clone()).or_default().clone();
+        let slot = lock(&self.slots).entry(names.clone()).or_default().clone();
         let mut slot = slot.lock().await;
         if let Some(upstream) = slot.as_ref().filter(|upstream| upstream.is_good()) {
             return Ok(upstream.clone());
         }
         let files = self.files.clone();
-        let made = super::blocking(move || Upstream::open(&files, &names.0, &names.1)).await??;
+        let made = blocking(move || Upstream::open(&files, &names.0, &names.1)).await??;
         Ok(slot.insert(Arc::new(made)).clone())
     }
 }

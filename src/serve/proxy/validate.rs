@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use http::StatusCode;
 
-use super::blocking;
-use super::forward::Held;
+use super::blocking::blocking;
+use super::forward::BufferedWrite;
 use super::status::Refusal;
-use super::target::Target;
+use super::target::ResourcePath;
 use crate::document::Document;
 use crate::finding::{Finding, Severity};
 use crate::request::Request;
@@ -28,8 +28,8 @@ pub(super) async fn validate(
     rulebook: &Arc<Rulebook>,
     mode: Mode,
     manifest: Document,
-    target: &Target,
-    write: &Held<'_>,
+    target: &ResourcePath,
+    write: &BufferedWrite<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Refusal> {
     if manifest.kind().is_empty() || manifest.api_version().is_empty() {
@@ -60,7 +60,7 @@ pub(super) async fn validate(
 async fn judge(
     rulebook: &Arc<Rulebook>,
     object: Document,
-    target: &Target,
+    target: &ResourcePath,
     is_stored: bool,
 ) -> Result<Vec<Finding>, Refusal> {
     let (rulebook, namespace) = (rulebook.clone(), target.namespace.clone());

@@ -11,8 +11,8 @@ use hyper::body::{Body, Incoming};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
-use super::Rejection;
-use crate::serve::{BODY_TOO_LARGE, LARGEST_BODY};
+use super::rejection::Rejection;
+use crate::serve::limits::{BODY_TOO_LARGE, LARGEST_BODY};
 
 const SMALL_BODY: usize = 64 << 10;
 /// What the bodies that are not small may take together.

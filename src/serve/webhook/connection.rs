@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::pin::{Pin, pin};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -19,7 +19,8 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::server::TlsStream;
 
 use super::handler::Handler;
-use crate::serve::listener::{Conditions, IDLE};
+use crate::serve::listener::{IDLE, ListenerState};
+use crate::sync::lock;
 
 /// A busy client sends its next request well within this, and is told in the response to use a new connection.
 const IDLE_WHEN_UNWANTED: Duration = Duration::from_secs(1);
@@ -43,7 +44,7 @@ struct Clock(Mutex<(Phase, Instant)>);
 
 impl Clock {
     fn state(&self) -> MutexGuard<'_, (Phase, Instant)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     fn advance(&self, from: &[Phase], to: Phase) {
@@ -62,12 +63,12 @@ impl Clock {
         }
     }
 
-    async fn run_out(&self, handler: &Handler, conditions: &Conditions) {
+    async fn run_out(&self, handler: &Handler, listener: &ListenerState) {
         loop {
             sleep(TICK).await;
             let (phase, since) = *self.state();
             let limit = match phase {
-                Phase::New | Phase::Idle if conditions.is_stopping() || conditions.is_full() => IDLE_WHEN_UNWANTED,
+                Phase::New | Phase::Idle if listener.is_stopping() || listener.is_full() => IDLE_WHEN_UNWANTED,
                 Phase::Idle => IDLE,
                 Phase::New | Phase::ReadingHead => handler.read_timeout,
                 Phase::Handling => Duration::MAX,
@@ -80,7 +81,7 @@ impl Clock {
     }
 }
 
-pub(super) async fn serve(stream: TcpStream, conditions: Conditions, handler: Arc<Handler>) {
+pub(super) async fn serve(stream: TcpStream, listener: ListenerState, handler: Arc<Handler>) {
     let peer = stream.peer_addr().ok();
     let mut stream = match timeout(handler.read_timeout, handler.tls.accept(stream)).await {
         Ok(Ok(stream)) => stream,
@@ -93,7 +94,7 @@ pub(super) async fn serve(stream: TcpStream, conditions: Conditions, handler: Ar
     let clock = Clock(Mutex::new((Phase::New, Instant::now())));
     let service = service_fn(|request| async {
         let mut response = handler.respond(request, clock.handle()).await;
-        if conditions.is_stopping() {
+        if listener.is_stopping() {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         clock.advance(&[Phase::Handling], Phase::Writing);
@@ -105,7 +106,7 @@ pub(super) async fn serve(stream: TcpStream, conditions: Conditions, handler: Ar
         tokio::select! {
             biased;
             _ = &mut connection => {}
-            () = clock.run_out(&handler, &conditions) => {}
+            () = clock.run_out(&handler, &listener) => {}
         }
     }
     let _ = timeout(handler.read_timeout, close(stream)).await;

@@ -13,10 +13,10 @@ use serde_json::json;
 use tokio::time::Instant;
 use tokio_rustls::TlsAcceptor;
 
-use super::Rejection;
 use super::budget::Budget;
 use super::metrics::Metrics;
 use super::registry::Registry;
+use super::rejection::Rejection;
 use super::review::{Outcome, Reviewed, Subject, review};
 use crate::serve::log::{Level, Log};
 

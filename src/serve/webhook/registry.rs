@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use arc_swap::ArcSwap;
 
 use super::validator::{Decision, ValidationError, Validator};
 use crate::request::Request;
+use crate::sync::lock;
 
 /// The validators that a webhook uses. Clones share them, so keep one to make changes from any thread.
 #[derive(Clone, Debug, Default)]
@@ -86,7 +87,7 @@ impl Generation {
     ///
     /// It runs on the thread that lets go last, which may be that request's, so keep it short.
     pub fn on_retire(&mut self, callback: impl FnOnce() + Send + 'static) -> &mut Generation {
-        self.retirement.0.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(callback));
+        lock(&self.retirement.0).push(Box::new(callback));
         self
     }
 }
@@ -102,7 +103,7 @@ struct Retirement(Mutex<Vec<Box<dyn FnOnce() + Send>>>);
 
 impl Drop for Retirement {
     fn drop(&mut self) {
-        for callback in self.0.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..) {
+        for callback in lock(&self.0).drain(..) {
             // The request that happened to end last is not to blame for a callback's panic.
             let _ = catch_unwind(AssertUnwindSafe(callback));
         }

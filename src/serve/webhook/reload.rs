@@ -10,18 +10,18 @@ use std::time::Duration;
 use ignore::WalkBuilder;
 
 use crate::config::Config;
-use crate::serve::rulebook::Origin;
+use crate::serve::rulebook::RuleSources;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Watcher {
-    origin: Origin,
+    sources: RuleSources,
     loaded: u64,
 }
 
 impl Watcher {
-    pub fn new(origin: Origin) -> Watcher {
-        Watcher { loaded: fingerprint(&origin), origin }
+    pub fn new(sources: RuleSources) -> Watcher {
+        Watcher { loaded: fingerprint(&sources), sources }
     }
 
     /// Calls `reload` after each change, until the process ends.
@@ -30,7 +30,7 @@ impl Watcher {
             let mut before = self.loaded;
             loop {
                 std::thread::sleep(INTERVAL);
-                let now = fingerprint(&self.origin);
+                let now = fingerprint(&self.sources);
                 // Only once the files are at rest: half of a YAML file is often valid YAML.
                 if now == before && now != self.loaded {
                     self.loaded = now;
@@ -44,9 +44,9 @@ impl Watcher {
     }
 }
 
-fn fingerprint(origin: &Origin) -> u64 {
-    let mut paths = origin.state(&Config::find(&origin.folder).unwrap_or_default());
-    paths.extend(Config::locate(&origin.folder));
+fn fingerprint(sources: &RuleSources) -> u64 {
+    let mut paths = sources.state(&Config::find(&sources.folder).unwrap_or_default());
+    paths.extend(Config::locate(&sources.folder));
     let mut hasher = DefaultHasher::new();
     for path in paths {
         let mut walk = WalkBuilder::new(path);

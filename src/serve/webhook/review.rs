@@ -10,12 +10,12 @@ use kube_core::{GroupVersionKind, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Rejection;
 use super::registry::key;
+use super::rejection::Rejection;
 use super::validator::{Decision, Validator};
 use crate::document::Document;
 use crate::request::{Operation, Request, User};
-use crate::serve::one_line;
+use crate::serve::text::one_line;
 use crate::yaml;
 
 /// A value costs some 50 bytes once read, and two in a body. No object that etcd can store comes near this many.
@@ -29,12 +29,12 @@ struct Envelope<'a> {
     api_version: String,
     kind: String,
     #[serde(borrow)]
-    request: Asked<'a>,
+    request: AdmissionRequest<'a>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Asked<'a> {
+struct AdmissionRequest<'a> {
     uid: String,
     kind: GroupVersionKind,
     operation: admission::Operation,
@@ -112,10 +112,8 @@ pub(super) fn review(body: &[u8], validator: &impl Validator) -> Result<Reviewed
         object: object.as_ref(),
         old_object: old_object.as_ref(),
         user: Some(&user),
-        origin: None,
         from_server: true,
-        allow_placeholders: false,
-        in_list: false,
+        ..Request::BLANK
     };
 
     // A panic's own text stays out of the response: it may quote an object that the client must not read.
@@ -132,7 +130,7 @@ pub(super) fn review(body: &[u8], validator: &impl Validator) -> Result<Reviewed
     Ok(Reviewed { response, outcome, subject })
 }
 
-fn open(body: &[u8]) -> Result<Asked<'_>, Rejection> {
+fn open(body: &[u8]) -> Result<AdmissionRequest<'_>, Rejection> {
     if body.len() > MOST_VALUES && count_values(body) > MOST_VALUES {
         let why = format!("the review holds more than {MOST_VALUES} values");
         return Err(Rejection { status: StatusCode::PAYLOAD_TOO_LARGE, why });

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::json;
 use tower::BoxError;
 
-use super::Webhook;
 use super::registry::{Generation, Registry, key, unregistered};
 use super::reload::Watcher;
+use super::server::Webhook;
 use super::validator::{Decision, ValidationError, Validator};
 use crate::document::{Document, quoted};
 use crate::finding::{Finding, Severity};
@@ -16,7 +16,7 @@ use crate::rules::custom;
 use crate::rules::secret::{INJECT, is_sealed, marker};
 use crate::schema::builtin;
 use crate::serve::log::Log;
-use crate::serve::rulebook::{Origin, Rulebook, describe};
+use crate::serve::rulebook::{RuleSources, Rulebook, describe};
 
 /// What becomes of a kind that has no rules. `unknown-kinds` in `.ksp.yaml` has no say in it: quieting ksplint in a
 /// repository must not open a cluster's webhook.
@@ -28,14 +28,15 @@ pub(crate) enum UnknownKinds {
 }
 
 /// Runs `webhook` with ksplint's rules in its registry, and keeps them in step with their files.
-pub(crate) fn run(webhook: Webhook, origin: Origin, unknown: UnknownKinds, log: Log) -> Result<(), BoxError> {
-    let webhook = Webhook { log: log.clone(), never_blocks: true, ..webhook };
+pub(crate) fn run(mut webhook: Webhook, sources: RuleSources, unknown: UnknownKinds, log: Log) -> Result<(), BoxError> {
+    webhook.log = log.clone();
+    webhook.never_blocks = true;
     let (registry, metrics) = (webhook.registry.clone(), webhook.metrics.clone());
     // First, so that a change during loading is not missed.
-    let watcher = Watcher::new(origin.clone());
-    load(&registry, &origin, unknown)?;
+    let watcher = Watcher::new(sources.clone());
+    load(&registry, &sources, unknown)?;
     watcher.spawn(move || {
-        let loaded = load(&registry, &origin, unknown);
+        let loaded = load(&registry, &sources, unknown);
         metrics.reloaded(loaded.is_ok());
         match loaded {
             Ok(()) => log.info("using the changed state and configuration", ()),
@@ -47,8 +48,8 @@ pub(crate) fn run(webhook: Webhook, origin: Origin, unknown: UnknownKinds, log: 
     Ok(webhook.run()?)
 }
 
-fn load(registry: &Registry, origin: &Origin, unknown: UnknownKinds) -> Result<(), BoxError> {
-    let rulebook = Arc::new(origin.load()?);
+fn load(registry: &Registry, sources: &RuleSources, unknown: UnknownKinds) -> Result<(), BoxError> {
+    let rulebook = Arc::new(sources.load()?);
     let mut generation = Generation::new();
     let built_in = builtin::kinds().iter().map(|kind| key(kind.group, kind.version, kind.kind));
     let custom =

@@ -34,9 +34,9 @@ pub(super) fn rewrite(form: Form, body: &[u8], live: Option<&Json>) -> Result<Re
     let rewritten = write.rewrite(live, &Injectors::default().with(GPG, ByName))?;
 
     let mut after = form.read(rewritten.body.as_deref().unwrap_or(body)).expect("what is forwarded can be read");
-    let places = Places::of(form, &mut after);
-    assert!(!places.marker().is_some_and(names_an_injector), "it is still marked");
-    for value in places.values.iter().filter(|value| value.is_ciphertext() && value.key != "nested") {
+    let fields = SecretFields::of(form, &mut after);
+    assert!(!fields.marker().is_some_and(names_an_injector), "it is still marked");
+    for value in fields.values.iter().filter(|value| value.is_ciphertext() && value.key != "nested") {
         assert!(live.is_some_and(|live| value.is_in(live)), "it brings ciphertext");
     }
     assert_eq!(the_rest(form, before), the_rest(form, after), "more than the values has changed");
@@ -45,11 +45,11 @@ pub(super) fn rewrite(form: Form, body: &[u8], live: Option<&Json>) -> Result<Re
 
 /// A body without its values and its marker.
 fn the_rest(form: Form, mut content: Json) -> Json {
-    let places = Places::of(form, &mut content);
-    places
+    let fields = SecretFields::of(form, &mut content);
+    fields
         .markers
         .into_iter()
-        .chain(places.values.into_iter().map(|value| value.stored))
+        .chain(fields.values.into_iter().map(|value| value.stored))
         .for_each(|place| _ = place.take());
     if let Some(object) = content.as_object_mut() {
         object.retain(|key, _| !SECTIONS.contains(&key.as_str()));
