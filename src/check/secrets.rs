@@ -11,9 +11,9 @@ use crate::report::count;
 use crate::rules::secret::{
     DONE, ENCRYPTED_EXAMPLE, LAST_APPLIED, SECRET, example, is_ciphertext, is_sealed, marker, values,
 };
+use crate::sealed::Reader;
 use crate::sealed::key_file::{KeyFile, PublicKey};
 use crate::sealed::message::Message;
-use crate::sealed::packets::KeyId;
 use crate::sealed::recipients::Source;
 
 rules! {
@@ -161,13 +161,15 @@ impl Team {
     }
 
     /// How the keys that can open a value differ from this team. The text completes "this value ...".
-    fn difference(&self, readers: &[KeyId]) -> Option<String> {
-        if readers.contains(&KeyId::HIDDEN) {
+    fn difference(&self, readers: &[Reader]) -> Option<String> {
+        if readers.contains(&Reader::Unnamed) {
             return Some("hides its recipients, so they cannot be compared with those in .ksp.yaml".into());
         }
-        let missing = self.keys.iter().filter(|key| !key.ids.iter().any(|id| readers.contains(id)));
+        let missing = self.keys.iter().filter(|key| !key.ids.iter().any(|id| readers.contains(&Reader::Gpg(*id))));
         let missing: Vec<String> = missing.map(|key| quoted(&key.user)).collect();
-        let others = readers.iter().filter(|id| !self.keys.iter().any(|key| key.ids.contains(id)));
+        let others = readers
+            .iter()
+            .filter(|id| !self.keys.iter().any(|key| key.ids.iter().any(|own| Reader::Gpg(*own) == **id)));
         let others: Vec<String> = others.map(ToString::to_string).collect();
         let mut faults =
             Vec::from_iter((!missing.is_empty()).then(|| format!("cannot be read by {}", missing.join(", "))));

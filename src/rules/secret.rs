@@ -3,18 +3,15 @@
 use super::Context;
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
-use crate::sealed::message::{Flaw, Message};
+pub(crate) use crate::sealed::marker::{
+    DONE, INJECT, LAST_APPLIED, SECTIONS, is_sealed, marker, names_an_injector, values,
+};
+use crate::sealed::message::Message;
+pub(crate) use crate::sealed::message::is_ciphertext;
+use crate::sealed::search::{Ciphertext, Found, stray_ciphertext};
+use crate::sealed::{Flaw, Scheme};
 
-/// The annotation that names a Secret's injector.
-pub(crate) const INJECT: &str = "ksp/inject";
-/// What [`INJECT`] says of a Secret whose values are OpenPGP messages.
-pub(crate) const GPG: &str = "gpg";
-/// What [`INJECT`] says once the values are the real ones.
-pub(crate) const DONE: &str = "done";
-/// The annotation in which `kubectl apply` keeps a copy of the whole manifest.
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// The maps that hold a Secret's values. The later one wins a clash.
-pub(crate) const SECTIONS: [&str; 2] = ["data", "stringData"];
+pub(crate) const GPG: &str = Scheme::Gpg.marker();
 
 pub(crate) const SECRET: Scaffold = Scaffold { place: "a Secret", template: "apiVersion: v1\nkind: Secret\n$\n" };
 
@@ -64,31 +61,11 @@ rules! {
         good: ENCRYPTED_EXAMPLE;
 }
 
-/// The Secret's [`INJECT`] annotation.
-pub(crate) fn marker(secret: &Document) -> Node<'_> {
-    secret.root().dig("metadata.annotations").get(INJECT)
-}
-
-/// Whether a Secret's values are still to be injected, which makes them opaque to every other rule.
-pub(crate) fn is_sealed(secret: &Document) -> bool {
-    names_an_injector(marker(secret).str())
-}
-
-/// Whether this text of [`INJECT`] asks for anything to be done.
-pub(crate) fn names_an_injector(marker: &str) -> bool {
-    !matches!(marker, "" | DONE)
-}
-
-/// The keys and values of both sections. A null is no value: it hides nothing, and in a patch it removes the key.
-pub(crate) fn values(secret: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
-    SECTIONS.into_iter().flat_map(move |section| secret.get(section).entries()).filter(|(_, value)| value.is_set())
-}
-
 /// Checks a decoded Secret, whose `stringData` is not yet merged into `data`.
 pub(crate) fn check(cx: &mut Context, secret: &Document) {
     let marker = marker(secret);
     match marker.str() {
-        GPG => check_sealed(cx, secret),
+        known if Scheme::from_marker(known).is_some() => check_sealed(cx, secret),
         "" | DONE => check_open(cx, secret),
         other => {
             cx.report(&UNKNOWN_INJECTOR, marker, format!("ksp has no injector {}", quoted(other)))
@@ -111,19 +88,28 @@ fn check_sealed(cx: &mut Context, secret: &Document) {
 }
 
 fn check_open(cx: &mut Context, secret: &Document) {
-    let Some((key, value)) = values(secret.root()).find(|(_, value)| is_ciphertext(value.str().as_bytes())) else {
+    // What sops has encrypted may well be decrypted on its way, as Flux does.
+    let Some(Found { node, ciphertext: Ciphertext::Ours { is_armored, .. } }) = stray_ciphertext(secret.root()) else {
         return;
     };
-    let message = format!("the value of {} is encrypted, but the Secret is not marked to be decrypted", quoted(key));
-    let finding = cx.report(&UNMARKED, value, message).help("give the Secret the annotation `ksp/inject: gpg`");
-    if marker(secret).str() == DONE {
+    let key = quoted(node.key());
+    let is_value = node.parent().is_some_and(|section| SECTIONS.contains(&section.key()));
+    let whole = Message::read(node.str().as_bytes());
+    let is_whole = is_value && !matches!(whole, Err(Flaw::Plain));
+    let finding = if is_whole {
+        cx.report(
+            &UNMARKED,
+            node,
+            format!("the value of {key} is encrypted, but the Secret is not marked to be decrypted"),
+        )
+        .help("give the Secret the annotation `ksp/inject: gpg`, or `age` for age")
+    } else {
+        cx.report(&UNMARKED, node, format!("{key} has ciphertext inside it, which nothing will decrypt"))
+            .help("only a Secret's whole values are decrypted, so encrypt the whole value")
+    };
+    if marker(secret).str() == DONE || is_armored && !is_whole {
         finding.warning();
     }
-}
-
-/// Whether a stored value is an encrypted message, whole or not.
-pub(crate) fn is_ciphertext(stored: &[u8]) -> bool {
-    !matches!(Message::read(stored), Err(Flaw::Plain))
 }
 
 /// The encrypted values that stand anywhere in a text, whatever its format. Of armor, it finds only the first block.

@@ -66,10 +66,10 @@ fn without_armor(content: &[u8]) -> Result<Vec<u8>, BadKeyFile> {
     let text: Vec<u8> = content.iter().copied().filter(|&byte| byte != 0).collect();
     let mut bytes = Vec::new();
     for start in memchr::memmem::find_iter(&text, b"-----BEGIN PGP ") {
-        if packets::armor(&text[start..], "PRIVATE KEY BLOCK").is_some() {
+        if packets::armor(&text[start..], "PGP PRIVATE KEY BLOCK").is_some() {
             return Err(BadKeyFile::Private);
         }
-        let block = packets::armor(&text[start..], "PUBLIC KEY BLOCK").ok_or(BadKeyFile::Unreadable)?;
+        let block = packets::armor(&text[start..], "PGP PUBLIC KEY BLOCK").ok_or(BadKeyFile::Unreadable)?;
         if block.rest.is_none() || !block.content.is_clean {
             return Err(BadKeyFile::Unreadable);
         }

@@ -2,35 +2,50 @@
 
 use std::borrow::Cow;
 
-use super::packets::{self, KeyId, Packet, tag};
+use super::framing::{Flaw, Framing, Reader, Scheme};
+use super::{age, openpgp, packets};
 
 /// Of base64: `data` has one, and kustomize adds another to what it takes from a `.env` file.
 const MOST_LAYERS: usize = 2;
 
-/// One whole OpenPGP message that is encrypted to public keys and protected against change.
+/// One whole OpenPGP message or age file that is encrypted to public keys and protected against change.
 #[derive(Debug)]
 pub(crate) struct Message {
-    /// The packets, without armor or base64.
+    #[cfg(feature = "ksp")]
+    pub scheme: Scheme,
+    /// Without armor or base64.
     #[cfg(feature = "ksp")]
     pub bytes: Vec<u8>,
     /// Where the encrypted data begins. What comes before it holds the session key, once for each recipient.
     #[cfg(feature = "ksp")]
     pub data_start: usize,
-    /// The keys that can open it, sorted.
-    pub recipients: Vec<KeyId>,
+    /// Who can open it, sorted.
+    pub recipients: Vec<Reader>,
 }
 
-/// Why a value is not a [`Message`]. The text completes "this value ...".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Flaw {
-    #[error("is not encrypted")]
-    Plain,
-    #[error("is an encrypted message that is cut short")]
-    CutShort,
-    #[error("is an encrypted message that is damaged, or has something after its end")]
-    Garbled,
-    #[error("is encrypted in an obsolete way that does not protect it against change")]
-    Unprotected,
+/// Whether a stored value is an encrypted message, whole or not.
+pub(crate) fn is_ciphertext(stored: &[u8]) -> bool {
+    !matches!(Message::read(stored), Err(Flaw::Plain))
+}
+
+impl Scheme {
+    /// What stands between `-----BEGIN ` and the dashes after it.
+    pub(super) fn armor_label(self) -> &'static str {
+        match self {
+            Scheme::Gpg => "PGP MESSAGE",
+            Scheme::Age => age::ARMOR_LABEL,
+        }
+    }
+
+    /// Reads the binary message that `bytes` begin with.
+    pub(super) fn read(self, bytes: &[u8]) -> Result<Framing, Flaw> {
+        let mut framing = match self {
+            Scheme::Gpg => openpgp::read(bytes)?,
+            Scheme::Age => age::read(bytes)?,
+        };
+        framing.readers.sort_unstable();
+        Ok(framing)
+    }
 }
 
 impl Message {
@@ -38,10 +53,12 @@ impl Message {
     pub fn read(stored: &[u8]) -> Result<Message, Flaw> {
         let (mut bytes, mut is_clean) = (Cow::Borrowed(stored), true);
         for layers_left in (0..=MOST_LAYERS).rev() {
-            match Message::unwrapped(&bytes) {
-                Err(Flaw::Plain) if layers_left > 0 => {}
-                Ok(_) if !is_clean => return Err(Flaw::Garbled),
-                other => return other,
+            let mut results = Scheme::ALL.into_iter().map(|scheme| Message::unwrapped(scheme, &bytes));
+            match results.find(|result| !matches!(result, Err(Flaw::Plain))) {
+                None if layers_left > 0 => {}
+                None => break,
+                Some(Ok(_)) if !is_clean => return Err(Flaw::Garbled),
+                Some(other) => return other,
             }
             let inner = packets::leading_base64(&bytes);
             (bytes, is_clean) = (Cow::Owned(inner.bytes), is_clean && inner.is_clean);
@@ -49,9 +66,9 @@ impl Message {
         Err(Flaw::Plain)
     }
 
-    fn unwrapped(bytes: &[u8]) -> Result<Message, Flaw> {
-        let Some(armor) = packets::armor(bytes, "MESSAGE") else { return Message::binary(bytes) };
-        match (Message::binary(&armor.content.bytes), armor.rest) {
+    fn unwrapped(scheme: Scheme, bytes: &[u8]) -> Result<Message, Flaw> {
+        let Some(armor) = packets::armor(bytes, scheme.armor_label()) else { return Message::binary(scheme, bytes) };
+        match (Message::binary(scheme, &armor.content.bytes), armor.rest) {
             (_, None) => Err(Flaw::CutShort),
             // A message that is only signed, or locked with a passphrase, is a value like any other.
             (Err(Flaw::Plain), _) if armor.content.is_clean => Err(Flaw::Plain),
@@ -60,62 +77,33 @@ impl Message {
         }
     }
 
-    fn binary(bytes: &[u8]) -> Result<Message, Flaw> {
-        let (mut recipients, mut is_recognised, mut unread) = (Vec::new(), false, bytes);
-        let flaw = loop {
-            let Some(packet) = packets::packet(unread) else {
-                break if unread.len() < packets::LONGEST_HEADER { Flaw::CutShort } else { Flaw::Garbled };
-            };
-            is_recognised |= packet.tag == tag::RECIPIENT && is_plausible_recipient(&packet);
-            let Some(rest) = packet.rest else { break Flaw::CutShort };
-            match (packet.tag, KeyId::of_recipient(packet.body)) {
-                (tag::RECIPIENT, Some(id)) => recipients.push(id),
-                (tag::PASSPHRASE | tag::MARKER, _) => {}
-                (tag::PROTECTED_DATA | tag::OCB_DATA, _) if rest.is_empty() && !recipients.is_empty() => {
-                    recipients.sort_unstable();
-                    return Ok(Message {
-                        #[cfg(feature = "ksp")]
-                        bytes: bytes.to_vec(),
-                        #[cfg(feature = "ksp")]
-                        data_start: bytes.len() - unread.len(),
-                        recipients,
-                    });
-                }
-                (tag::UNPROTECTED_DATA, _) => break Flaw::Unprotected,
-                _ => break Flaw::Garbled,
-            }
-            unread = rest;
-        };
-        Err(if is_recognised { flaw } else { Flaw::Plain })
-    }
-}
-
-/// Whether a recipient packet, which may be cut short, is too well formed to be the start of a random binary value.
-fn is_plausible_recipient(packet: &Packet) -> bool {
-    const RSA: u8 = 1;
-    const RSA_ENCRYPT_ONLY: u8 = 2;
-    const ELGAMAL: u8 = 16;
-    const ECDH: u8 = 18;
-    const X25519: u8 = 25;
-    const X448: u8 = 26;
-    /// The version, the key id, the algorithm and the length of the first number.
-    const HEAD: usize = 12;
-    /// A point on the smallest curve.
-    const SHORTEST_NUMBER: usize = 32;
-    /// Room for RSA with 16,384 bits.
-    const LONGEST: usize = 2100;
-    /// From X25519 with AES-128 to X448 with AES-256.
-    const X_LENGTHS: std::ops::RangeInclusive<usize> = 68..=108;
-    match *packet.body {
-        // These begin with a number, and give its length in bits.
-        [3, _, _, _, _, _, _, _, _, RSA | RSA_ENCRYPT_ONLY | ELGAMAL | ECDH, high, low, ..] => {
-            let number = usize::from(u16::from_be_bytes([high, low])).div_ceil(8);
-            number >= SHORTEST_NUMBER && (HEAD + number..=LONGEST).contains(&packet.declared)
+    fn binary(scheme: Scheme, bytes: &[u8]) -> Result<Message, Flaw> {
+        let framing = scheme.read(bytes)?;
+        if framing.end.is_some_and(|end| end != bytes.len()) {
+            return Err(Flaw::Garbled);
         }
-        [3, _, _, _, _, _, _, _, _, X25519 | X448, ..] => X_LENGTHS.contains(&packet.declared),
-        // Version 6, with the fingerprint of a key of version 4 or 6.
-        [6, 21, 4, ..] | [6, 33, 6, ..] => packet.declared <= LONGEST,
-        _ => false,
+        Ok(Message {
+            #[cfg(feature = "ksp")]
+            scheme,
+            #[cfg(feature = "ksp")]
+            bytes: bytes.to_vec(),
+            #[cfg(feature = "ksp")]
+            data_start: framing.data_start,
+            recipients: framing.readers,
+        })
+    }
+
+    /// The OpenPGP keys that can open it.
+    #[cfg(feature = "ksp")]
+    pub fn key_ids(&self) -> Vec<packets::KeyId> {
+        let id = |reader: &Reader| if let Reader::Gpg(id) = reader { *id } else { packets::KeyId::HIDDEN };
+        self.recipients.iter().map(id).collect()
+    }
+
+    /// The part that holds the session key, and so determines it.
+    #[cfg(feature = "ksp")]
+    pub fn header(&self) -> &[u8] {
+        &self.bytes[..self.data_start]
     }
 }
 
@@ -145,7 +133,7 @@ mod tests {
             let read = Message::read(&form).unwrap();
             #[cfg(feature = "ksp")]
             assert_eq!((read.bytes, read.data_start), (message(), 96));
-            assert_eq!(read.recipients, [KeyId(0x0102_0304_0506_0708)]);
+            assert_eq!(read.recipients, [Reader::Gpg(packets::KeyId(0x0102_0304_0506_0708))]);
         }
         assert_eq!(Message::read(&wrapped(wrapped(wrapped(message())))).unwrap_err(), Flaw::Plain);
     }
@@ -158,6 +146,30 @@ mod tests {
                 assert!(flaw == Flaw::CutShort || end < 56, "{flaw:?} at {end}");
             }
         }
+    }
+
+    #[test]
+    fn a_cut_is_noticed_whatever_the_algorithm() {
+        for (algorithm, length) in [(8, 1180_u16), (35, 1172), (36, 1676), (105, 1172), (77, 90)] {
+            let head = [&[0x85][..], &length.to_be_bytes(), &[3, 1, 2, 3, 4, 5, 6, 7, 8, algorithm]].concat();
+            let whole = [&head[..], &vec![9; usize::from(length) - 10], &[0xD2, 60, 1], &[9; 59]].concat();
+            assert!(Message::read(&whole).is_ok());
+            let first_end = if algorithm == 77 { whole.len() - 59 } else { 20 };
+            for end in first_end..whole.len() {
+                assert_eq!(Message::read(&whole[..end]).unwrap_err(), Flaw::CutShort, "{algorithm} at {end}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_age_header_tells_its_readers_and_its_length() {
+        let stanzas = "-> X25519 a\nb\n-> ssh-rsa tag\nb\n-> X25519 a\nb\n-> ksp 3 ann\n\n-> x-grease\n\n";
+        let whole = [format!("age-encryption.org/v1\n{stanzas}--- mac\n").as_bytes(), &[9; 35]].concat();
+        let expected = [Reader::Age("ann".into()), Reader::Age("tag".into()), Reader::Unnamed];
+        assert_eq!(Message::read(&wrapped(&whole)).unwrap().recipients, expected);
+        assert!((22..whole.len()).all(|end| Message::read(&whole[..end]).unwrap_err() == Flaw::CutShort));
+        assert_eq!(Message::read(&[&whole[..], b"x"].concat()).unwrap_err(), Flaw::Garbled);
+        assert_eq!(Message::read(b"age-encryption.org/v1").unwrap_err(), Flaw::Plain);
     }
 
     #[test]

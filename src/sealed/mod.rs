@@ -1,6 +1,14 @@
-//! Stored ciphertext, as it is seen without a key.
+//! Stored ciphertext, and the files that hold it, as they are seen without a key.
 
+pub(crate) mod age;
+mod framing;
 pub(crate) mod key_file;
+pub(crate) mod marker;
 pub(crate) mod message;
+mod openpgp;
 pub(crate) mod packets;
 pub(crate) mod recipients;
+pub(crate) mod search;
+pub(crate) mod sops;
+
+pub(crate) use framing::{Flaw, Reader, Scheme};

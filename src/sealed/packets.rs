@@ -67,10 +67,7 @@ impl KeyId {
 
 impl fmt::Display for KeyId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            KeyId::HIDDEN => formatter.write_str("a hidden recipient"),
-            KeyId(id) => write!(formatter, "{id:016X}"),
-        }
+        write!(formatter, "{:016X}", self.0)
     }
 }
 
@@ -176,9 +173,9 @@ pub(crate) struct Armor<'a> {
 
 /// Reads the armor that `text` begins with, if it has this label. The checksum is ignored, as the standard asks.
 pub(crate) fn armor<'a>(text: &'a [u8], label: &str) -> Option<Armor<'a>> {
-    let text = text.trim_ascii_start().strip_prefix(b"-----BEGIN PGP ")?;
+    let text = text.trim_ascii_start().strip_prefix(b"-----BEGIN ")?;
     let text = text.strip_prefix(label.as_bytes())?.strip_prefix(b"-----")?;
-    let closing = format!("-----END PGP {label}-----");
+    let closing = format!("-----END {label}-----");
     let end = memchr::memmem::find(text, closing.as_bytes());
     let lines = text[..end.unwrap_or(text.len())].split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let is_checksum = |line: &[u8]| line.len() == "=AAAA".len() && line.starts_with(b"=");
@@ -207,8 +204,8 @@ mod tests {
     fn armor_may_have_headers_a_checksum_and_any_line_end() {
         let text =
             b"-----BEGIN PGP MESSAGE-----\r\nComment: x\r\n\r\naGVs\r\nbG8=\r\n=AAAA\r\n-----END PGP MESSAGE-----!";
-        let Armor { content, rest } = armor(text, "MESSAGE").unwrap();
+        let Armor { content, rest } = armor(text, "PGP MESSAGE").unwrap();
         assert_eq!((&content.bytes[..], content.is_clean, rest), (&b"hello"[..], true, Some(&b"!"[..])));
-        assert!(armor(text, "PUBLIC KEY BLOCK").is_none());
+        assert!(armor(text, "PGP PUBLIC KEY BLOCK").is_none());
     }
 }

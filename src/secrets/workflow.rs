@@ -8,7 +8,8 @@ use super::names::without_value;
 use super::stored::{Entry, Format, Plan, Problem, Secret, Stored};
 use crate::document::encode_base64;
 use crate::rules::secret::{DONE, GPG, is_ciphertext};
-use crate::sealed::message::{Flaw, Message};
+use crate::sealed::Flaw;
+use crate::sealed::message::Message;
 use crate::sealed::packets::{KeyId, leading_base64};
 
 /// The keys for one file. An error of `encrypt` completes "the value of KEY ...".
@@ -55,7 +56,7 @@ impl Secret {
 
     /// For each encrypted value, the keys that can open it.
     pub fn readers(&self) -> impl Iterator<Item = Vec<KeyId>> {
-        self.entries.iter().filter_map(|entry| Some(Message::read(entry.text.as_bytes()).ok()?.recipients))
+        self.entries.iter().filter_map(|entry| Some(Message::read(entry.text.as_bytes()).ok()?.key_ids()))
     }
 
     /// `done` says that a value is the real one, and its shape says that it is to be decrypted. A wrong guess would

@@ -91,7 +91,7 @@ impl<'a> Fresh<'a> {
     /// Nothing if a file's content has no older ciphertext, and else whether some of that may have other readers.
     fn compare(&self, content: Vec<u8>) -> Option<bool> {
         let has_other_readers =
-            |stored: &[u8]| !Message::read(stored).is_ok_and(|message| self.readers.contains(&message.recipients));
+            |stored: &[u8]| !Message::read(stored).is_ok_and(|message| self.readers.contains(&message.key_ids()));
         if is_ciphertext(&content) {
             return Some(has_other_readers(&content));
         }

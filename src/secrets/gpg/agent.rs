@@ -97,7 +97,7 @@ impl Agent {
     }
 
     fn readers(&self, message: &Message) -> Readers {
-        Readers::look_up(self.home.as_deref(), message.recipients.iter().copied())
+        Readers::look_up(self.home.as_deref(), message.key_ids().into_iter())
     }
 }
 
