@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 
 use crate::finding::{Finding, Level, Severity};
+use crate::sealed::fields::Fields;
 use crate::version::Version;
 
 pub(crate) const FILE_NAME: &str = ".ksp.yaml";
@@ -33,6 +34,7 @@ pub(crate) struct Config {
     pub exclude: Patterns,
     pub namespace: Option<String>,
     pub allow_placeholders: bool,
+    pub server_side: bool,
     pub unknown_kinds: Option<UnknownKinds>,
     pub fail_on: Option<FailOn>,
     pub rules: BTreeMap<String, Setting>,
@@ -74,8 +76,11 @@ pub(crate) enum FailOn {
 #[serde(deny_unknown_fields)]
 pub(crate) struct SecretRule {
     pub paths: Patterns,
-    /// Public key files, relative to [`Config::root`], or ids in the keyring.
+    /// Public key files, relative to [`Config::root`], age recipients, or ids in the keyring.
     pub recipients: Vec<String>,
+    /// Which values are secret in YAML and JSON files that hold no Kubernetes object.
+    #[serde(default)]
+    pub fields: Fields,
 }
 
 /// Globs as in `.gitignore`: `*` stays within a folder, a pattern without `/` matches at any depth, and one that
@@ -86,13 +91,15 @@ pub(crate) struct Patterns {
     /// As they were written.
     pub written: Vec<String>,
     set: GlobSet,
+    /// The patterns that spell out some of a name, and without what lies below a folder that they match.
+    naming: GlobSet,
 }
 
 impl TryFrom<Vec<String>> for Patterns {
     type Error = globset::Error;
 
     fn try_from(written: Vec<String>) -> Result<Patterns, globset::Error> {
-        let mut set = GlobSet::builder();
+        let (mut set, mut naming) = (GlobSet::builder(), GlobSet::builder());
         for pattern in &written {
             let pattern = pattern.trim_end_matches('/');
             let glob = match pattern.strip_prefix("./").or(pattern.strip_prefix('/')) {
@@ -101,11 +108,13 @@ impl TryFrom<Vec<String>> for Patterns {
                 None if pattern == "." => "*".to_owned(),
                 None => format!("**/{pattern}"),
             };
-            for glob in [format!("{glob}/**"), glob] {
-                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            let compile = |glob: &str| GlobBuilder::new(glob).literal_separator(true).build();
+            set.add(compile(&glob)?).add(compile(&format!("{glob}/**"))?);
+            if glob.rsplit('/').next().is_some_and(|name| name.contains(char::is_alphanumeric)) {
+                naming.add(compile(&glob)?);
             }
         }
-        Ok(Patterns { set: set.build()?, written })
+        Ok(Patterns { set: set.build()?, naming: naming.build()?, written })
     }
 }
 
@@ -162,6 +171,14 @@ impl Config {
     /// The first entry of `secrets` that names the absolute `path`.
     pub fn secret_rule(&self, path: &Path) -> Option<&SecretRule> {
         self.secrets.iter().find(|rule| self.matches(&rule.paths, path))
+    }
+
+    /// Whether `secrets` spells out some of the name of the file at the absolute `path`, as `prod/*.env` does. `prod/**`
+    /// does not: it must not make a secret of every `package.json` and every README.
+    pub fn names_secret_file(&self, path: &Path) -> bool {
+        let is_named = |relative| self.secrets.iter().any(|rule| rule.paths.naming.is_match(relative));
+        path.strip_prefix(&self.root).is_ok_and(is_named)
+            && self.secret_rule(path).is_some_and(|rule| !rule.recipients.is_empty())
     }
 
     /// Gives `finding` its configured severity, and returns whether it is to be kept.

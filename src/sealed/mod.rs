@@ -1,6 +1,7 @@
 //! Stored ciphertext, and the files that hold it, as they are seen without a key.
 
 pub(crate) mod age;
+pub(crate) mod fields;
 mod framing;
 pub(crate) mod key_file;
 pub(crate) mod marker;
