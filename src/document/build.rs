@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Document, INDEXED_ABOVE, NodeId, Raw, Slot, Span, Style, Text, same_key};
+use super::{ANCHORED, Document, INDEXED_ABOVE, NodeId, Raw, Slot, Span, Style, Text, same_key};
 
 /// A key that a map has twice. The later value is the one that counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +119,7 @@ impl Builder {
     }
 
     pub fn anchor(&mut self, node: NodeId) {
-        self.document.slots[node.0 as usize].anchored = true;
+        self.document.slots[node.0 as usize].marks |= ANCHORED;
     }
 
     /// A copy of `original` for the alias at `span`.

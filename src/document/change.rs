@@ -4,14 +4,17 @@
 
 use std::sync::Arc;
 
-use super::{Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, Value, key_bit};
+use super::{
+    ALIASED, Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, UNTAGGED, Value,
+    key_bit,
+};
 
 /// A value to put into a document. Strings, integers, booleans and nodes convert into it.
 #[derive(Clone, Copy)]
 pub(crate) enum New<'a> {
     /// A scalar, or an empty list or map.
     Value(Value<'a>),
-    /// A deep copy of a node of another document.
+    /// A deep copy of a node of another document, with the origins that it has there.
     Copy(Node<'a>),
     /// A deep copy of a node of the same document.
     CopyOwn(NodeId),
@@ -100,7 +103,7 @@ impl Document {
         NodeId(id)
     }
 
-    /// Gives `node` another value. It keeps its key and its id, and loses its span.
+    /// Gives `node` another value. It keeps its key and its id, and loses its span. A copy brings its origin along.
     pub(crate) fn replace<'a>(&mut self, node: NodeId, value: impl Into<New<'a>>) {
         let made = self.make(value.into());
         let value = self.slots[made as usize].value;
@@ -112,8 +115,43 @@ impl Document {
         if let Some(index) = self.indexes.remove(&made) {
             self.indexes.insert(node.0, index);
         }
+        if let Some(notes) = &mut self.notes {
+            notes.spellings.remove(&node.0);
+            if let Some(spelling) = notes.spellings.remove(&made) {
+                notes.spellings.insert(node.0, spelling);
+            }
+        }
+        let made = self.slots[made as usize];
         let slot = &mut self.slots[node.0 as usize];
-        (slot.value, slot.span, slot.style) = (value, Span::NONE, Style::Plain);
+        (slot.value, slot.span, slot.style) = (value, Span::NONE, made.style);
+        slot.marks = slot.marks & !UNTAGGED | made.marks & UNTAGGED;
+        if made.file != 0 {
+            (slot.file, slot.span, slot.key_span) = (made.file, made.span, made.key_span);
+        }
+    }
+
+    /// A node that is in no collection yet, for [`set_items`](Self::set_items).
+    pub(crate) fn create<'a>(&mut self, value: impl Into<New<'a>>) -> NodeId {
+        NodeId(self.make(value.into()))
+    }
+
+    /// Makes `list` a list of `items`, which are its own or newly [created](Self::create), and numbers them anew.
+    pub(crate) fn set_items(&mut self, list: NodeId, items: &[NodeId]) {
+        let items: Vec<u32> = items.iter().map(|item| item.0).collect();
+        self.adopt(list.0, &items, false);
+    }
+
+    /// Gives an entry of a map another key, which no other entry of that map has.
+    pub(crate) fn rename(&mut self, entry: NodeId, key: &str) {
+        let map = self.slots[entry.0 as usize].parent;
+        if let Some(Raw::Map(children)) = self.slots.get(map as usize).map(|slot| slot.value) {
+            self.slots[entry.0 as usize].key = self.store(key);
+            let children = Children { keys: children.keys | key_bit(key.as_bytes()), ..children };
+            self.slots[map as usize].value = Raw::Map(children);
+            if children.len as usize > INDEXED_ABOVE {
+                self.reindex(map, children);
+            }
+        }
     }
 
     /// Takes `key` out of `map`.
@@ -177,6 +215,13 @@ impl Document {
             let original = node.document().slots[original as usize];
             let copy = &mut self.slots[id as usize];
             *copy = Slot { value: copy.value, parent: NO_PARENT, ..original };
+        } else if let Some((origin, original)) = node.origin().zip(node.slot()) {
+            self.set_origin(NodeId(id), Some(origin));
+            let copy = &mut self.slots[id as usize];
+            (copy.style, copy.marks) = (original.style, original.marks);
+        }
+        if let Some(spelling) = node.spelling() {
+            self.set_spelling(NodeId(id), Some(spelling));
         }
         if !node.is_empty() {
             let copy_child = |child: Node<'_>| {
@@ -192,7 +237,13 @@ impl Document {
 
     pub(super) fn copy_within(&mut self, original: u32, aliased: bool) -> u32 {
         let slot = self.slots[original as usize];
-        let id = self.add(Slot { parent: NO_PARENT, anchored: false, aliased, ..slot });
+        let marks = slot.marks & UNTAGGED | if aliased { ALIASED } else { 0 };
+        let id = self.add(Slot { parent: NO_PARENT, marks, ..slot });
+        if let Some(notes) = &mut self.notes
+            && let Some(spelling) = notes.spellings.get(&original)
+        {
+            notes.spellings.insert(id, spelling.clone());
+        }
         if let Raw::List(run) | Raw::Map(run) = slot.value {
             let mut children = self.children(run).to_vec();
             for child in &mut children {
@@ -208,6 +259,10 @@ impl Node<'_> {
     /// This node as a document of its own, with the spans that it has here.
     pub(crate) fn to_document(self) -> Document {
         let mut document = Document::over(self.document().source.clone());
+        document.file = self.document().file;
+        if let Some(notes) = &self.document().notes {
+            document.notes.get_or_insert_default().files = notes.files.clone();
+        }
         document.root = document.copy_in(self, true);
         document
     }

@@ -8,8 +8,10 @@ mod bytes;
 mod change;
 mod json;
 mod node;
+mod origin;
 mod path;
 mod shown;
+mod spelling;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -39,6 +41,27 @@ pub struct Document {
     root: u32,
     /// The document is no Secret, but may hold one's values, as when a `---` is missing between two objects.
     tainted: bool,
+    /// The file whose text is `source`, once it is [stamped](Document::stamp).
+    file: Option<FileId>,
+    notes: Option<Box<Notes>>,
+}
+
+/// What only a document that is put together from several files has.
+#[derive(Clone, Default)]
+struct Notes {
+    /// The other files that nodes come from. A slot's `file` counts into this, from 1.
+    files: Vec<FileId>,
+    /// For a collection and a key, what took the entry out. An item of a list has the key `""`.
+    removals: HashMap<(u32, Box<str>), Origin>,
+    spellings: HashMap<u32, Box<str>>,
+}
+
+/// Where a value was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    pub file: FileId,
+    pub span: Span,
+    pub key_span: Option<Span>,
 }
 
 /// Names a node of a document without borrowing it. It stays valid in a clone, and across changes.
@@ -159,21 +182,32 @@ struct Slot {
     key_span: Span,
     parent: u32,
     style: Style,
-    anchored: bool,
-    aliased: bool,
+    marks: u8,
+    /// The file that the spans are in: 0 for the document's own, or a position in [`Notes::files`].
+    file: u16,
 }
+
+const ANCHORED: u8 = 1;
+const ALIASED: u8 = 2;
+const UNTAGGED: u8 = 4;
 
 impl Slot {
     fn new(value: Raw, span: Span, style: Style) -> Slot {
         let (key, key_span) = (Text::default(), Span::NONE);
-        Slot { value, key, span, key_span, parent: NO_PARENT, style, anchored: false, aliased: false }
+        Slot { value, key, span, key_span, parent: NO_PARENT, style, marks: 0, file: 0 }
     }
 }
 
 impl Document {
     fn over(source: Arc<String>) -> Document {
         let (slots, links) = (Vec::new(), Vec::new());
-        Document { source, extra: String::new(), slots, links, indexes: HashMap::new(), root: 0, tainted: false }
+        let (extra, indexes) = (String::new(), HashMap::new());
+        Document { source, extra, slots, links, indexes, root: 0, tainted: false, file: None, notes: None }
+    }
+
+    /// About how many bytes the document takes, apart from the text of its file.
+    pub(crate) fn weight(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.links[..]) + self.extra.len()
     }
 
     /// A copy with room for the server's defaults, so that adding them does not move everything again.
@@ -186,7 +220,8 @@ impl Document {
         let mut extra = String::with_capacity(self.extra.len() + 768);
         extra.push_str(&self.extra);
         let (slots, links) = (roomy(&self.slots, 40), roomy(&self.links, 128));
-        Document { source: self.source.clone(), extra, slots, links, indexes: self.indexes.clone(), ..*self }
+        let (source, indexes, notes) = (self.source.clone(), self.indexes.clone(), self.notes.clone());
+        Document { source, extra, slots, links, indexes, notes, ..*self }
     }
 
     /// The top of the tree.

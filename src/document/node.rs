@@ -1,6 +1,6 @@
 //! The cursor through which a document is read.
 
-use super::{Document, FieldPath, NO_PARENT, NodeId, Raw, Segment, Slot, Span, Style};
+use super::{ALIASED, ANCHORED, Document, FieldPath, NO_PARENT, NodeId, Raw, Segment, Slot, Span, Style};
 
 /// A place in a [`Document`], which may be absent.
 ///
@@ -42,7 +42,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    fn slot(self) -> Option<&'a Slot> {
+    pub(super) fn slot(self) -> Option<&'a Slot> {
         self.missing.is_none().then(|| &self.document.slots[self.id as usize])
     }
 
@@ -209,14 +209,15 @@ impl<'a> Node<'a> {
         self.exists().then_some(NodeId(self.id))
     }
 
-    /// Where the value stands in the file, with its anchor and tag. Defaulted and decrypted nodes stand nowhere.
+    /// Where the value stands in the file, with its anchor and tag. Defaulted and decrypted nodes stand nowhere,
+    /// and one that was copied from another document has only an [origin](Node::origin).
     /// The span of an alias is `*name`, while the nodes below it have the spans of their originals.
     pub(crate) fn span(self) -> Option<Span> {
-        self.slot()?.span.known()
+        self.slot().filter(|slot| slot.file == 0)?.span.known()
     }
 
     pub(crate) fn key_span(self) -> Option<Span> {
-        self.slot()?.key_span.known()
+        self.slot().filter(|slot| slot.file == 0)?.key_span.known()
     }
 
     /// The value as it was typed, such as `0644` or `yes`.
@@ -230,12 +231,12 @@ impl<'a> Node<'a> {
 
     /// Whether the node carries an `&anchor`.
     pub(crate) fn is_anchored(self) -> bool {
-        self.slot().is_some_and(|slot| slot.anchored)
+        self.slot().is_some_and(|slot| slot.marks & ANCHORED != 0)
     }
 
     /// Whether the node is a copy of another, made by an alias or a merge key.
     pub(crate) fn is_aliased(self) -> bool {
-        self.slot().is_some_and(|slot| slot.aliased)
+        self.slot().is_some_and(|slot| slot.marks & ALIASED != 0)
     }
 
     /// The way from the root to this node.
@@ -275,6 +276,11 @@ impl<'a> Node<'a> {
             && self.len() == other.len()
             && self.items().zip(other.items()).all(|(ours, theirs)| ours.same(theirs))
             && self.entries().all(|(key, ours)| other.find(key).is_some_and(|theirs| ours.same(theirs)))
+    }
+
+    /// How many collections deep the node is: 0 for a scalar.
+    pub(crate) fn height(self) -> usize {
+        self.children().map(|child| child.height() + 1).max().unwrap_or_default()
     }
 
     /// The node's type for a message, such as "a list".

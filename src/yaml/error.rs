@@ -14,12 +14,18 @@ pub struct SyntaxError {
     pub(crate) help: &'static str,
     /// The text may be well-formed, but is past one of our limits.
     pub(crate) is_limit: bool,
+    /// The text is YAML, and only kubectl's reading of it fails. Another program may take it.
+    pub(crate) is_well_formed: bool,
     line: Option<usize>,
 }
 
 impl SyntaxError {
     pub(super) fn new(offset: usize, message: impl Into<Cow<'static, str>>, help: &'static str) -> SyntaxError {
-        SyntaxError { offset, message: message.into(), help, is_limit: false, line: None }
+        SyntaxError { offset, message: message.into(), help, is_limit: false, is_well_formed: false, line: None }
+    }
+
+    pub(super) fn well_formed(self) -> SyntaxError {
+        SyntaxError { is_well_formed: true, ..self }
     }
 
     pub(super) fn limit(offset: usize, message: String, help: &'static str) -> SyntaxError {

@@ -49,7 +49,8 @@ fn refuse_infinity(node: Node) -> Result<(), SyntaxError> {
     match node.value() {
         Value::Float(number) if !number.is_finite() => {
             let message = "YAML reads this as infinity or not-a-number, which JSON cannot hold";
-            Err(SyntaxError::new(node.span().unwrap_or_default().start as usize, message, "put it in quotes"))
+            Err(SyntaxError::new(node.span().unwrap_or_default().start as usize, message, "put it in quotes")
+                .well_formed())
         }
         _ => node.children().try_for_each(refuse_infinity),
     }
@@ -62,7 +63,7 @@ enum Stop {
 }
 
 fn refuse<T>(at: Span, message: &'static str, help: &'static str) -> Result<T, Stop> {
-    Err(Stop::Refused(SyntaxError::new(at.start as usize, message, help)))
+    Err(Stop::Refused(SyntaxError::new(at.start as usize, message, help).well_formed()))
 }
 
 struct Reader<'a> {

@@ -9,7 +9,6 @@ pub(crate) mod agreement;
 mod dialect;
 #[cfg(feature = "ksp")]
 pub(crate) mod edit;
-#[cfg(feature = "ksp")]
 mod emit;
 mod encoding;
 mod error;
@@ -24,12 +23,12 @@ mod tests;
 
 use std::sync::Arc;
 
-#[cfg(feature = "ksp")]
 pub(crate) use emit::emit;
 #[cfg(feature = "ksp")]
 pub(crate) use encoding::Encoding;
 pub(crate) use encoding::{Decoded, decode};
 pub use error::SyntaxError;
+pub(crate) use scalar::resolve;
 pub(crate) use split::{Piece, split};
 
 use crate::document::{Document, Duplicate, Span};
@@ -37,7 +36,7 @@ use crate::document::{Document, Duplicate, Span};
 /// The longest file that is read.
 pub(crate) const MAX_BYTES: usize = 128 << 20;
 /// How deep collections may nest. Everything that walks a document recurses, and relies on this.
-const MAX_DEPTH: usize = 200;
+pub(crate) const MAX_DEPTH: usize = 200;
 /// How many nodes one document may have.
 const MAX_NODES: usize = 2_500_000;
 /// How many documents one file may have.
@@ -77,7 +76,6 @@ pub(crate) fn read(bytes: impl Into<Vec<u8>>) -> Result<File, SyntaxError> {
 }
 
 /// Reads a text that is exactly one JSON value, with no fall-back to YAML.
-#[cfg(feature = "ksp")]
 pub(crate) fn json(text: Arc<String>) -> Result<Document, SyntaxError> {
     if text.len() > MAX_BYTES {
         return Err(SyntaxError::too_large());

@@ -4,7 +4,7 @@ use crate::document::Raw;
 
 /// The null, boolean or number that `text` stands for. Nothing means that it is a string, as a date is too.
 #[inline]
-pub(super) fn resolve(text: &str) -> Option<Raw> {
+pub(crate) fn resolve(text: &str) -> Option<Raw> {
     match text.as_bytes().first() {
         None => Some(Raw::Null),
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),

@@ -100,6 +100,7 @@ fn split_yaml(text: &str, from: usize, pieces: &mut Vec<Piece>) {
                 message,
                 "leave `---` alone on its line, or indent the line if it is part of a value",
             );
+            let error = if line == start { error.well_formed() } else { error };
             pieces.push(Piece::ready(Span::new(line, end), Err(error)));
         }
         start = end;
