@@ -223,6 +223,10 @@ impl Finding {
         self.help.as_deref()
     }
 
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// Every field that takes part.
     pub(crate) fn places(&self) -> impl Iterator<Item = &FieldPath> {
         std::iter::once(&self.path).chain(self.related.iter().map(|(path, _)| path))
@@ -274,7 +278,7 @@ impl Verdict {
 
     /// Whether the cluster would refuse the object.
     pub fn is_denied(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings.iter().any(Finding::is_error)
     }
 
     /// Whether the object, or a part of it, could not be judged.

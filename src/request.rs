@@ -89,6 +89,9 @@ pub struct Request<'a> {
     pub(crate) allow_placeholders: bool,
     /// The object is an item of a `List`, which kubectl validates on its own.
     pub(crate) in_list: bool,
+    pub(crate) manner: Manner,
+    /// An object that cannot be updated is deleted and created anew, as under Flux's `force`.
+    pub(crate) force: bool,
 }
 
 impl<'a> Request<'a> {
@@ -109,6 +112,8 @@ impl<'a> Request<'a> {
         from_server: false,
         allow_placeholders: false,
         in_list: false,
+        manner: Manner::ClientSide,
+        force: false,
     };
 
     /// The request that creates `object`.
@@ -121,5 +126,10 @@ impl<'a> Request<'a> {
     /// The request that applies `object` where `old_object` was applied before.
     pub fn update(object: &'a Document, old_object: &'a Document) -> Request<'a> {
         Request { operation: Operation::Update, old_object: Some(old_object), ..Request::create(object) }
+    }
+
+    /// The same request, where there is no old object.
+    pub(crate) fn as_create(&self) -> Request<'a> {
+        Request { operation: Operation::Create, old_object: None, ..*self }
     }
 }

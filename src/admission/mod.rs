@@ -1,12 +1,19 @@
 //! The one pipeline that `check`, `render`, the proxy and the webhook all go through.
+//!
+//! It takes the server's steps in the server's order: decode, merge with the stored object, default, mutate, validate
+//! and admit. `builtin` takes them for a built-in kind, and `custom` for a custom resource.
+
+mod builtin;
+mod custom;
+mod merge;
 
 use crate::cluster::Cluster;
-use crate::document::{Document, PathSet};
-use crate::finding::{Level, Verdict};
+use crate::document::PathSet;
+use crate::finding::{Level, Stage, Verdict};
 use crate::request::Request;
-use crate::rules::common::{api, decode, placeholder};
-use crate::rules::{self, Context, custom};
-use crate::schema::builtin::{self, Kind};
+use crate::rules::common::{placeholder, size};
+use crate::rules::kit::Context;
+use crate::schema;
 
 /// Judges a request as the cluster would: it decodes the object, applies defaults, validates it, and runs the
 /// cluster's admission policies. It does no I/O. A delete is always admitted.
@@ -30,52 +37,27 @@ pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
 pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Verdict {
     let Some(manifest) = request.object else { return Verdict::default() };
     let mut cx = Context::new(request, cluster);
-    let (mut object, mut old) = (manifest.working_copy(), request.old_object.map(Document::working_copy));
-    let kind = builtin::kind(request.group, request.version, request.kind);
-    if let Some(kind) = kind.filter(|kind| request.from_server || kind.releases.contains(cluster.version())) {
-        admit_builtin(&mut cx, kind, &mut object, old.as_mut());
-    } else if let Some(resource) = custom::judge(&mut cx, &mut object, old.as_mut()) {
-        custom::apply_policies(&mut cx, &resource.name, resource.namespaced, &object, old.as_ref());
-    } else {
-        api::report_unknown(&mut cx, manifest.root());
+    let kind = schema::builtin::kind(request.group, request.version, request.kind);
+    match kind.filter(|kind| request.from_server || kind.releases.contains(cluster.version())) {
+        Some(kind) => builtin::judge(&mut cx, kind, manifest),
+        None => custom::judge(&mut cx, manifest),
     }
-    drop_echoes(&mut cx);
-    placeholder::settle(&mut cx, manifest);
+    drop_follow_on_errors(&mut cx);
+    placeholder::skip_placeholder_findings(&mut cx, manifest);
     if !request.from_server {
-        rules::common::size::check(&mut cx, manifest);
+        size::check(&mut cx, manifest);
     }
     Verdict { findings: cx.findings }
 }
 
-fn admit_builtin(cx: &mut Context, kind: &'static Kind, object: &mut Document, mut old: Option<&mut Document>) {
-    let is_offline = !cx.request.from_server;
-    if is_offline {
-        api::check_served(cx, object.root(), kind);
-        decode::object(cx, object, kind.shape);
-        if let Some(old) = &mut old {
-            // What is wrong with the old object is not this manifest's fault.
-            decode::object(&mut cx.scratch(), old, kind.shape);
-        }
-    }
-    if object.is_secret() {
-        rules::secret::check(cx, object);
-    }
-    if is_offline {
-        rules::builtin::judge(cx, kind, object, old.as_deref_mut());
-        custom::judge_definition(cx, object, old.as_deref_mut());
-    }
-    custom::apply_policies(cx, kind.resource, kind.namespaced, object, old.as_deref());
-}
-
 /// The server stops at a field that it cannot decode. We go on, so that one run finds all that is wrong, and so have
 /// to drop what only repeats that fault: a misspelled `containers` is not also a Pod without containers.
-fn drop_echoes(cx: &mut Context) {
+fn drop_follow_on_errors(cx: &mut Context) {
     if cx.unreadable.is_empty() {
         return;
     }
     let unreadable: PathSet = cx.unreadable.drain(..).collect();
     cx.findings.retain(|finding| {
-        decode::RULES.iter().any(|rule| rule.id == finding.rule())
-            || !finding.places().any(|place| unreadable.touches(place))
+        finding.rule.stage == Stage::Decode || !finding.places().any(|place| unreadable.touches(place))
     });
 }

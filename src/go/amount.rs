@@ -1,7 +1,7 @@
 //! Quantities as the API server holds them. Its form depends on the spelling, and that shows in CEL and in policies.
 
-use super::Quantity;
-use super::split_digits;
+use super::quantity::Quantity;
+use super::text::split_digits;
 
 /// A [`Quantity`] counts in units of ten to this power.
 const NANO_SCALE: i32 = -9;

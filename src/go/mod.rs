@@ -3,139 +3,15 @@
 pub(crate) mod amount;
 pub(crate) mod cron;
 pub(crate) mod names;
+mod net;
 mod quantity;
 mod re2;
 pub(crate) mod regexp;
+mod text;
+mod time;
 pub(crate) mod url;
 
-use std::net::IpAddr;
-
-use chrono::{DateTime, FixedOffset, NaiveDate};
-
+pub(crate) use net::{sloppy_cidr, sloppy_ip};
 pub(crate) use quantity::Quantity;
-
-pub(crate) const SECOND: i64 = 1_000_000_000;
-
-/// Splits `text` after its leading ASCII digits.
-pub(crate) fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
-}
-
-/// The character that a letter stands for after a backslash, as in `\n`.
-pub(crate) fn control_character(letter: char) -> Option<char> {
-    Some(match letter {
-        'a' => '\x07',
-        'b' => '\x08',
-        'f' => '\x0c',
-        'n' => '\n',
-        'r' => '\r',
-        't' => '\t',
-        'v' => '\x0b',
-        _ => return None,
-    })
-}
-
-/// A duration such as `1h30m` or `-1.5s`, in nanoseconds.
-pub(crate) fn duration(text: &str) -> Option<i64> {
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if rest == "0" {
-        return Some(0);
-    }
-    let mut total = None;
-    while !rest.is_empty() {
-        let (whole, after) = split_digits(rest);
-        let (fraction, after) = after.strip_prefix('.').map_or(("", after), split_digits);
-        let unit;
-        (unit, rest) = after.split_at(after.find(|c: char| c == '.' || c.is_ascii_digit()).unwrap_or(after.len()));
-        let unit = i128::from(match unit {
-            _ if whole.is_empty() && fraction.is_empty() => return None,
-            "ns" => 1,
-            "us" | "µs" | "μs" => 1000,
-            "ms" => 1_000_000,
-            "s" => SECOND,
-            "m" => 60 * SECOND,
-            "h" => 3600 * SECOND,
-            _ => return None,
-        });
-        let number =
-            |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok().map(i128::from) };
-        let fraction = &fraction[..fraction.len().min(18)];
-        let part = number(whole)? * unit + number(fraction)? * unit / 10i128.pow(fraction.len() as u32);
-        total = Some(part.checked_add(total.unwrap_or(0))?);
-    }
-    i64::try_from(if text.starts_with('-') { -total? } else { total? }).ok()
-}
-
-fn fixed_digits(text: &str, count: usize) -> Option<u32> {
-    (text.len() == count && split_digits(text).1.is_empty()).then(|| text.parse().ok())?
-}
-
-/// A day such as `2024-02-29`.
-pub(crate) fn date(text: &str) -> Option<NaiveDate> {
-    let (year, rest) = text.split_once('-')?;
-    let (month, day) = rest.split_once('-')?;
-    NaiveDate::from_ymd_opt(fixed_digits(year, 4)? as i32, fixed_digits(month, 2)?, fixed_digits(day, 2)?)
-}
-
-/// An RFC 3339 time. Go wants `T` and `Z` in upper case and no leap second, and lets a one-digit hour pass.
-pub(crate) fn timestamp(text: &str) -> Option<DateTime<FixedOffset>> {
-    let (day, rest) = text.split_once('T')?;
-    let (hour, rest) = rest.split_once(':')?;
-    let (minute, rest) = rest.split_once(':')?;
-    let (second, rest) = split_digits(rest);
-    let (fraction, zone) = rest.strip_prefix(['.', ',']).map_or(("0", rest), split_digits);
-    let nanos = format!("{:0<9}", fraction.get(..fraction.len().clamp(1, 9))?).parse().ok()?;
-    let hour = fixed_digits(hour, 2).or(fixed_digits(hour, 1))?;
-    let time = date(day)?.and_hms_nano_opt(hour, fixed_digits(minute, 2)?, fixed_digits(second, 2)?, nanos)?;
-    let east = match zone.strip_prefix(['+', '-']) {
-        None => (zone == "Z").then_some(0)?,
-        Some(offset) => {
-            let (hours, minutes) = offset.split_once(':')?;
-            let minutes = fixed_digits(hours, 2)? * 60 + fixed_digits(minutes, 2).filter(|&minutes| minutes <= 60)?;
-            minutes as i32 * if zone.starts_with('-') { -60 } else { 60 }
-        }
-    };
-    time.and_local_timezone(FixedOffset::east_opt(east)?).single()
-}
-
-/// An IP address as Go read it before 1.17, when a part could have any number of leading zeros.
-pub(crate) fn sloppy_ip(text: &str) -> Option<IpAddr> {
-    let mut plain = String::with_capacity(text.len());
-    for part in text.split_inclusive(['.', ':']) {
-        let zeros = part.len() - part.trim_start_matches('0').len();
-        let keeps_one = zeros > 0 && !part[zeros..].starts_with(|c: char| c.is_ascii_hexdigit());
-        plain.push_str(&part[zeros - usize::from(keeps_one)..]);
-    }
-    plain.parse().ok()
-}
-
-/// An address and the length of its prefix, with leading zeros allowed in both.
-pub(crate) fn sloppy_cidr(text: &str) -> Option<(IpAddr, u8)> {
-    let (address, bits) = text.split_once('/').filter(|(_, bits)| split_digits(bits).1.is_empty())?;
-    let (address, bits) = (sloppy_ip(address)?, bits.parse().ok()?);
-    (bits <= if address.is_ipv4() { 32 } else { 128 }).then_some((address, bits))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn durations() {
-        for (text, seconds) in [("0", 0), ("1h30m", 5400), ("-1.5m", -90), (".5m1.s", 31), ("+2000ms", 2)] {
-            assert_eq!(duration(text), Some(seconds * SECOND), "{text}");
-        }
-        for text in ["", "-", "600", "1d", "h", ".s", "1 s", "1s ", "2562048h", "99999999999999999999999s"] {
-            assert_eq!(duration(text), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn timestamps() {
-        assert_eq!(timestamp("2024-01-01T02:00:00.5+02:00"), timestamp("2024-01-01T0:00:00,500Z"));
-        assert_eq!(timestamp("1970-01-01T00:00:01Z").map(|time| time.timestamp()), Some(1));
-        for text in ["2023-02-29T00:00:00Z", "2024-01-01t00:00:00z", "2024-01-01T00:00:60Z", "2024-01-01T00:00:00.Z"] {
-            assert_eq!(timestamp(text), None, "{text}");
-        }
-    }
-}
+pub(crate) use text::{control_character, split_digits};
+pub(crate) use time::{SECOND, date, duration, timestamp};

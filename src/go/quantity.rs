@@ -1,5 +1,6 @@
 //! Resource quantities, such as `500m` and `1.5Gi`.
 
+use super::text::split_digits;
 use crate::document::{Node, Value};
 
 const NANO: i128 = 1_000_000_000;
@@ -50,10 +51,6 @@ impl Quantity {
     pub fn is_whole(self) -> bool {
         self.0 % NANO == 0
     }
-}
-
-fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 /// The powers of two and of ten that a suffix stands for.

@@ -1,6 +1,6 @@
 //! Defaults and nulls, as the API server handles them before it validates a custom resource.
 
-use super::Schema;
+use super::structural::Schema;
 use crate::document::{Document, Node, NodeId, Value};
 
 /// Defaults inside lists multiply, and no real object comes near this many.

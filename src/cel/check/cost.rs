@@ -2,8 +2,9 @@
 //!
 //! The figure has to be the server's own, so this follows its arithmetic even where that is plainly an accident.
 
+use super::checked::Checked;
 use super::sizes::greatest_size;
-use super::{Checked, Type};
+use super::types::Type;
 use crate::cel::names::unescaped;
 use crate::cel::syntax::{Access, Expr, Form, Literal, Loop, LoopKind};
 use crate::schema::Schema;

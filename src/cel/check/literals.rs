@@ -1,6 +1,7 @@
 //! What the server checks about the literals of an expression once its types are known.
 
-use super::{Checked, Type};
+use super::checked::Checked;
+use super::types::Type;
 use crate::cel::library;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;

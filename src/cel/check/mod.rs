@@ -1,11 +1,13 @@
 //! The type checker, which the server runs on the expressions of a CRD or a policy when that is applied.
 
+mod checked;
 mod cost;
 mod literals;
 mod signatures;
 mod sizes;
 mod types;
 
+pub(crate) use checked::Checked;
 pub(crate) use cost::Estimate;
 pub(crate) use sizes::most_copies;
 use types::Inference;
@@ -30,12 +32,6 @@ pub(crate) struct Declarations<'a> {
     pub minor: u8,
 }
 
-/// An expression with the type of each of its nodes.
-pub(crate) struct Checked<'a> {
-    root: &'a Expr,
-    types: Vec<Type<'a>>,
-}
-
 impl Program {
     pub fn check<'a>(&'a self, declarations: Declarations<'a>) -> Result<Checked<'a>, Invalid> {
         let Tree { root, node_count } = self.tree.as_ref().map_err(Invalid::clone)?;
@@ -48,16 +44,6 @@ impl Program {
         }
         let checked = Checked { root, types: types.iter().map(|of| inference.resolved(of, true)).collect() };
         checked.check_literals(root, false).map(|()| checked)
-    }
-}
-
-impl<'a> Checked<'a> {
-    pub fn result(&self) -> &Type<'a> {
-        self.type_of(self.root)
-    }
-
-    fn type_of(&self, expr: &Expr) -> &Type<'a> {
-        &self.types[expr.id]
     }
 }
 

@@ -1,6 +1,6 @@
 //! The sizes that the server assumes for the values of a schema when it estimates a rule's cost.
 
-use super::Type;
+use super::types::Type;
 use crate::schema::{Schema, SchemaType};
 
 /// The largest request, which bounds whatever the schema does not.

@@ -2,10 +2,11 @@
 
 use chrono::DateTime;
 
-use super::{Answer, Opaque, time};
+use super::answer::Answer;
+use super::time;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::value::Value;
+use crate::cel::value::{Opaque, Value};
 use crate::go::{self, SECOND};
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {

@@ -11,14 +11,14 @@ const GREATEST_PRECISION: usize = 100;
 const WRONG_TYPE: Stop = Stop::error("a clause of `format` got a value of the wrong type");
 
 /// A clause such as `%.2f`, with the plain text before it.
-pub(in crate::cel) struct Clause {
+pub(crate) struct Clause {
     before: String,
     precision: Option<usize>,
     pub verb: char,
 }
 
 /// The clauses of a template, and the plain text after the last.
-pub(in crate::cel) fn clauses(template: &str) -> Option<(Vec<Clause>, String)> {
+pub(crate) fn clauses(template: &str) -> Option<(Vec<Clause>, String)> {
     let (mut clauses, mut plain, mut rest) = (Vec::new(), String::new(), template);
     while let Some((before, after)) = rest.split_once('%') {
         plain.push_str(before);

@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::{Answer, operators};
+use super::answer::Answer;
+use super::joining::merged;
+use super::operators;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::value::{COMPARISONS_PER_KEY, List, Outcome, Shape, Text, Value};
+use crate::cel::value::{COMPARISONS_PER_KEY, List, Outcome, Shape, Value};
 use crate::schema::{ListType, SchemaType};
 
 /// What copying an item out of its list takes.
@@ -138,7 +140,7 @@ fn flatten<'a>(list: &List<'a>, depth: i64, meter: &Meter) -> Outcome<'a> {
 }
 
 /// The items in the order of their keys.
-pub(in crate::cel) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
+pub(crate) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
     for key in keys {
         meter.step(COMPARISONS_PER_KEY)?;
         meter.read(COMPARISONS_PER_KEY * key.byte_length())?;
@@ -150,41 +152,4 @@ pub(in crate::cel) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], met
     let mut pairs: Vec<_> = keys.iter().zip(items).collect();
     pairs.sort_by(|a, b| a.0.order(b.0).unwrap_or(Ordering::Equal));
     Value::list(pairs.into_iter().map(|(_, item)| Ok(item.clone())), meter)
-}
-
-/// `a + b`, which is a union if `a` is a set and a merge by key if it has keys.
-pub(super) fn joined<'a>(a: &List<'a>, b: &List<'a>, meter: &Meter) -> Outcome<'a> {
-    meter.allocate_values(a.len())?;
-    merged(a.iter().collect::<Result<_, _>>()?, b, a.list_type(), a.list_type(), meter)
-}
-
-/// Adds `more` to `items`, where each replaces its twin `by` that list type. The result is `of` the other one.
-fn merged<'a>(
-    mut items: Vec<Value<'a>>,
-    more: &List<'a>,
-    by: &'a ListType,
-    of: &'a ListType,
-    meter: &Meter,
-) -> Outcome<'a> {
-    let is_twin = |a: &Value<'a>, b: &Value<'a>| match (by, a, b) {
-        (ListType::Map(keys), Value::Map(a), Value::Map(b)) => keys.iter().try_fold(true, |same, key| {
-            let key = Value::Str(Text::Borrowed(key));
-            let (a, b) = (a.value_of(&key)?, b.value_of(&key)?);
-            Ok(same && a.equals(&b, meter)?)
-        }),
-        _ => a.equals(b, meter),
-    };
-    'more: for item in more.iter() {
-        let item = meter.allocate_values(1).and(item)?;
-        if !matches!(by, ListType::Atomic) {
-            for earlier in &mut items {
-                if is_twin(earlier, &item)? {
-                    *earlier = item;
-                    continue 'more;
-                }
-            }
-        }
-        items.push(item);
-    }
-    Ok(Value::List(List::Owned(Rc::new(items), of)))
 }

@@ -3,8 +3,10 @@
 //! Each file answers the calls that it knows, by name and by the types of the arguments. A method's receiver is its
 //! first argument.
 
+mod answer;
 mod conversions;
 mod format;
+mod joining;
 mod lists;
 mod named_formats;
 mod network;
@@ -14,17 +16,13 @@ mod strings;
 mod time;
 mod versions;
 
-use std::cmp::Ordering;
-
+use answer::Answer;
 pub(super) use format::clauses;
 pub(super) use lists::sorted_by;
 
 use super::meter::Meter;
-use super::stop::Stop;
 use super::value::{Opaque, Value};
 
-/// `Ok(None)` means that the call is not one of this library's.
-type Answer<'a> = Result<Option<Value<'a>>, Stop>;
 type Library = for<'a> fn(&str, &[Value<'a>], &Meter) -> Answer<'a>;
 
 /// The most used come first.
@@ -57,14 +55,4 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         meter.allocate(size_of::<Opaque>() + bytes)?;
     }
     Ok(answer)
-}
-
-/// The methods that compare two quantities or two versions.
-fn comparison<'a>(name: &str, order: Ordering) -> Option<Value<'a>> {
-    match name {
-        "isLessThan" => Some(Value::Bool(order.is_lt())),
-        "isGreaterThan" => Some(Value::Bool(order.is_gt())),
-        "compareTo" => Some(Value::Int(order as i64)),
-        _ => None,
-    }
 }

@@ -1,8 +1,8 @@
 //! The Kubernetes library for formats, as in `format.dns1123Label().validate(name)`.
 
-use super::{Answer, Opaque};
+use super::answer::Answer;
 use crate::cel::meter::Meter;
-use crate::cel::value::Value;
+use crate::cel::value::{Opaque, Value};
 use crate::go::names::Format;
 use crate::schema::formats;
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::rc::Rc;
 
-use super::{Answer, Opaque};
+use super::answer::Answer;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::value::{Key, Map, Outcome, Value};
+use crate::cel::value::{Key, Map, Opaque, Outcome, Value};
 use crate::go::url::Url;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Answer, lists, time};
+use super::answer::Answer;
+use super::{joining, time};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{List, Map, Outcome, Shape, Value};
@@ -66,7 +67,7 @@ pub(super) fn arithmetic<'a>(operator: &str, a: &Value<'a>, b: &Value<'a>, meter
         ("/", Double(a), Double(b)) => Double(a / b),
         ("+", Str(a), Str(b)) => Value::string([&**a, &**b].concat(), meter)?,
         ("+", Bytes(a), Bytes(b)) => meter.allocate(a.len() + b.len()).map(|()| Bytes([&**a, &**b].concat().into()))?,
-        ("+", Value::List(a), Value::List(b)) => lists::joined(a, b, meter)?,
+        ("+", Value::List(a), Value::List(b)) => joining::joined(a, b, meter)?,
         ("+" | "-", &Duration(a), &Duration(b)) => Duration(signed(a, b)?),
         ("+", Timestamp(at), &Duration(by)) | ("+", &Duration(by), Timestamp(at)) => time::shifted(at, by)?,
         ("-", Timestamp(at), &Duration(by)) => time::shifted(at, by.checked_neg().ok_or(Stop::OVERFLOW)?)?,

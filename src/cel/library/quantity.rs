@@ -1,9 +1,9 @@
 //! The Kubernetes library for quantities.
 
-use super::{Answer, Opaque, comparison};
+use super::answer::{Answer, comparison};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::value::Value;
+use crate::cel::value::{Opaque, Value};
 use crate::go::Quantity;
 use crate::go::amount::Amount;
 

@@ -1,6 +1,7 @@
 //! Functions of strings, and regular expressions. Positions count characters.
 
-use super::{Answer, format};
+use super::answer::Answer;
+use super::format;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{Outcome, Value};

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, TimeDelta, Timelike};
 
-use super::Answer;
+use super::answer::Answer;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{Outcome, Value};

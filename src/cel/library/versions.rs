@@ -2,10 +2,10 @@
 
 use semver::{BuildMetadata, Version};
 
-use super::{Answer, Opaque, comparison};
+use super::answer::{Answer, comparison};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::value::Value;
+use crate::cel::value::{Opaque, Value};
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer<'a> {
     let parsed = match (name, arguments) {

@@ -1,9 +1,6 @@
 //! Lists and maps, which are nodes of a document or built by an expression.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
-use super::{Outcome, Shape, Text, Value};
+use super::types::{Key, List, Map, Outcome, Shape, Text, Value};
 use crate::cel::meter::Meter;
 use crate::cel::names::unescaped;
 use crate::cel::stop::Stop;
@@ -11,34 +8,17 @@ use crate::document::Node;
 use crate::schema::ListType;
 
 /// About how many others a key is compared with, to find its place among them.
-pub(in crate::cel) const COMPARISONS_PER_KEY: usize = 16;
-
-#[derive(Clone)]
-pub(crate) enum List<'a> {
-    Node(Node<'a>, Shape<'a>),
-    /// The sum of a set or a keyed list and another list keeps the list type.
-    Owned(Rc<Vec<Value<'a>>>, &'a ListType),
-}
-
-#[derive(Clone)]
-pub(crate) enum Map<'a> {
-    Node(Node<'a>, Shape<'a>),
-    Owned(Rc<BTreeMap<Key<'a>, Value<'a>>>),
-}
-
-/// A map's key: a boolean, an integer or a string.
-#[derive(Clone)]
-pub(crate) struct Key<'a>(pub(in crate::cel) Value<'a>);
+pub(crate) const COMPARISONS_PER_KEY: usize = 16;
 
 impl<'a> List<'a> {
-    pub(in crate::cel) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             List::Node(node, _) => node.len(),
             List::Owned(items, _) => items.len(),
         }
     }
 
-    pub(in crate::cel) fn get(&self, index: usize) -> Option<Outcome<'a>> {
+    pub(crate) fn get(&self, index: usize) -> Option<Outcome<'a>> {
         match *self {
             List::Node(node, Shape::Typed(schema)) => {
                 node.item(index).map(|item| Value::of(item, Shape::Typed(schema.items().unwrap_or(schema))))
@@ -48,11 +28,11 @@ impl<'a> List<'a> {
         }
     }
 
-    pub(in crate::cel) fn iter(&self) -> impl DoubleEndedIterator<Item = Outcome<'a>> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = Outcome<'a>> {
         (0..self.len()).filter_map(|index| self.get(index))
     }
 
-    pub(in crate::cel) fn list_type(&self) -> &'a ListType {
+    pub(crate) fn list_type(&self) -> &'a ListType {
         match *self {
             List::Node(_, Shape::Typed(schema)) => &schema.list_type,
             List::Node(..) => &ListType::Atomic,
@@ -62,7 +42,7 @@ impl<'a> List<'a> {
 }
 
 impl<'a> Map<'a> {
-    pub(in crate::cel) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Map::Node(node, _) => node.len(),
             Map::Owned(entries) => entries.len(),
@@ -70,7 +50,7 @@ impl<'a> Map<'a> {
     }
 
     /// The child under `name` and its shape. An object hides its null fields, and those that its schema lacks.
-    pub(in crate::cel) fn child(node: Node<'a>, shape: Shape<'a>, name: &str) -> Option<(Node<'a>, Shape<'a>)> {
+    pub(crate) fn child(node: Node<'a>, shape: Shape<'a>, name: &str) -> Option<(Node<'a>, Shape<'a>)> {
         let Shape::Typed(schema) = shape else { return Some((node.find(name)?, shape)) };
         if let Some(values) = schema.values() {
             return Some((node.find(name)?, Shape::Typed(values)));
@@ -79,7 +59,7 @@ impl<'a> Map<'a> {
         Some((node.find(&name)?.if_set()?, Shape::Typed(schema.visible_property(&name)?)))
     }
 
-    pub(in crate::cel) fn get(&self, key: &Value<'a>) -> Option<Outcome<'a>> {
+    pub(crate) fn get(&self, key: &Value<'a>) -> Option<Outcome<'a>> {
         match (self, key) {
             (&Map::Node(node, shape), Value::Str(name)) => {
                 Map::child(node, shape, name).map(|(child, shape)| Value::of(child, shape))
@@ -89,7 +69,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    pub(in crate::cel) fn keys(&self) -> Box<dyn Iterator<Item = Value<'a>> + '_> {
+    pub(crate) fn keys(&self) -> Box<dyn Iterator<Item = Value<'a>> + '_> {
         match self {
             Map::Node(node, _) => Box::new(node.entries().map(|(key, _)| Value::Str(Text::Borrowed(key)))),
             Map::Owned(entries) => Box::new(entries.keys().map(|key| key.0.clone())),
@@ -97,13 +77,13 @@ impl<'a> Map<'a> {
     }
 
     /// The value of one of [`Map::keys`]. A field that an object hides reads as null.
-    pub(in crate::cel) fn value_of(&self, key: &Value<'a>) -> Outcome<'a> {
+    pub(crate) fn value_of(&self, key: &Value<'a>) -> Outcome<'a> {
         self.get(key).unwrap_or(Ok(Value::Null))
     }
 }
 
 impl<'a> Key<'a> {
-    pub(in crate::cel) fn new(value: Value<'a>, meter: &Meter) -> Result<Key<'a>, Stop> {
+    pub(crate) fn new(value: Value<'a>, meter: &Meter) -> Result<Key<'a>, Stop> {
         meter.read(COMPARISONS_PER_KEY * value.byte_length())?;
         if value.is_ordered() { Ok(Key(value)) } else { Err(Stop::UNSUPPORTED) }
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Gaps, Key, List, Map, Shape, Value};
+use super::types::{Gaps, Key, List, Map, Shape, Value};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::document::Node;
@@ -22,7 +22,7 @@ impl<'a> Value<'a> {
     }
 
     /// The order of two scalars. Numbers of different types compare by their value.
-    pub(in crate::cel) fn order(&self, other: &Value<'_>) -> Option<Ordering> {
+    pub(crate) fn order(&self, other: &Value<'_>) -> Option<Ordering> {
         match (self, other) {
             (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
             (Value::Str(a), Value::Str(b)) => Some((**a).cmp(b)),
@@ -37,11 +37,11 @@ impl<'a> Value<'a> {
     }
 
     /// Whether values of this kind have an order, which a NaN does not.
-    pub(in crate::cel) fn is_ordered(&self) -> bool {
+    pub(crate) fn is_ordered(&self) -> bool {
         self.order(self).is_some()
     }
 
-    pub(in crate::cel) fn equals(&self, other: &Value<'a>, meter: &Meter) -> Result<bool, Stop> {
+    pub(crate) fn equals(&self, other: &Value<'a>, meter: &Meter) -> Result<bool, Stop> {
         meter.read(self.byte_length().min(other.byte_length()))?;
         match (self, other) {
             (Value::Null, Value::Null) | (Value::Optional(None), Value::Optional(None)) => Ok(true),
@@ -69,7 +69,7 @@ fn all_hold(tests: impl Iterator<Item = Result<bool, Stop>>) -> Result<bool, Sto
 }
 
 impl<'a> List<'a> {
-    pub(in crate::cel) fn contains(&self, wanted: &Value<'a>, meter: &Meter) -> Result<bool, Stop> {
+    pub(crate) fn contains(&self, wanted: &Value<'a>, meter: &Meter) -> Result<bool, Stop> {
         all_hold(self.iter().map(|item| Ok(!item?.equals(wanted, meter)?))).map(|differs| !differs)
     }
 

@@ -1,9 +1,7 @@
 //! The values of the Kubernetes libraries, which only their own functions can look into.
 
 use std::net::IpAddr;
-use std::rc::Rc;
 
-use super::Value;
 use crate::go::amount::Amount;
 use crate::go::url::Url;
 
@@ -19,7 +17,7 @@ pub(crate) enum Opaque {
 }
 
 impl Opaque {
-    pub(in crate::cel) fn type_name(&self) -> &'static str {
+    pub(crate) fn type_name(&self) -> &'static str {
         match self {
             Opaque::Url(_) => "kubernetes.URL",
             Opaque::Ip(_) => "net.IP",
@@ -28,9 +26,5 @@ impl Opaque {
             Opaque::Semver(_) => "kubernetes.Semver",
             Opaque::Format(_) => "kubernetes.NamedFormat",
         }
-    }
-
-    pub(in crate::cel) fn value<'a>(self) -> Value<'a> {
-        Value::Opaque(Rc::new(self))
     }
 }

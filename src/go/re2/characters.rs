@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::PatternError::{self, Invalid};
 use super::{Alphabet, HEAVIEST_TABLES, Translator};
 use crate::cache::Cache;
-use crate::go;
+use crate::go::text::control_character;
 
 const POSIX_CLASSES: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
@@ -148,7 +148,7 @@ impl Translator<'_> {
                 '0'..='9' => Err(Invalid("a back-reference, which Go does not support")),
                 sign if sign.is_ascii() && !sign.is_ascii_alphabetic() => Ok(sign),
                 // Go's patterns keep `\b` for the boundary of a word.
-                letter => go::control_character(letter).filter(|_| letter != 'b').ok_or(unknown),
+                letter => control_character(letter).filter(|_| letter != 'b').ok_or(unknown),
             };
         };
         let (digits, rest) = digits.filter(|(digits, _)| !digits.starts_with('+')).ok_or(unknown)?;

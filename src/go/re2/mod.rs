@@ -7,7 +7,7 @@ mod characters;
 
 use std::fmt::Write;
 
-use super::split_digits;
+use super::text::split_digits;
 
 const LONGEST: usize = 32 << 10;
 const DEEPEST: usize = 100;

@@ -1,4 +1,6 @@
 //! IP addresses and ranges, read as leniently as the server reads them.
+//!
+//! Follows `IsValidIPForLegacyField` and `IsValidCIDRForLegacyField` in `apimachinery/pkg/util/validation`.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -6,7 +8,7 @@ use super::gates::Gate;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, subject};
 
 rules! {

@@ -1,4 +1,6 @@
 //! APIServices, which hand a part of the API to another server.
+//!
+//! Follows `ValidateAPIService` in `kube-aggregator/pkg/apis/apiregistration/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +8,7 @@ use super::webhook;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {

@@ -1,4 +1,6 @@
 //! HorizontalPodAutoscalers.
+//!
+//! Follows `ValidateHorizontalPodAutoscaler` in `pkg/apis/autoscaling/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -8,7 +10,7 @@ use super::scaffolds::{AUTOSCALER, SCALING};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
 
 rules! {

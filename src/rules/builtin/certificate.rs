@@ -1,10 +1,12 @@
 //! CertificateSigningRequests.
+//!
+//! Follows `ValidateCertificateSigningRequestCreate` in `pkg/apis/certificates/validation`.
 
 use std::ops::RangeInclusive;
 
 use crate::document::{Node, decode_base64};
 use crate::finding::{Scaffold, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 use crate::rules::kit::syntax::SIGNER;
 

@@ -1,4 +1,6 @@
 //! ConfigMaps and Secrets. No message here holds a value.
+//!
+//! Follows `ValidateConfigMap` and `ValidateSecret` in `pkg/apis/core/validation`.
 
 use std::borrow::Cow;
 
@@ -8,8 +10,9 @@ use super::scaffolds::{CONFIG_MAP, SECRET};
 use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Rule, rules};
 use crate::go::names::Format;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
-use crate::rules::{Context, secret};
+use crate::rules::secret;
 
 const LARGEST: usize = 1024 * 1024;
 

@@ -1,12 +1,14 @@
 //! CronJobs and their schedules.
+//!
+//! Follows `ValidateCronJobCreate` in `pkg/apis/batch/validation`.
 
 use super::job;
 use super::scaffolds::CRON_JOB;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::cron::{self, Seconds};
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {

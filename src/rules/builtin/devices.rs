@@ -1,11 +1,13 @@
 //! DeviceClasses, ResourceClaims and their templates, in `resource.k8s.io/v1`.
+//!
+//! Follows `ValidateResourceClaim` and `ValidateDeviceClass` in `pkg/apis/resource/validation`.
 
 use super::scaffolds::RESOURCE_CLAIM;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, POSITIVE, each};
 use crate::rules::kit::expression;
 use crate::rules::kit::syntax::{CSI_DRIVER, Pattern, Syntax};

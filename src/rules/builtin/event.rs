@@ -1,4 +1,6 @@
 //! Events, in the core group and in `events.k8s.io`.
+//!
+//! Follows `ValidateEventCreate` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +8,7 @@ use super::scaffolds::EVENT;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {

@@ -1,4 +1,6 @@
 //! FlowSchemas and PriorityLevelConfigurations, which share out the API server's capacity.
+//!
+//! Follows `ValidateFlowSchema` and `ValidatePriorityLevelConfiguration` in `pkg/apis/flowcontrol/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +8,7 @@ use super::scaffolds::{FLOW_SCHEMA, PRIORITY_LEVEL};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, NOT_NEGATIVE, PERCENT, POSITIVE};
 use crate::rules::kit::syntax::Pattern;
 

@@ -1,8 +1,10 @@
 //! Feature gates as a cluster has them unless it is told otherwise.
 //!
 //! The server drops a field whose gate is off without a word, and never validates it.
+//!
+//! Follows `defaultVersionedKubernetesFeatureGates` in `pkg/features`.
 
-use crate::rules::Context;
+use crate::rules::kit::Context;
 
 /// The minor number of a gate that no known release turns on.
 const NEVER: u8 = u8::MAX;

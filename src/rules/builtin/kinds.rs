@@ -7,8 +7,8 @@ use super::{
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::schema::builtin::Kind;
 
 rules! {
@@ -21,7 +21,7 @@ rules! {
 }
 
 /// Validates an object that has its defaults.
-pub(super) fn validate(cx: &mut Context, kind: &Kind, object: Node) {
+pub(crate) fn validate(cx: &mut Context, kind: &Kind, object: Node) {
     let metadata = object.get("metadata");
     if check_content(cx, kind, object) {
         return object_meta::check(cx, kind, metadata, name_format(cx, kind));

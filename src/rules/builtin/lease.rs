@@ -1,9 +1,11 @@
 //! Leases.
+//!
+//! Follows `ValidateLease` in `pkg/apis/coordination/validation`.
 
 use super::scaffolds::LEASE;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE};
 
 rules! {

@@ -1,4 +1,6 @@
 //! LimitRanges.
+//!
+//! Follows `ValidateLimitRange` in `pkg/apis/core/validation`.
 
 use super::quota::QUOTA_RESOURCE;
 use super::resources::{CONTAINER_RESOURCE, amount, can_overcommit};
@@ -7,7 +9,7 @@ use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::go::Quantity;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, each};
 use crate::rules::kit::syntax::Pattern;
 

@@ -1,10 +1,12 @@
 //! Namespaces.
+//!
+//! Follows `ValidateNamespace` in `pkg/apis/core/validation`.
 
 use super::{object_meta, pod_security};
 use crate::document::Node;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 
 pub(super) fn check(cx: &mut Context, object: Node) {

@@ -1,11 +1,13 @@
 //! Nodes.
+//!
+//! Follows `ValidateNode` in `pkg/apis/core/validation`.
 
 use super::scaffolds::NODE;
 use super::{address, placement, resources};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 
 rules! {

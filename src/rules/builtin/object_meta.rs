@@ -1,11 +1,13 @@
 //! What the built-in kinds ask of their metadata, beyond what every object is asked.
+//!
+//! Follows `ValidateObjectMeta` in `pkg/apis/core/validation`.
 
 use super::scaffolds::POD_METADATA;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, NOT_NEGATIVE};
 use crate::schema::builtin::Kind;
 

@@ -1,11 +1,13 @@
 //! How pods, volumes and classes choose nodes: by labels, by selectors and by tolerations.
+//!
+//! Follows `ValidateNodeSelector` and `ValidateTolerations` in `pkg/apis/core/validation`.
 
 use super::selector;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {

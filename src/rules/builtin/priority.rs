@@ -1,10 +1,12 @@
 //! PriorityClasses.
+//!
+//! Follows `ValidatePriorityClass` in `pkg/apis/scheduling/validation`.
 
 use super::scaffolds::PRIORITY_CLASS;
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 
 rules! {

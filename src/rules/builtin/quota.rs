@@ -1,4 +1,6 @@
 //! ResourceQuotas.
+//!
+//! Follows `ValidateResourceQuota` in `pkg/apis/core/validation`.
 
 use super::resources::{self, COUNTED, HUGE_PAGES};
 use super::scaffolds::QUOTA;
@@ -6,7 +8,7 @@ use super::selector;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, each};
 use crate::rules::kit::syntax::Pattern;
 

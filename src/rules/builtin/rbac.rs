@@ -1,11 +1,13 @@
 //! Roles and their bindings.
+//!
+//! Follows `ValidateRole` and `ValidateRoleBinding` in `pkg/apis/rbac/validation`.
 
 use super::scaffolds::{CLUSTER_BINDING, ROLE};
 use super::selector;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 pub(super) const GROUP: &str = "rbac.authorization.k8s.io";

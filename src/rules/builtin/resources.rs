@@ -1,10 +1,12 @@
 //! Resources, wherever they are listed: their names, their amounts, and how requests stand to limits.
+//!
+//! Follows `validateResourceRequirements` in `pkg/apis/core/validation`.
 
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, subject};
 use crate::rules::kit::syntax::Pattern;
 

@@ -1,11 +1,13 @@
 //! RuntimeClasses.
+//!
+//! Follows `ValidateRuntimeClass` in `pkg/apis/node/validation`.
 
 use super::scaffolds::RUNTIME_CLASS;
 use super::{placement, resources};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 
 rules! {

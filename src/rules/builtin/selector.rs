@@ -1,11 +1,13 @@
 //! Label selectors, wherever they stand.
+//!
+//! Follows `ValidateLabelSelector` in `apimachinery/pkg/apis/meta/v1/validation`.
 
 use super::scaffolds::SELECTING;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, has};
 
 rules! {
@@ -16,10 +18,10 @@ rules! {
     good: "selector:\n  matchExpressions:\n  - {key: app, operator: In, values: [web]}";
 }
 
-pub(in crate::rules) const OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist"];
+pub(crate) const OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist"];
 
 /// Returns whether the selector is well formed. An absent one is.
-pub(in crate::rules) fn check(cx: &mut Context, selector: Node) -> bool {
+pub(crate) fn check(cx: &mut Context, selector: Node) -> bool {
     let before = cx.findings.len();
     metadata::labels(cx, selector.get("matchLabels"));
     for expression in selector.get("matchExpressions").items() {
@@ -33,7 +35,7 @@ pub(in crate::rules) fn check(cx: &mut Context, selector: Node) -> bool {
 }
 
 /// Checks that an expression has one of the `operators`, and as many values as that takes.
-pub(in crate::rules) fn operator(cx: &mut Context, rule: &'static Rule, expression: Node, operators: &[&str]) {
+pub(crate) fn operator(cx: &mut Context, rule: &'static Rule, expression: Node, operators: &[&str]) {
     let (operator, values) = (expression.get("operator"), expression.get("values"));
     if !cx.choice(rule, operator, operators) {
         return;
@@ -48,14 +50,14 @@ pub(in crate::rules) fn operator(cx: &mut Context, rule: &'static Rule, expressi
 }
 
 /// A part of a selector that some labels do not meet.
-pub(in crate::rules) struct Unmet<'a> {
+pub(crate) struct Unmet<'a> {
     pub key: &'a str,
     /// The value under `matchLabels`, or the expression.
     pub part: Node<'a>,
 }
 
 /// The first of the exact `pairs` and the `expressions` that is not met, given the value of each label.
-pub(in crate::rules) fn unmet<'a, 'l>(
+pub(crate) fn unmet<'a, 'l>(
     pairs: Node<'a>,
     expressions: Node<'a>,
     label: impl Fn(&str) -> Option<&'l str>,

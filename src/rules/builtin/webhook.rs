@@ -1,4 +1,6 @@
 //! Webhook configurations, and the parts of them that CRDs, policies and APIServices have too.
+//!
+//! Follows `validateValidatingWebhook` and `validateMutatingWebhook` in `pkg/apis/admissionregistration/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -8,9 +10,9 @@ use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::go::names::Format;
 use crate::go::url::Url;
-use crate::rules::Context;
+use crate::rules::kit::Context;
+use crate::rules::kit::conditions;
 use crate::rules::kit::expect::{Expect, Filled, PORTS, each};
-use crate::rules::kit::expression::conditions;
 use crate::rules::kit::lookup::Lookup;
 use crate::rules::kit::syntax::Pattern;
 
@@ -87,7 +89,7 @@ pub(super) fn configuration(cx: &mut Context, webhooks: Node) {
 }
 
 /// Checks how a webhook is reached.
-pub(in crate::rules) fn client_config(cx: &mut Context, config: Node) {
+pub(crate) fn client_config(cx: &mut Context, config: Node) {
     match cx.one_of(&CLIENT, config, &["service", "url"]) {
         Some(url) if url.key() == "url" => _ = cx.text(&CLIENT, url, URL),
         Some(target) => service(cx, &CLIENT, target),
@@ -115,7 +117,7 @@ pub(super) fn service(cx: &mut Context, rule: &'static Rule, service: Node) {
 }
 
 /// Checks which requests a webhook or an admission policy is for.
-pub(in crate::rules) fn rule(cx: &mut Context, rule: Node) {
+pub(crate) fn rule(cx: &mut Context, rule: Node) {
     let [operations, groups, versions, resources] =
         ["operations", "apiGroups", "apiVersions", "resources"].map(|key| rule.get(key));
     for list in [operations, groups, versions] {

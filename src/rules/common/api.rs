@@ -4,8 +4,9 @@ use super::decode::closest;
 use crate::cluster::Cluster;
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Scaffold, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::schema::builtin::{self, Kind, Releases};
+use crate::schema::fission;
 use crate::version::Version;
 
 rules! {
@@ -104,7 +105,20 @@ fn may_be_custom(group: &str, kind: &str) -> bool {
 
 /// Whether objects of this kind go unjudged.
 pub(crate) fn lacks_schema(cluster: &Cluster, group: &str, kind: &str) -> bool {
-    may_be_custom(group, kind) && !crate::rules::custom::knows(cluster, group, kind)
+    may_be_custom(group, kind)
+        && fission::kind(group, kind).is_none()
+        && cluster.definition(group, kind, None).is_none()
+}
+
+/// The group, version and kind of every custom resource that has a schema, sorted.
+#[cfg(feature = "ksp")]
+pub(crate) fn custom_kinds(cluster: &Cluster) -> Vec<(String, String, String)> {
+    let defined = cluster
+        .all_definitions()
+        .flat_map(|(group, crd)| crd.served_versions().map(move |served| (group, served, crd.kind())));
+    let built_in = fission::KINDS.iter().map(|kind| (fission::GROUP, fission::VERSION, kind.name));
+    let all: std::collections::BTreeSet<_> = defined.chain(built_in).collect();
+    all.into_iter().map(|(group, version, kind)| (group.into(), version.into(), kind.into())).collect()
 }
 
 pub(crate) fn no_schema(object: Node) -> Finding {

@@ -1,15 +1,17 @@
 //! The `metadata` that every object has.
+//!
+//! Follows `ValidateObjectMetaAccessor` in `apimachinery/pkg/api/validation`.
 
 use std::borrow::Cow;
 
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_LABEL};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::syntax::{AnyCase, Syntax};
 
 /// How many bytes the keys and values of all annotations may hold.
-pub(in crate::rules) const ANNOTATIONS_LIMIT: usize = 256 * 1024;
+pub(crate) const ANNOTATIONS_LIMIT: usize = 256 * 1024;
 /// Stands for the random characters that the server adds to a `generateName`.
 const SUFFIX: &str = "xxxxx";
 
@@ -55,7 +57,7 @@ rules! {
 }
 
 /// Checks the metadata of an object whose name has the given format.
-pub(in crate::rules) fn check(cx: &mut Context, metadata: Node, name: Format, namespaced: bool) {
+pub(crate) fn check(cx: &mut Context, metadata: Node, name: Format, namespaced: bool) {
     check_name(cx, metadata, name);
     let namespace = metadata.get("namespace");
     if namespaced
@@ -103,7 +105,7 @@ fn generated_name(prefix: &str) -> String {
 }
 
 /// The name that an object will have, or one like it, after the field that it comes from.
-pub(in crate::rules) fn final_name(metadata: Node<'_>) -> (Node<'_>, Cow<'_, str>) {
+pub(crate) fn final_name(metadata: Node<'_>) -> (Node<'_>, Cow<'_, str>) {
     let (name, prefix) = (metadata.get("name"), metadata.get("generateName"));
     if name.str().is_empty() && !prefix.str().is_empty() {
         (prefix, generated_name(prefix.str()).into())
@@ -114,7 +116,7 @@ pub(in crate::rules) fn final_name(metadata: Node<'_>) -> (Node<'_>, Cow<'_, str
 
 /// What the server checks of a name to which a suffix is still to come. It replaces a final dash and the character
 /// before it, which so goes unchecked.
-pub(in crate::rules) fn as_prefix(prefix: &str) -> Cow<'_, str> {
+pub(crate) fn as_prefix(prefix: &str) -> Cow<'_, str> {
     match prefix.strip_suffix('-') {
         Some(stem) if !stem.is_empty() => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]).into(),
         _ => prefix.into(),
@@ -122,7 +124,7 @@ pub(in crate::rules) fn as_prefix(prefix: &str) -> Cow<'_, str> {
 }
 
 /// Checks a map of labels, wherever it stands.
-pub(in crate::rules) fn labels(cx: &mut Context, labels: Node) {
+pub(crate) fn labels(cx: &mut Context, labels: Node) {
     for (key, value) in labels.entries() {
         if let Some(fault) = Format::Qualified.fault(key) {
             cx.report(&LABEL, value, format!("the label key {} {fault}", quoted(key)))
@@ -137,7 +139,7 @@ pub(in crate::rules) fn labels(cx: &mut Context, labels: Node) {
 }
 
 /// Checks a map of annotations, wherever it stands.
-pub(in crate::rules) fn annotations(cx: &mut Context, annotations: Node) {
+pub(crate) fn annotations(cx: &mut Context, annotations: Node) {
     let mut size = 0;
     for (key, value) in annotations.entries() {
         size += key.len() + value.str().len();
@@ -153,7 +155,7 @@ pub(in crate::rules) fn annotations(cx: &mut Context, annotations: Node) {
     }
 }
 
-pub(in crate::rules) fn owners(cx: &mut Context, owners: Node) {
+pub(crate) fn owners(cx: &mut Context, owners: Node) {
     owners.items().for_each(|reference| owner(cx, reference));
     let mut controllers = owners.items().filter(|owner| owner.get("controller").bool());
     let Some(first) = controllers.next() else { return };
@@ -180,7 +182,7 @@ fn owner(cx: &mut Context, owner: Node) {
     }
 }
 
-pub(in crate::rules) fn finalizers(cx: &mut Context, finalizers: Node) {
+pub(crate) fn finalizers(cx: &mut Context, finalizers: Node) {
     for finalizer in finalizers.items() {
         if let Some(fault) = Format::Qualified.fault(finalizer.str()) {
             cx.report(&FINALIZER, finalizer, format!("the finalizer {} {fault}", finalizer.shown()))

@@ -3,7 +3,7 @@
 use super::decode::UNKNOWN_FIELD;
 use crate::document::{Document, Node, PathSet};
 use crate::finding::{Finding, Scaffold, Severity, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 
 rules! {
     /// A value with a `${VAR}` is filled in later, so it is not judged, while the rest of the object is. This applies
@@ -31,7 +31,7 @@ fn collect<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
 }
 
 /// Drops the findings that a placeholder may have caused or, where placeholders are not allowed, names the flag.
-pub(crate) fn settle(cx: &mut Context, object: &Document) {
+pub(crate) fn skip_placeholder_findings(cx: &mut Context, object: &Document) {
     let is_opted_out =
         || object.root().dig("metadata.annotations").get("kustomize.toolkit.fluxcd.io/substitute").str() == "disabled";
     let is_allowed = cx.request.allow_placeholders && !is_opted_out();

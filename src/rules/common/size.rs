@@ -3,7 +3,7 @@
 use super::metadata::ANNOTATIONS_LIMIT;
 use crate::document::Document;
 use crate::finding::{Scaffold, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 
 const KIB: usize = 1024;
 const REQUEST_LIMIT: usize = 3 * 1024 * KIB;

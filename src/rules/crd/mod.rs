@@ -1,4 +1,4 @@
 //! CustomResourceDefinitions, and the resources that they define.
 
-pub(super) mod definition;
-pub(super) mod resource;
+pub(crate) mod definition;
+pub(crate) mod resource;

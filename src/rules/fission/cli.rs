@@ -1,11 +1,13 @@
 //! What `fission spec validate` asks of one object, beyond what the cluster does.
+//!
+//! Follows `Validate` in Fission's `pkg/apis/core/v1`.
 
+use super::parts::{archives, executor};
 use super::scaffolds::FOLDER;
-use super::{archives, executor};
 use crate::document::{Document, Node};
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
 
 /// In seconds.

@@ -8,8 +8,8 @@ use crate::go::cron::{self, Seconds};
 use crate::go::names::Format;
 use crate::go::regexp::{self, Dialect};
 use crate::go::url::Url;
-use crate::rules::Context;
 use crate::rules::common::metadata::ANNOTATIONS_LIMIT;
+use crate::rules::kit::Context;
 
 rules! {
     /// A TimeTrigger's `cron` does not parse, so the trigger never fires. The cluster admits it, and Fission only sets

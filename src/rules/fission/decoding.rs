@@ -6,8 +6,8 @@ use crate::document::{Document, New, Node};
 use crate::finding::rules;
 use crate::go;
 use crate::go::Quantity;
-use crate::rules::Context;
 use crate::rules::common::decode;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::subject;
 use crate::schema::{Schema, SchemaType};
 

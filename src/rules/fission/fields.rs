@@ -1,12 +1,15 @@
 //! The rules that Fission's CRDs state in CEL. They are Rust here, so that each can point at its field and say why.
+//!
+//! Follows `FunctionSpec` and `HTTPTriggerSpec` in Fission's `pkg/apis/core/v1`.
 
+use super::parts::archives;
 use super::scaffolds::{FUNCTION, HTTP, PACKAGE, ROUTED, TIMER, WATCH};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::update::IMMUTABLE;
 use crate::rules::crd::resource::{counterpart, ratchet};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, NOT_NEGATIVE, POSITIVE, has, subject};
 use crate::rules::kit::syntax::Pattern;
 
@@ -81,7 +84,7 @@ pub(super) fn check(cx: &mut Context, spec: Node, old: Option<Node>) {
         "Function" => about(cx, spec, executor),
         "Environment" => unchanged(cx, spec, old, "version"),
         "FissionTenant" => unchanged(cx, spec, old, "namespace"),
-        "Package" => super::archives(spec).into_iter().for_each(|each| about(cx, each, archive)),
+        "Package" => archives(spec).into_iter().for_each(|each| about(cx, each, archive)),
         "KubernetesWatchTrigger" => about(cx, spec.get("type"), watch_type),
         "HTTPTrigger" => {
             about(cx, spec, paths);

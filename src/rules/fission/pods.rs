@@ -1,9 +1,11 @@
 //! What Fission's webhook refuses in the pod specs and containers that users supply.
+//!
+//! Follows `ValidatePodSpecSafety` in Fission's `pkg/apis/core/v1`.
 
 use super::scaffolds::{CONTAINER, ENVIRONMENT, POOLED, QUEUE};
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, has, subject};
 
 const ALLOWED_CAPABILITY: &str = "NET_BIND_SERVICE";

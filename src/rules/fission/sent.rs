@@ -1,7 +1,8 @@
 //! What `fission spec apply` sends. It decodes each document loosely into a Go struct, and encodes that again.
 
-use super::{GROUP, Kind, VERSION, archives, kind};
+use super::parts::archives;
 use crate::document::{Document, FieldPath, New, Node, NodeId, Value};
+use crate::schema::fission::{GROUP, Kind, VERSION, kind};
 use crate::schema::{Schema, SchemaType};
 
 const METADATA: [&str; 7] =

@@ -1,15 +1,18 @@
 //! A `fission spec` folder: the checks across its files that `fission spec validate` makes, and so `apply` too.
+//!
+//! Follows `FissionResources.Validate` in Fission's `pkg/fission-cli/cmd/spec`.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::parts::{archives, executor};
 use super::scaffolds::FOLDER;
 pub(crate) use super::sent::as_sent;
-use super::{archives, cli, executor, sent};
+use super::{cli, sent};
 use crate::cluster::Cluster;
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Finding, rules};
 use crate::request::Request;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 
 rules! {
     /// In a `fission spec` folder, a reference leads nowhere. A trigger's Function, a Function's Package and an

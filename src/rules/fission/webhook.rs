@@ -1,11 +1,14 @@
 //! The rules of Fission's admission webhook, which sees five kinds and only the new object.
+//!
+//! Follows `ValidateCreate` in Fission's `pkg/webhook`.
 
+use super::parts::archives;
 use super::scaffolds::{ENVIRONMENT, POOLED, QUEUE, WATCH};
-use super::{archives, decoding, fields, pods};
+use super::{decoding, fields, pods};
 use crate::document::{Node, decode_base64, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::kit::syntax::Pattern;
 use crate::schema::Schema;

@@ -7,19 +7,19 @@
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
+use super::context::Context;
 use super::lookup::Lookup;
 use super::syntax::{PORT_NAME, Syntax};
 use crate::document::{Node, Value, quoted};
 use crate::finding::{Finding, Rule};
-use crate::rules::Context;
 
-pub(in crate::rules) const PORTS: RangeInclusive<i64> = 1..=65535;
-pub(in crate::rules) const NOT_NEGATIVE: RangeInclusive<i64> = 0..=i64::MAX;
-pub(in crate::rules) const POSITIVE: RangeInclusive<i64> = 1..=i64::MAX;
-pub(in crate::rules) const PERCENT: RangeInclusive<i64> = 0..=100;
-pub(in crate::rules) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
+pub(crate) const PORTS: RangeInclusive<i64> = 1..=65535;
+pub(crate) const NOT_NEGATIVE: RangeInclusive<i64> = 0..=i64::MAX;
+pub(crate) const POSITIVE: RangeInclusive<i64> = 1..=i64::MAX;
+pub(crate) const PERCENT: RangeInclusive<i64> = 0..=100;
+pub(crate) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
-pub(in crate::rules) trait Filled {
+pub(crate) trait Filled {
     /// Whether the field holds more than its type's zero value. A map counts, since most are optional structs.
     fn is_filled(&self) -> bool;
 }
@@ -35,7 +35,7 @@ impl Filled for Node<'_> {
 }
 
 /// How a message names a field: `` `port` ``, or ``an item of `verbs` ``.
-pub(in crate::rules) fn subject(node: Node) -> String {
+pub(crate) fn subject(node: Node) -> String {
     match node.parent() {
         Some(list) if node.exists() && list.is_list() => format!("an item of {}", quoted(list.key())),
         _ => quoted(node.key()),
@@ -43,7 +43,7 @@ pub(in crate::rules) fn subject(node: Node) -> String {
 }
 
 /// `` `a`, `b` or `c` ``.
-pub(in crate::rules) fn either(words: &[&str]) -> String {
+pub(crate) fn either(words: &[&str]) -> String {
     match words {
         [] => String::new(),
         [only] => format!("`{only}`"),
@@ -56,7 +56,7 @@ fn state_of(node: Node) -> String {
     if node.is_map() || node.is_list() { "set".into() } else { node.shown() }
 }
 
-pub(in crate::rules) trait Expect {
+pub(crate) trait Expect {
     fn found(&mut self, rule: &'static Rule, node: Node, message: String) -> &mut Finding;
 
     /// Returns whether the field is filled.
@@ -296,19 +296,17 @@ impl Expect for Context<'_> {
 }
 
 /// The field `key` of each item of a list.
-pub(in crate::rules) fn each<'a>(list: Node<'a>, key: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
+pub(crate) fn each<'a>(list: Node<'a>, key: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
     list.items().map(move |item| item.get(key))
 }
 
 /// Whether a list holds the string `text`.
-pub(in crate::rules) fn has(list: Node, text: &str) -> bool {
+pub(crate) fn has(list: Node, text: &str) -> bool {
     list.items().any(|item| item.str() == text)
 }
 
 /// Each node whose key came before, after the first node with that key.
-pub(in crate::rules) fn repeats<'a, K: Hash + Eq>(
-    keyed: impl Iterator<Item = (K, Node<'a>)>,
-) -> Vec<(Node<'a>, Node<'a>)> {
+pub(crate) fn repeats<'a, K: Hash + Eq>(keyed: impl Iterator<Item = (K, Node<'a>)>) -> Vec<(Node<'a>, Node<'a>)> {
     let mut seen = Lookup::default();
     keyed.filter_map(|(key, node)| seen.insert(key, node).map(|first| (first, node))).collect()
 }

@@ -9,7 +9,7 @@ use crate::document::Node;
 const FEW: usize = 12;
 
 /// A map to the first node with each key, which allocates only when it grows large.
-pub(in crate::rules) struct Lookup<'a, K> {
+pub(crate) struct Lookup<'a, K> {
     few: [Option<(K, Node<'a>)>; FEW],
     more: Option<HashMap<K, Node<'a>>>,
 }

@@ -1,6 +1,10 @@
 //! What rules are written with.
 
-pub(super) mod expect;
-pub(super) mod expression;
-pub(super) mod lookup;
-pub(super) mod syntax;
+pub(crate) mod conditions;
+mod context;
+pub(crate) mod expect;
+pub(crate) mod expression;
+pub(crate) mod lookup;
+pub(crate) mod syntax;
+
+pub(crate) use context::Context;

@@ -4,7 +4,7 @@ use crate::go::names::{Format, LONGEST_LABEL, LONGEST_SUBDOMAIN};
 
 const LONGEST_PORT_NAME: usize = 15;
 
-pub(in crate::rules) trait Syntax: Copy {
+pub(crate) trait Syntax: Copy {
     /// What is wrong with `text`, to follow it in a sentence.
     fn fault(self, text: &str) -> Option<String>;
     /// What to write.
@@ -23,7 +23,7 @@ impl Syntax for Format {
 
 /// A syntax with one thing to say about any text that lacks it.
 #[derive(Clone, Copy)]
-pub(in crate::rules) struct Pattern {
+pub(crate) struct Pattern {
     pub accepts: fn(&str) -> bool,
     pub fault: &'static str,
     pub advice: &'static str,
@@ -41,7 +41,7 @@ impl Syntax for Pattern {
 
 /// A format in which the server takes upper case for lower.
 #[derive(Clone, Copy)]
-pub(in crate::rules) struct AnyCase(pub Format);
+pub(crate) struct AnyCase(pub Format);
 
 impl Syntax for AnyCase {
     fn fault(self, text: &str) -> Option<String> {
@@ -53,7 +53,7 @@ impl Syntax for AnyCase {
     }
 }
 
-pub(in crate::rules) const PORT_NAME: Pattern = Pattern {
+pub(crate) const PORT_NAME: Pattern = Pattern {
     accepts: |text| {
         text.len() <= LONGEST_PORT_NAME
             && Format::Label.fits(text)
@@ -64,35 +64,35 @@ pub(in crate::rules) const PORT_NAME: Pattern = Pattern {
     advice: "use up to 15 lower-case letters, digits and single inner dashes, with at least one letter",
 };
 
-pub(in crate::rules) const NO_BACKSTEPS: Pattern = Pattern {
+pub(crate) const NO_BACKSTEPS: Pattern = Pattern {
     accepts: |path| !path.is_empty() && !steps_back(path),
     fault: "has a `..` step",
     advice: "write a path without `..`",
 };
 
-pub(in crate::rules) const RELATIVE_PATH: Pattern = Pattern {
+pub(crate) const RELATIVE_PATH: Pattern = Pattern {
     accepts: descends,
     fault: "is absolute or has a `..` step",
     advice: "write a relative path without `..`",
 };
 
 /// The kubelet keeps names that start with `..` for itself.
-pub(in crate::rules) const VOLUME_FILE: Pattern = Pattern {
+pub(crate) const VOLUME_FILE: Pattern = Pattern {
     accepts: |path| !path.is_empty() && descends(path) && !path.starts_with(".."),
     fault: "does not stay inside the volume",
     advice: "write a relative path that has no `..` step and does not start with `..`",
 };
 
-pub(in crate::rules) const ABSOLUTE_PATH: Pattern =
+pub(crate) const ABSOLUTE_PATH: Pattern =
     Pattern { accepts: |path| path.starts_with('/'), fault: "is not absolute", advice: "start the path with `/`" };
 
-pub(in crate::rules) const CSI_DRIVER: Pattern = Pattern {
+pub(crate) const CSI_DRIVER: Pattern = Pattern {
     accepts: |name| name.len() <= LONGEST_LABEL && AnyCase(Format::Subdomain).fault(name).is_none(),
     fault: "is not a driver's name",
     advice: "use a DNS name of up to 63 characters, such as `ebs.csi.aws.com`",
 };
 
-pub(in crate::rules) const DOMAIN_AND_PATH: Pattern = Pattern {
+pub(crate) const DOMAIN_AND_PATH: Pattern = Pattern {
     accepts: |text| {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte);
         text.split_once('/').is_some_and(|(domain, path)| {
@@ -103,20 +103,20 @@ pub(in crate::rules) const DOMAIN_AND_PATH: Pattern = Pattern {
     advice: "write a name such as `example.com/controller`",
 };
 
-pub(in crate::rules) const DOMAIN: Pattern = Pattern {
+pub(crate) const DOMAIN: Pattern = Pattern {
     accepts: |domain| Format::Subdomain.accepts(without_final_dot(domain)),
     fault: "is not a DNS name",
     advice: "write a name such as `db.example.com`, in lower case and without a scheme, a port or a path",
 };
 
-pub(in crate::rules) const UNPADDED: Pattern = Pattern {
+pub(crate) const UNPADDED: Pattern = Pattern {
     accepts: |text| !text.is_empty() && text.trim() == text,
     fault: "has blanks around it",
     advice: "write it without blanks at its ends",
 };
 
 /// Who signs a certificate. The path has room for a namespace and a name, with a dot between.
-pub(in crate::rules) const SIGNER: Pattern = Pattern {
+pub(crate) const SIGNER: Pattern = Pattern {
     accepts: |name| {
         let Some((domain, path)) = name.split_once('/') else { return false };
         domain.contains('.')
@@ -129,7 +129,7 @@ pub(in crate::rules) const SIGNER: Pattern = Pattern {
 };
 
 /// Whether this is a domain as DNS has it. [`Format::Subdomain`] does not limit the length of each label.
-pub(in crate::rules) fn is_made_of_labels(domain: &str) -> bool {
+pub(crate) fn is_made_of_labels(domain: &str) -> bool {
     domain.len() <= LONGEST_SUBDOMAIN && domain.split('.').all(|label| Format::Label.accepts(label))
 }
 
@@ -137,14 +137,14 @@ fn steps_back(path: &str) -> bool {
     path.split('/').any(|step| step == "..")
 }
 
-pub(in crate::rules) fn descends(path: &str) -> bool {
+pub(crate) fn descends(path: &str) -> bool {
     !path.starts_with('/') && !steps_back(path)
 }
 
-pub(in crate::rules) fn without_final_dot(name: &str) -> &str {
+pub(crate) fn without_final_dot(name: &str) -> &str {
     name.strip_suffix('.').unwrap_or(name)
 }
 
-pub(in crate::rules) fn is_digits(text: &str) -> bool {
+pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::matching::Target;
 use super::view::View;
 use crate::cel::{Stop, Value};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 
 pub(super) type Globals<'a> = [(&'static str, Result<Value<'a>, Stop>); 6];
 

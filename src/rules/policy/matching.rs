@@ -1,8 +1,10 @@
 //! Which requests a policy or a binding applies to.
+//!
+//! Follows `Matcher.Matches` in `apiserver/pkg/admission/plugin/policy/matching`.
 
 use crate::document::{Document, Node};
-use crate::rules::Context;
 use crate::rules::builtin::selector;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{each, has};
 use crate::schema::builtin;
 

@@ -1,13 +1,13 @@
 //! MutatingAdmissionPolicies. They are not applied, so what one of them might mend is not held against the object.
 
+use super::bindings::{bindings, policy_name};
 use super::inputs::Inputs;
 use super::matching::Target;
-use super::{DENIED, UNDECIDED, bindings, policy_name};
+use super::outcomes::{DENIED, UNDECIDED};
 use crate::cel::{self, Evaluator, Meter, Scope, Stop};
 use crate::document::{Document, FieldPath, Node, Segment, quoted};
-use crate::finding::{Finding, Severity};
-use crate::rules::Context;
-use crate::rules::common::{api, decode};
+use crate::finding::{Finding, Severity, Stage};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::each;
 use crate::rules::kit::expression::ASK_THE_CLUSTER;
 
@@ -53,8 +53,7 @@ fn may_apply<'a>(
 
 /// A mutation comes after decoding, and has to name the top-level field that it changes, such as `spec`.
 fn may_mend(policy: Option<&Document>, finding: &Finding) -> bool {
-    let comes_earlier = decode::RULES.iter().chain(api::RULES).any(|rule| rule.id == finding.rule());
-    if comes_earlier || finding.rule().starts_with("secret/") {
+    if finding.rule.stage < Stage::Mutate {
         return false;
     }
     let Some(spec) = policy.map(|policy| policy.root().get("spec")) else { return true };

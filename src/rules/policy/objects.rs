@@ -1,13 +1,16 @@
 //! What the API server asks of a ValidatingAdmissionPolicy and of its binding.
+//!
+//! Follows `ValidateValidatingAdmissionPolicy` and `ValidateValidatingAdmissionPolicyBinding` in
+//! `pkg/apis/admissionregistration/validation`.
 
 use crate::cel::{Declarations, Type};
 use crate::document::{Node, split_api_version};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::{selector, webhook};
+use crate::rules::kit::Context;
+use crate::rules::kit::conditions::{POLICY_SPEC, globals, match_conditions};
 use crate::rules::kit::expect::{Expect, Filled, each};
-use crate::rules::kit::expression::conditions::{POLICY_SPEC, globals, match_conditions};
 use crate::rules::kit::expression::{check_message, compile, is_written, release_for};
 use crate::rules::kit::syntax::{AnyCase, Pattern};
 
@@ -47,7 +50,7 @@ const API_VERSION: Pattern = Pattern {
     advice: "write a version or a group and a version, such as `example.com/v1`",
 };
 
-pub(in crate::rules) fn check_policy(cx: &mut Context, spec: Node) {
+pub(crate) fn check_policy(cx: &mut Context, spec: Node) {
     cx.choice_if_set(&POLICY, spec.get("failurePolicy"), &["Fail", "Ignore"]);
     if let Some(kind) = spec.get("paramKind").if_set() {
         cx.text(&POLICY, kind.get("apiVersion"), API_VERSION);
@@ -121,7 +124,7 @@ fn match_resources(cx: &mut Context, rule: &'static Rule, resources: Node) {
     }
 }
 
-pub(in crate::rules) fn check_binding(cx: &mut Context, spec: Node) {
+pub(crate) fn check_binding(cx: &mut Context, spec: Node) {
     cx.text(&BINDING, spec.get("policyName"), Format::Subdomain);
     match_resources(cx, &BINDING, spec.get("matchResources"));
     let actions = spec.get("validationActions");

@@ -1,10 +1,12 @@
 //! Finding the parameters that a binding gives its policy.
+//!
+//! Follows `CollectParams` in `apiserver/pkg/admission/plugin/policy/generic`.
 
 use std::collections::HashSet;
 
 use super::matching::{Target, selects};
 use crate::document::{Document, Node, quoted, split_api_version};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::schema::builtin;
 
 /// Why a policy cannot be run with a binding. Each text completes "because ...".

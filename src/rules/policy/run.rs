@@ -1,16 +1,18 @@
 //! Running one policy under one binding, and saying what came of it.
+//!
+//! Follows `dispatcher.Dispatch` in `apiserver/pkg/admission/plugin/policy/validating`.
 
 use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::matching::Target;
+use super::outcomes::{DENIED, UNDECIDED, WARNED};
 use super::parameters::{self, NoParameters};
 use super::view::View;
-use super::{DENIED, UNDECIDED, WARNED};
 use crate::cel::{self, Evaluator, Meter, Program, Scope, Stop};
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Finding, Rule};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{each, has};
 use crate::rules::kit::expression::{ASK_THE_CLUSTER, one_line, shown};
 

@@ -7,10 +7,13 @@ use super::matching::{NAME_LABEL, Target};
 use crate::cel::{Gaps, Shape, Stop, Value};
 use crate::document::{Document, New, Node, NodeId, split_api_version};
 use crate::request::Request;
+use crate::rules::builtin::defaults::{self, Edit};
+use crate::rules::builtin::update;
 use crate::rules::common::{decode, placeholder};
-use crate::rules::crd::resource::{generate_name, has_conversion_webhook};
-use crate::rules::{self, Context};
+use crate::rules::crd::resource::{self, generate_name, has_conversion_webhook};
+use crate::rules::kit::Context;
 use crate::schema::builtin::{self, Type};
+use crate::schema::fission;
 
 const ASSIGNED: &str = "it reads a field that the cluster fills in";
 const CONVERTED: &str = "it reads a field of another API version, which only the cluster can convert to";
@@ -63,9 +66,17 @@ impl View {
         match builtin::kind(request.group, request.version, request.kind) {
             Some(kind) => {
                 decode::object(&mut inner, &mut view.document, kind.shape);
-                rules::builtin::judge(&mut inner, kind, &mut view.document, None);
+                let edit = &mut Edit::quiet(&mut inner, &mut view.document);
+                defaults::apply(edit, kind.kind);
+                defaults::generate(edit, kind.kind);
             }
-            None => _ = rules::custom::judge(&mut inner, &mut view.document, None),
+            None => {
+                let crd = cx.cluster.definition(request.group, request.kind, request.origin);
+                let schema = crd.and_then(|crd| Some(crd.served(request.version)?.1));
+                if let Some(schema) = schema.or_else(|| Some(fission::kind(request.group, request.kind)?.schema())) {
+                    resource::decode(&mut inner, schema, &mut view.document);
+                }
+            }
         }
         view.as_stored(cx);
         view.hide_unreadable(cx);
@@ -133,7 +144,7 @@ impl View {
     fn as_stored(&mut self, cx: &Context) {
         let (group, version) = split_api_version(self.document.api_version());
         let (kind, root) = (builtin::kind(group, version, self.document.kind()), self.document.root_id());
-        let is_stored = rules::builtin::update::is_stored(&self.document);
+        let is_stored = update::is_stored(&self.document);
         if let Some(kind) = kind {
             encode(&mut self.document, root, Type::Struct(kind.shape), cx.cluster.version());
             if kind.has_status && !is_stored {

@@ -12,7 +12,7 @@ use super::validator::{Decision, ValidationError, Validator};
 use crate::document::{Document, quoted};
 use crate::finding::{Finding, Severity};
 use crate::request::{Operation, Request};
-use crate::rules::custom;
+use crate::rules::common::api;
 use crate::rules::secret::{INJECT, is_sealed, marker};
 use crate::schema::builtin;
 use crate::serve::log::Log;
@@ -53,7 +53,7 @@ fn load(registry: &Registry, sources: &RuleSources, unknown: UnknownKinds) -> Re
     let mut generation = Generation::new();
     let built_in = builtin::kinds().iter().map(|kind| key(kind.group, kind.version, kind.kind));
     let custom =
-        custom::kinds(&rulebook.cluster).into_iter().map(|(group, version, kind)| key(&group, &version, &kind));
+        api::custom_kinds(&rulebook.cluster).into_iter().map(|(group, version, kind)| key(&group, &version, &kind));
     for kind in built_in.chain(custom) {
         generation.register(&kind, Known(rulebook.clone()))?;
     }

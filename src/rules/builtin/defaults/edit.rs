@@ -1,11 +1,11 @@
 //! A cursor that fills in a document.
 
 use crate::document::{Document, New, Node, NodeId};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Filled;
 
 /// A map that is being defaulted.
-pub(in crate::rules::builtin) struct Edit<'a, 'c> {
+pub(crate) struct Edit<'a, 'c> {
     pub cx: &'a mut Context<'c>,
     pub document: &'a mut Document,
     pub id: NodeId,

@@ -1,8 +1,10 @@
 //! Dropping the fields whose feature gate is off.
+//!
+//! Follows `DropDisabledPodFields` in `pkg/api/pod`.
 
 use std::collections::HashSet;
 
-use super::Edit;
+use super::edit::Edit;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::rules::builtin::gates::{Gate, Gated};

@@ -12,11 +12,11 @@ use crate::document::{New, Node, encode_base64};
 use crate::go::names::Format;
 use crate::rules::kit::expect::Filled;
 
-pub(super) use edit::Edit;
+pub(crate) use edit::Edit;
 pub(super) use gated::RULES;
 
 /// Gives an object its defaults, and takes from it the fields whose gate is off.
-pub(super) fn apply(object: &mut Edit, kind: &str) {
+pub(crate) fn apply(object: &mut Edit, kind: &str) {
     object.within("spec", |spec| gated::drop_all(spec, gates::of_spec(kind)));
     match kind {
         "Pod" => pod::pod(object),
@@ -58,7 +58,7 @@ pub(super) fn apply(object: &mut Edit, kind: &str) {
 }
 
 /// Adds what the server generates for an object that it admits, which no rule needs to check.
-pub(super) fn generate(object: &mut Edit, kind: &str) {
+pub(crate) fn generate(object: &mut Edit, kind: &str) {
     match kind {
         "Pod" => pod::admitted_pod(object),
         "Job" if !object.node().dig("spec.manualSelector").bool() => workload::job_selector(object),

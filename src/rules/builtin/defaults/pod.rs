@@ -1,7 +1,10 @@
 //! The defaults of a pod's spec, and those that only a Pod itself gets.
+//!
+//! Follows `SetDefaults_Pod` and `SetDefaults_PodSpec` in `pkg/apis/core/v1`.
 
+use super::edit::Edit;
+use super::gated;
 use super::image::pull_policy;
-use super::{Edit, gated};
 use crate::document::{New, Node};
 use crate::go::Quantity;
 use crate::rules::builtin::gates::{self, Gate};

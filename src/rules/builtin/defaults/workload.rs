@@ -1,6 +1,7 @@
 //! The defaults of the kinds that make pods.
 
-use super::{Edit, pod};
+use super::edit::Edit;
+use super::pod;
 use crate::document::{New, Node};
 use crate::go::names::Format;
 use crate::rules::builtin::job;

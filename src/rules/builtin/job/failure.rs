@@ -1,11 +1,13 @@
 //! A Job's `podFailurePolicy`.
+//!
+//! Follows `validatePodFailurePolicy` in `pkg/apis/batch/validation`.
 
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::pod;
 use crate::rules::builtin::scaffolds::JOB;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 use crate::rules::kit::lookup::Lookup;
 

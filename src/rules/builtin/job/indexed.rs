@@ -1,11 +1,13 @@
 //! Indexed Jobs, and the limits and policies that go by index.
+//!
+//! Follows `validateJobSpec` and `validateSuccessPolicy` in `pkg/apis/batch/validation`.
 
 use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::JOB;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {

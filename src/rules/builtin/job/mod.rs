@@ -1,4 +1,6 @@
 //! Jobs, and the template of a CronJob.
+//!
+//! Follows `ValidateJob` in `pkg/apis/batch/validation`.
 
 mod failure;
 mod indexed;
@@ -8,8 +10,8 @@ use super::{pod, selector, workload};
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, rules};
 use crate::go::names::LONGEST_LABEL;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 use crate::rules::kit::syntax::DOMAIN_AND_PATH;
 

@@ -1,12 +1,14 @@
 //! ServiceCIDRs and IPAddresses, from which Services get their addresses. Both are too young to have admitted the
 //! ambiguous forms of an address.
+//!
+//! Follows `ValidateServiceCIDR` and `ValidateIPAddress` in `pkg/apis/networking/validation`.
 
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::address::{self, Cidr};
 use crate::rules::builtin::scaffolds::SERVICE_CIDR;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 use crate::rules::kit::syntax::Pattern;
 
@@ -31,7 +33,7 @@ const PLAIN_ADDRESS: Pattern = Pattern {
     advice: "write an address such as `10.96.0.20` or `2001:db8::1`",
 };
 
-pub(in crate::rules::builtin) fn service_ranges(cx: &mut Context, ranges: Node) {
+pub(crate) fn service_ranges(cx: &mut Context, ranges: Node) {
     cx.required(&SERVICE_RANGE, ranges);
     for range in ranges.items() {
         match Cidr::parse(range.str()).map(Cidr::plain) {
@@ -46,7 +48,7 @@ pub(in crate::rules::builtin) fn service_ranges(cx: &mut Context, ranges: Node) 
     address::one_per_family(cx, &SERVICE_RANGE, ranges.items());
 }
 
-pub(in crate::rules::builtin) fn ip_address(cx: &mut Context, object: Node) {
+pub(crate) fn ip_address(cx: &mut Context, object: Node) {
     cx.text(&ALLOCATED, object.dig("metadata.name"), PLAIN_ADDRESS);
     cx.text_if_filled(&ALLOCATED, object.dig("metadata.generateName"), PLAIN_ADDRESS);
     let parent = object.dig("spec.parentRef");

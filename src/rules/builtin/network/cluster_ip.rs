@@ -1,10 +1,12 @@
 //! A Service's cluster IPs and their families.
+//!
+//! Follows `ValidateServiceClusterIPsRelatedFields` in `pkg/apis/core/validation`.
 
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::scaffolds::SERVICE;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {

@@ -1,4 +1,7 @@
 //! Endpoints and EndpointSlices.
+//!
+//! Follows `ValidateEndpoints` in `pkg/apis/core/validation`, and `ValidateEndpointSlice` in
+//! `pkg/apis/discovery/validation`.
 
 use std::net::IpAddr;
 
@@ -6,9 +9,9 @@ use super::service;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::scaffolds::ENDPOINT_SLICE;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, PORTS, each};
 use crate::rules::kit::syntax::{Pattern, is_made_of_labels, without_final_dot};
 
@@ -46,7 +49,7 @@ const FULL_NAME: Pattern = Pattern {
     advice: "write a name such as `db.example.com`",
 };
 
-pub(in crate::rules::builtin) fn endpoints(cx: &mut Context, object: Node) {
+pub(crate) fn endpoints(cx: &mut Context, object: Node) {
     for subset in object.get("subsets").items() {
         let (ready, not_ready, ports) = (subset.get("addresses"), subset.get("notReadyAddresses"), subset.get("ports"));
         if !not_ready.is_filled() {
@@ -64,7 +67,7 @@ pub(in crate::rules::builtin) fn endpoints(cx: &mut Context, object: Node) {
     }
 }
 
-pub(in crate::rules::builtin) fn slice(cx: &mut Context, object: Node) {
+pub(crate) fn slice(cx: &mut Context, object: Node) {
     let (kind, endpoints, ports) = (object.get("addressType"), object.get("endpoints"), object.get("ports"));
     cx.choice(&ADDRESS, kind, &["IPv4", "IPv6", "FQDN"]);
     if kind.str() == "FQDN" {

@@ -1,13 +1,15 @@
 //! Ingresses and their classes.
+//!
+//! Follows `ValidateIngressCreate` and `ValidateIngressClass` in `pkg/apis/networking/validation`.
 
 use super::service;
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
-use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::object_meta::deprecated_annotation;
 use crate::rules::builtin::scaffolds::{INGRESS, INGRESS_CLASS};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, PORTS};
 use crate::rules::kit::syntax::{ABSOLUTE_PATH, DOMAIN_AND_PATH, PORT_NAME, Pattern};
 
@@ -56,7 +58,7 @@ const CLEAN_PATH: Pattern = Pattern {
     advice: "write the path as it is after it is normalised",
 };
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+pub(crate) fn check(cx: &mut Context, object: Node) {
     let spec = object.get("spec");
     match spec.find("defaultBackend") {
         Some(default) => backend(cx, default),
@@ -129,7 +131,7 @@ fn reference(cx: &mut Context, rule: &'static Rule, reference: Node) {
     cx.text(rule, reference.get("name"), Format::PathSegment);
 }
 
-pub(in crate::rules::builtin) fn class(cx: &mut Context, spec: Node) {
+pub(crate) fn class(cx: &mut Context, spec: Node) {
     let controller = spec.get("controller");
     cx.text(&CLASS, controller, DOMAIN_AND_PATH);
     cx.at_most_bytes(&CLASS, controller, LONGEST_CONTROLLER);

@@ -1,10 +1,12 @@
 //! NetworkPolicies.
+//!
+//! Follows `ValidateNetworkPolicy` in `pkg/apis/networking/validation`.
 
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::NETWORK_POLICY;
 use crate::rules::builtin::{address, selector};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, PORTS, PROTOCOLS};
 
 rules! {
@@ -27,7 +29,7 @@ rules! {
 
 const TYPES: &[&str] = &["Ingress", "Egress"];
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, spec: Node) {
+pub(crate) fn check(cx: &mut Context, spec: Node) {
     selector::check(cx, spec.get("podSelector"));
     cx.at_most(&TYPE, spec.get("policyTypes"), TYPES.len());
     for kind in spec.get("policyTypes").items() {

@@ -1,4 +1,6 @@
 //! Services.
+//!
+//! Follows `ValidateServiceCreate` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
@@ -6,11 +8,11 @@ use super::cluster_ip::{self, ADDRESS};
 use crate::document::Node;
 use crate::finding::{Rule, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::scaffolds::SERVICE;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, PORTS, PROTOCOLS, each, repeats};
 use crate::rules::kit::syntax::DOMAIN;
 
@@ -54,24 +56,24 @@ rules! {
 const USUAL_NODE_PORTS: RangeInclusive<i64> = 30_000..=32_767;
 const AFFINITY_SECONDS: RangeInclusive<i64> = 1..=24 * 60 * 60;
 
-pub(in crate::rules::builtin) fn name_format(cx: &Context) -> Format {
+pub(crate) fn name_format(cx: &Context) -> Format {
     if Gate::RelaxedServiceNames.is_on(cx) { Format::Label } else { Format::LetterLabel }
 }
 
-pub(in crate::rules::builtin) fn has_node_ports(spec: Node) -> bool {
+pub(crate) fn has_node_ports(spec: Node) -> bool {
     matches!(spec.get("type").str(), "NodePort" | "LoadBalancer")
 }
 
 /// Whether traffic can come from outside the cluster.
-pub(in crate::rules::builtin) fn is_external(spec: Node) -> bool {
+pub(crate) fn is_external(spec: Node) -> bool {
     has_node_ports(spec) || spec.get("type").str() == "ClusterIP" && !spec.get("externalIPs").is_empty()
 }
 
-pub(in crate::rules::builtin) fn has_health_check(spec: Node) -> bool {
+pub(crate) fn has_health_check(spec: Node) -> bool {
     spec.get("type").str() == "LoadBalancer" && spec.get("externalTrafficPolicy").str() == "Local"
 }
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+pub(crate) fn check(cx: &mut Context, object: Node) {
     let (spec, annotations) = (object.get("spec"), object.get("metadata").get("annotations"));
     let kind = spec.get("type");
     ports(cx, spec.get("ports"));

@@ -1,20 +1,22 @@
 //! The annotations of a pod that the server reads.
+//!
+//! Follows `ValidatePodSpecificAnnotations` in `pkg/apis/core/validation`.
 
-use super::{Pod, containers};
+use super::parts::{Pod, containers};
 use crate::document::{Document, Node, quoted};
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::object_meta::deprecated_annotation;
 use crate::rules::builtin::placement;
 use crate::rules::builtin::scaffolds::POD_METADATA;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::kit::lookup::Lookup;
 use crate::rules::kit::syntax::{Pattern, descends};
 
-pub(in crate::rules::builtin) const MIRROR: &str = "kubernetes.io/config.mirror";
-pub(in crate::rules::builtin) const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
-pub(in crate::rules::builtin) const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
-pub(in crate::rules::builtin) const SECCOMP_CONTAINER: &str = "container.seccomp.security.alpha.kubernetes.io/";
+pub(crate) const MIRROR: &str = "kubernetes.io/config.mirror";
+pub(crate) const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub(crate) const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
+pub(crate) const SECCOMP_CONTAINER: &str = "container.seccomp.security.alpha.kubernetes.io/";
 
 rules! {
     /// The server checks the annotations of a pod that Kubernetes itself reads. One for AppArmor names a container

@@ -1,12 +1,15 @@
 //! Containers: names, images, ports and restarts.
+//!
+//! Follows `validateContainers` and `validateInitContainers` in `pkg/apis/core/validation`.
 
-use super::{Pod, RESTART_POLICY, env, mount, probe, resources, security};
+use super::parts::{Pod, RESTART_POLICY};
+use super::{env, mount, probe, resources, security};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::scaffolds::POD;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, PORTS, PROTOCOLS, each};
 use crate::rules::kit::syntax::{PORT_NAME, UNPADDED};
 

@@ -1,14 +1,16 @@
 //! Environment variables, and the references to a pod's own fields that volumes use too.
+//!
+//! Follows `ValidateEnv` and `ValidateEnvFrom` in `pkg/apis/core/validation`.
 
-use super::{Pod, REFERENCE};
+use super::parts::{Pod, REFERENCE};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::resources::HUGE_PAGES;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, either};
 use crate::rules::kit::syntax::{AnyCase, NO_BACKSTEPS, Pattern, Syntax};
 

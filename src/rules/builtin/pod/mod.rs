@@ -1,4 +1,6 @@
 //! A pod's spec, in a Pod or in a template.
+//!
+//! Follows `ValidatePodCreate` and `ValidatePodSpec` in `pkg/apis/core/validation`.
 
 mod annotations;
 mod container;
@@ -6,6 +8,7 @@ mod env;
 mod mount;
 mod network;
 mod os;
+mod parts;
 mod probe;
 mod resources;
 mod scheduling;
@@ -18,20 +21,14 @@ use super::scaffolds::POD;
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
-use crate::rules::kit::lookup::Lookup;
 
 pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD};
-pub(super) use resources::total;
-
-pub(super) const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
-pub(super) const HOST_NAMESPACES: [&str; 3] = ["hostNetwork", "hostPID", "hostIPC"];
-pub(super) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
-pub(super) const HOOKS: [&str; 2] = ["postStart", "preStop"];
-pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub(crate) use parts::{CONTAINER_LISTS, HOOKS, HOST_NAMESPACES, PREFERRED, PROBES, REQUIRED, containers, holder};
+use parts::{Pod, REFERENCE, RESTART_POLICY};
+pub(crate) use resources::total;
 
 rules! {
     /// A pod needs at least one container. Ephemeral containers are added to a running pod by `kubectl debug`, and
@@ -39,18 +36,6 @@ rules! {
     CONTAINERS = Error "pod/containers" in POD,
     bad: "containers: []",
     good: "containers:\n- {name: web, image: nginx}";
-
-    /// A restart policy is `Always`, `OnFailure` or `Never`. A container can have one of its own from Kubernetes
-    /// 1.35, and needs one to have `restartPolicyRules`. Before that, only an init container can, with `Always`.
-    RESTART_POLICY = Error "pod/restart-policy" in Scaffold::POD_SPEC,
-    bad: "restartPolicy: never",
-    good: "restartPolicy: Never";
-
-    /// A field that names another object must hold a name that such an object can have. Whether the object exists
-    /// is not checked.
-    REFERENCE = Error "pod/reference" in Scaffold::POD_SPEC,
-    bad: "serviceAccountName: Web_Server",
-    good: "serviceAccountName: web-server";
 
     /// A pod's `activeDeadlineSeconds` is a positive number that fits in 32 bits.
     DEADLINE = Error "pod/deadline" in Scaffold::POD_SPEC,
@@ -79,6 +64,7 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
         mount::RULES,
         network::RULES,
         os::RULES,
+        parts::RULES,
         probe::RULES,
         resources::RULES,
         scheduling::RULES,
@@ -87,46 +73,6 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
         warnings::RULES,
     ]
     .concat()
-}
-
-/// What the rules for one part of a pod need to know of the rest.
-struct Pod<'a> {
-    metadata: Node<'a>,
-    spec: Node<'a>,
-    /// Whether this is a Pod, which is held to more than a template.
-    is_real: bool,
-    /// The `name` of each volume.
-    volumes: Lookup<'a, &'a str>,
-    /// The `name` of each claim template of a StatefulSet, which stands in for a volume of that name.
-    claims: Lookup<'a, &'a str>,
-}
-
-impl<'a> Pod<'a> {
-    /// `holder` is a Pod or a template.
-    fn new(holder: Node<'a>, is_real: bool) -> Pod<'a> {
-        let (metadata, spec) = (holder.get("metadata"), holder.get("spec"));
-        let claim_templates = holder.parent().unwrap_or(holder).get("volumeClaimTemplates");
-        let claims = Lookup::of(claim_templates.items().map(|claim| claim.get("metadata").get("name")));
-        Pod { metadata, spec, is_real, volumes: Lookup::of(each(spec.get("volumes"), "name")), claims }
-    }
-}
-
-/// The containers of all three lists.
-pub(super) fn containers<'a>(spec: Node<'a>) -> impl Iterator<Item = Node<'a>> + Clone {
-    CONTAINER_LISTS.into_iter().flat_map(move |list| spec.get(list).items())
-}
-
-/// The Pod itself, or the template of a kind that makes pods.
-pub(super) fn holder<'a>(kind: &str, object: Node<'a>) -> Option<Node<'a>> {
-    match kind {
-        "Pod" => Some(object),
-        "PodTemplate" => object.find("template"),
-        "CronJob" => object.dig("spec.jobTemplate.spec").find("template"),
-        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "ReplicationController" | "Job" => {
-            object.get("spec").find("template")
-        }
-        _ => None,
-    }
 }
 
 pub(super) fn check_pod(cx: &mut Context, object: Node) {

@@ -1,11 +1,13 @@
 //! How a container uses the pod's volumes.
+//!
+//! Follows `ValidateVolumeMounts` and `ValidateVolumeDevices` in `pkg/apis/core/validation`.
 
-use super::Pod;
+use super::parts::Pod;
 use crate::document::{Node, quoted};
 use crate::finding::rules;
 use crate::go::names::LONGEST_LABEL;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::MOUNTING;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
 use crate::rules::kit::lookup::Lookup;
 use crate::rules::kit::syntax::{NO_BACKSTEPS, RELATIVE_PATH};

@@ -1,12 +1,14 @@
 //! A pod's own name, and how it looks up others.
+//!
+//! Follows `validatePodDNSConfig` and `ValidateHostAliases` in `pkg/apis/core/validation`.
 
-use super::Pod;
+use super::parts::Pod;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
-use crate::rules::Context;
 use crate::rules::builtin::address;
 use crate::rules::builtin::gates::Gate;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
 use crate::rules::kit::syntax::{DOMAIN, Pattern, without_final_dot};
 

@@ -1,10 +1,12 @@
 //! What each operating system allows in a pod, and the options that only Windows has.
+//!
+//! Follows `validateOS`, `validateLinux` and `validateWindows` in `pkg/apis/core/validation`.
 
-use super::containers;
+use super::parts::containers;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::kit::syntax::Pattern;
 

@@ -1,10 +1,12 @@
 //! Probes and lifecycle hooks.
+//!
+//! Follows `validateProbe` and `validateLifecycle` in `pkg/apis/core/validation`.
 
-use super::{HOOKS, PROBES, Pod};
+use super::parts::{HOOKS, PROBES, Pod};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, POSITIVE, each};
 use crate::rules::kit::syntax::Pattern;
 

@@ -1,12 +1,15 @@
 //! What containers and whole pods ask for, and the resource claims that they use.
+//!
+//! Follows `validatePodResources` and `validatePodResourceClaims` in `pkg/apis/core/validation`.
 
-use super::{MIRROR, Pod, REFERENCE};
+use super::annotations::MIRROR;
+use super::parts::{Pod, REFERENCE};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::resources::{ABOVE_LIMIT, CONTAINER_RESOURCE, HUGE_PAGES, amount, overhead, requirements};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each, subject};
 use crate::rules::kit::lookup::Lookup;
 use crate::rules::kit::syntax::Pattern;
@@ -111,7 +114,7 @@ fn whole_pod(cx: &mut Context, pod: &Pod, resources: Node) {
 }
 
 /// The most of a resource that the containers use at one time. Sidecars run beside all that start after them.
-pub(in crate::rules::builtin) fn total(spec: Node, list: &'static str, name: &str) -> Quantity {
+pub(crate) fn total(spec: Node, list: &'static str, name: &str) -> Quantity {
     let of = |container: Node| container.get("resources").get(list).find(name).and_then(amount).unwrap_or_default().0;
     let (mut running, mut peak) = (0i128, 0);
     for init in spec.get("initContainers").items() {

@@ -1,15 +1,17 @@
 //! Where a pod may run: affinity and spreading.
+//!
+//! Follows `validateAffinity` and `validateTopologySpreadConstraints` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
-use super::{PREFERRED, Pod, REQUIRED};
+use super::parts::{PREFERRED, Pod, REQUIRED};
 use crate::document::Node;
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::placement::{self, NODE_AFFINITY};
 use crate::rules::builtin::selector;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, POSITIVE, each};
 use crate::rules::kit::lookup::Lookup;
 

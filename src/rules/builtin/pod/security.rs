@@ -1,13 +1,16 @@
 //! Security contexts and host namespaces.
+//!
+//! Follows `ValidateSecurityContext` and `validatePodSpecSecurityContext` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
-use super::{HOST_NAMESPACES, Pod, os};
+use super::os;
+use super::parts::{HOST_NAMESPACES, Pod};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, each};
 use crate::rules::kit::syntax::{Pattern, RELATIVE_PATH, UNPADDED};
 

@@ -1,17 +1,20 @@
 //! A pod's volumes, and the sources that only a pod can have.
+//!
+//! Follows `ValidateVolumes` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
 use super::container::PULL_POLICIES;
-use super::{Pod, env};
+use super::env;
+use super::parts::Pod;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
-use crate::rules::Context;
 use crate::rules::builtin::storage::source::{self, SOURCE};
 use crate::rules::builtin::storage::{TOKEN_SECONDS, claim};
 use crate::rules::builtin::{resources, selector};
 use crate::rules::common::metadata;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each, subject};
 use crate::rules::kit::syntax::{SIGNER, UNPADDED, VOLUME_FILE};
 

@@ -1,9 +1,11 @@
 //! What the server admits in a pod, although it will not work as it reads.
+//!
+//! Follows `GetWarningsForPod` in `pkg/api/pod`.
 
-use super::{Pod, containers};
+use super::parts::{Pod, containers};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each, repeats};
 
 rules! {

@@ -1,4 +1,6 @@
 //! The `baseline` standard, which keeps a pod away from its node.
+//!
+//! Follows `DefaultChecks` in `pod-security-admission/policy`.
 
 use super::review::Review;
 use crate::document::Node;

@@ -1,4 +1,6 @@
 //! The Pod Security Standards, as the labels of a Namespace ask for them.
+//!
+//! Follows `ValidatePod` and `ValidatePodController` in `pod-security-admission/admission`.
 
 mod baseline;
 mod restricted;
@@ -12,7 +14,7 @@ use super::pod::{self, containers};
 use super::scaffolds::NAMESPACE;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 use crate::rules::kit::syntax::{Pattern, is_digits};
 
@@ -89,7 +91,7 @@ pub(super) fn check_labels(cx: &mut Context, labels: Node) {
     }
 }
 
-pub(super) fn check(cx: &mut Context, object: Node, old: Option<Node>) {
+pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>) {
     let Some(holder) = pod::holder(cx.request.kind, object) else { return };
     let name = cx.request.namespace.unwrap_or("default");
     let Some(namespace) = cx.cluster.namespace(name, cx.request.origin) else { return };

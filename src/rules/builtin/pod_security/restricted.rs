@@ -1,4 +1,6 @@
 //! What the `restricted` standard asks on top of `baseline`.
+//!
+//! Follows `DefaultChecks` in `pod-security-admission/policy`.
 
 use super::review::Review;
 use crate::document::Node;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::document::{FieldPath, Node, quoted};
 use crate::finding::Rule;
-use crate::rules::Context;
 use crate::rules::builtin::pod::containers;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::subject;
 
 /// What a violation leads to.

@@ -1,12 +1,14 @@
 //! PersistentVolumeClaims, and the templates for them in pods and StatefulSets.
+//!
+//! Follows `ValidatePersistentVolumeClaim` in `pkg/apis/core/validation`.
 
-use super::{class_annotation, classes, modes, size};
+use super::common::{class_annotation, classes, modes, size};
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::CLAIM;
 use crate::rules::builtin::selector;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 rules! {
@@ -19,12 +21,12 @@ rules! {
            dataSourceRef: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}";
 }
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+pub(crate) fn check(cx: &mut Context, object: Node) {
     class_annotation(cx, object);
     check_spec(cx, object.get("spec"));
 }
 
-pub(in crate::rules::builtin) fn check_spec(cx: &mut Context, spec: Node) {
+pub(crate) fn check_spec(cx: &mut Context, spec: Node) {
     modes(cx, spec);
     classes(cx, spec);
     let help = "say how much is needed, as in `resources: {requests: {storage: 1Gi}}`";

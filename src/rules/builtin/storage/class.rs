@@ -1,13 +1,15 @@
 //! StorageClasses and VolumeAttributesClasses.
+//!
+//! Follows `ValidateStorageClass` and `ValidateVolumeAttributesClass` in `pkg/apis/storage/validation`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::placement;
 use crate::rules::builtin::scaffolds::STORAGE_CLASS;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
 use crate::rules::kit::syntax::AnyCase;
 
@@ -21,7 +23,7 @@ rules! {
 const MOST_PARAMETERS: usize = 512;
 const MOST_PARAMETER_BYTES: usize = 256 * 1024;
 
-pub(in crate::rules::builtin) fn storage_class(cx: &mut Context, object: Node) {
+pub(crate) fn storage_class(cx: &mut Context, object: Node) {
     cx.text(&CLASS, object.get("provisioner"), AnyCase(Format::Qualified));
     parameters(cx, object.get("parameters"));
     if object.get("reclaimPolicy").is_filled() {
@@ -52,7 +54,7 @@ fn unordered<'a>(term: Node<'a>) -> BTreeMap<&'a str, BTreeSet<&'a str>> {
     term.get("matchLabelExpressions").items().map(entry).collect()
 }
 
-pub(in crate::rules::builtin) fn attributes_class(cx: &mut Context, object: Node) {
+pub(crate) fn attributes_class(cx: &mut Context, object: Node) {
     let parameters = object.get("parameters");
     cx.text(&CLASS, object.get("driverName"), AnyCase(Format::Qualified));
     if parameters.is_empty() {

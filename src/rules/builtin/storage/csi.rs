@@ -1,14 +1,17 @@
 //! CSIDrivers, and the objects in which a driver reports its nodes, its capacity and its attachments.
+//!
+//! Follows `ValidateCSIDriver`, `ValidateCSINode` and `ValidateVolumeAttachment` in `pkg/apis/storage/validation`.
 
 use std::ops::RangeInclusive;
 
-use super::{TOKEN_SECONDS, volume};
+use super::common::TOKEN_SECONDS;
+use super::volume;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::{CSI_NODE, DRIVER_SPEC};
 use crate::rules::builtin::{resources, selector};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, each};
 use crate::rules::kit::syntax::CSI_DRIVER;
 
@@ -29,7 +32,7 @@ rules! {
 const UPDATE_PERIODS: RangeInclusive<i64> = 10..=i64::MAX;
 const LONGEST_NODE_ID: usize = 256;
 
-pub(in crate::rules::builtin) fn driver(cx: &mut Context, spec: Node) {
+pub(crate) fn driver(cx: &mut Context, spec: Node) {
     cx.choice(&DRIVER, spec.get("fsGroupPolicy"), &["ReadWriteOnceWithFSType", "File", "None"]);
     for mode in spec.get("volumeLifecycleModes").items() {
         cx.choice(&DRIVER, mode, &["Persistent", "Ephemeral"]);
@@ -42,7 +45,7 @@ pub(in crate::rules::builtin) fn driver(cx: &mut Context, spec: Node) {
     cx.number_if_set(&DRIVER, spec.get("nodeAllocatableUpdatePeriodSeconds"), UPDATE_PERIODS);
 }
 
-pub(in crate::rules::builtin) fn node(cx: &mut Context, spec: Node) {
+pub(crate) fn node(cx: &mut Context, spec: Node) {
     let drivers = spec.get("drivers");
     for driver in drivers.items() {
         cx.text(&RECORD, driver.get("name"), CSI_DRIVER);
@@ -56,13 +59,13 @@ pub(in crate::rules::builtin) fn node(cx: &mut Context, spec: Node) {
     cx.unique_text(&RECORD, "the driver", each(drivers, "name"));
 }
 
-pub(in crate::rules::builtin) fn capacity(cx: &mut Context, object: Node) {
+pub(crate) fn capacity(cx: &mut Context, object: Node) {
     selector::check(cx, object.get("nodeTopology"));
     cx.text(&RECORD, object.get("storageClassName"), Format::Subdomain);
     resources::not_negative(cx, &RECORD, object.get("capacity"));
 }
 
-pub(in crate::rules::builtin) fn attachment(cx: &mut Context, spec: Node) {
+pub(crate) fn attachment(cx: &mut Context, spec: Node) {
     cx.text(&RECORD, spec.get("attacher"), CSI_DRIVER);
     cx.text(&RECORD, spec.get("nodeName"), Format::Subdomain);
     match cx.one_of(&RECORD, spec.get("source"), &["persistentVolumeName", "inlineVolumeSpec"]) {

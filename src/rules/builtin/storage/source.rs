@@ -1,11 +1,13 @@
 //! The sources of storage that a pod's volume and a PersistentVolume share.
+//!
+//! Follows `validateVolumeSource` and `ValidatePersistentVolumeSpec` in `pkg/apis/core/validation`.
 
 use std::ops::RangeInclusive;
 
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::kit::syntax::{ABSOLUTE_PATH, CSI_DRIVER, NO_BACKSTEPS, Pattern, RELATIVE_PATH, is_digits};
 
@@ -51,7 +53,7 @@ const HOSTS_AND_PORTS: Pattern = Pattern {
 };
 
 /// Returns the first of `sources` in the server's `order`, and reports the others.
-pub(in crate::rules::builtin) fn only_one<'a>(
+pub(crate) fn only_one<'a>(
     cx: &mut Context,
     mut sources: impl Iterator<Item = Node<'a>>,
     order: &[&str],
@@ -65,7 +67,7 @@ pub(in crate::rules::builtin) fn only_one<'a>(
 
 /// Checks the source of the volume called `name`. A `persistent` one stands in no namespace, so it has to name that
 /// of its Secrets.
-pub(in crate::rules::builtin) fn check(cx: &mut Context, source: Node, name: Node, persistent: bool) {
+pub(crate) fn check(cx: &mut Context, source: Node, name: Node, persistent: bool) {
     for key in required_fields(source.key()) {
         cx.required(&SOURCE, source.get(key));
     }

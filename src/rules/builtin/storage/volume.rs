@@ -1,10 +1,12 @@
 //! PersistentVolumes.
+//!
+//! Follows `ValidatePersistentVolume` in `pkg/apis/core/validation`.
 
+use super::common::{SETTING, SIZE, class_annotation, classes, modes, size};
 use super::source::{self, SOURCE};
-use super::{SETTING, SIZE, class_annotation, classes, modes, size};
 use crate::document::Node;
-use crate::rules::Context;
 use crate::rules::builtin::placement;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 
 /// In the order in which the server looks at them.
@@ -34,11 +36,11 @@ const SOURCES: &[&str] = &[
 ];
 
 /// Whether a field of a volume's spec is its source.
-pub(in crate::rules::builtin) fn is_source(field: Node) -> bool {
+pub(crate) fn is_source(field: Node) -> bool {
     field.is_map() && !matches!(field.key(), "capacity" | "claimRef" | "nodeAffinity")
 }
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+pub(crate) fn check(cx: &mut Context, object: Node) {
     let spec = object.get("spec");
     class_annotation(cx, object);
     modes(cx, spec);

@@ -1,10 +1,12 @@
 //! Updates of a Job, whose template can change only while it waits.
+//!
+//! Follows `ValidateJobUpdate` in `pkg/apis/batch/validation`.
 
+use super::changes::{immutable, immutable_except, old_status, refuse};
 use super::compare::Pair;
-use super::{immutable, immutable_except, old_status, refuse};
-use crate::rules::Context;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::job::{NAME_LABELS, UID_LABELS};
+use crate::rules::kit::Context;
 
 pub(super) fn check(cx: &mut Context, spec: Pair) {
     let completions = spec.get("completions");

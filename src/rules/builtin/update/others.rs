@@ -1,13 +1,16 @@
 //! The kinds that have one or two rules for an update, beyond their fixed fields.
+//!
+//! Follows `ValidateConfigMapUpdate`, `ValidateSecretUpdate` and `ValidateNodeUpdate` in `pkg/apis/core/validation`.
 
 use std::collections::BTreeSet;
 
+use super::changes::{immutable, refuse};
 use super::compare::Pair;
-use super::{immutable, refuse};
 use crate::document::Node;
 use crate::rules::builtin::node::pod_ranges;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Filled;
-use crate::rules::{Context, secret};
+use crate::rules::secret;
 
 /// A ConfigMap or a Secret with `immutable: true`.
 pub(super) fn frozen(cx: &mut Context, object: Pair) {

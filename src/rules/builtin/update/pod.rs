@@ -1,12 +1,14 @@
 //! The little that can change in a Pod.
+//!
+//! Follows `ValidatePodUpdate` in `pkg/apis/core/validation`.
 
 use std::collections::HashSet;
 
+use super::changes::{IMMUTABLE, immutable, immutable_except, refuse};
 use super::compare::Pair;
-use super::{IMMUTABLE, immutable, immutable_except, refuse};
-use crate::rules::Context;
 use crate::rules::builtin::placement::toleration_identity;
 use crate::rules::builtin::pod::{APP_ARMOR, MIRROR, REQUIRED};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each};
 use crate::rules::kit::lookup::Lookup;
 

@@ -1,13 +1,16 @@
 //! Updates of a Service, whose addresses and ports the server allocates.
+//!
+//! Follows `ValidateServiceUpdate` in `pkg/apis/core/validation`, and `dropTypeDependentFields` in
+//! `pkg/registry/core/service`.
 
 use std::collections::HashSet;
 
+use super::changes::{UNCERTAIN, immutable, is_stored, refuse};
 use super::compare::Pair;
-use super::{UNCERTAIN, immutable, refuse};
 use crate::document::{New, Node};
-use crate::rules::Context;
 use crate::rules::builtin::defaults::Edit;
 use crate::rules::builtin::network::service::{has_health_check, has_node_ports, is_external};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each};
 
 /// Whether a Service with this spec has a use for some fields.
@@ -65,8 +68,7 @@ fn keep_allocated(spec: &mut Edit, old: Node) {
 /// Clears what the old type needed and the new one does not, unless it was changed too.
 fn clear_unneeded(spec: &mut Edit, old: Node) {
     // An old manifest does not show the values that the server chose, so those count as unchanged.
-    let was_chosen =
-        |key: &str| key.starts_with("ipFamil") && !super::is_stored(old.document()) && old.find(key).is_none();
+    let was_chosen = |key: &str| key.starts_with("ipFamil") && !is_stored(old.document()) && old.find(key).is_none();
     for (needs, keys) in BY_TYPE {
         for &key in keys {
             if needs(old) && !needs(spec.node()) && (is_unchanged(spec, old, key) || was_chosen(key)) {

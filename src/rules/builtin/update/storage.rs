@@ -1,12 +1,14 @@
 //! Updates of volumes and claims.
+//!
+//! Follows `ValidatePersistentVolumeUpdate` and `ValidatePersistentVolumeClaimUpdate` in `pkg/apis/core/validation`.
 
+use super::changes::{UNCERTAIN, immutable, immutable_except, old_status, refuse};
 use super::compare::Pair;
-use super::{UNCERTAIN, immutable, immutable_except, old_status, refuse};
-use crate::rules::Context;
 use crate::rules::builtin::placement::successor;
 use crate::rules::builtin::resources::amount;
 use crate::rules::builtin::storage::CLASS_ANNOTATION;
 use crate::rules::builtin::storage::volume::is_source;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Filled;
 
 pub(super) fn volume(cx: &mut Context, spec: Pair) {

@@ -1,11 +1,13 @@
 //! PodDisruptionBudgets.
+//!
+//! Follows `ValidatePodDisruptionBudget` in `pkg/apis/policy/validation`.
 
 use super::portion::{self, Percent};
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::BUDGET;
 use crate::rules::builtin::selector;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
 
 rules! {
@@ -15,7 +17,7 @@ rules! {
     good: "maxUnavailable: 1";
 }
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, spec: Node) {
+pub(crate) fn check(cx: &mut Context, spec: Node) {
     let bounds = ["minAvailable", "maxUnavailable"].into_iter().filter_map(|key| spec.find(key));
     if let Some(bound) = cx.exclusive(&DISRUPTION, bounds) {
         portion::check(cx, &DISRUPTION, bound, Percent::UpTo100);

@@ -1,4 +1,6 @@
 //! Deployments, StatefulSets, DaemonSets, ReplicaSets and ReplicationControllers.
+//!
+//! Follows `ValidateDeployment`, `ValidateStatefulSet` and `ValidateDaemonSet` in `pkg/apis/apps/validation`.
 
 pub(super) mod disruption;
 mod portion;
@@ -11,7 +13,7 @@ use super::{pod, selector};
 use crate::document::{Node, Value, quoted};
 use crate::finding::{Finding, Rule, Severity, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {

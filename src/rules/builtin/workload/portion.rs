@@ -1,8 +1,10 @@
 //! A number of pods that is written as a count or as a percentage.
+//!
+//! Follows `ValidatePositiveIntOrPercent` in `pkg/apis/apps/validation`.
 
 use crate::document::Node;
 use crate::finding::Rule;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE, PERCENT, subject};
 use crate::rules::kit::syntax::is_digits;
 

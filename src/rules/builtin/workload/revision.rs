@@ -1,9 +1,11 @@
 //! ControllerRevisions, in which StatefulSets and DaemonSets keep their history.
+//!
+//! Follows `ValidateControllerRevisionCreate` in `pkg/apis/apps/validation`.
 
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::REVISION;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {
@@ -13,7 +15,7 @@ rules! {
     good: "revision: 1\ndata: {}";
 }
 
-pub(in crate::rules::builtin) fn check(cx: &mut Context, object: Node) {
+pub(crate) fn check(cx: &mut Context, object: Node) {
     let data = object.get("data");
     cx.number(&CONTENT, object.get("revision"), NOT_NEGATIVE);
     if !data.is_set() {

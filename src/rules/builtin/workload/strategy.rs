@@ -1,10 +1,12 @@
 //! How a workload replaces its pods.
+//!
+//! Follows `ValidateDeploymentStrategy` and `ValidateDaemonSetUpdateStrategy` in `pkg/apis/apps/validation`.
 
 use super::portion::{self, Percent};
 use crate::document::Node;
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::builtin::scaffolds::DEPLOYMENT;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 
 rules! {

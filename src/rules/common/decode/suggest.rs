@@ -1,9 +1,9 @@
 //! What was meant by a field that does not exist: another spelling, another depth, or another release.
 
-use super::UNKNOWN_FIELD;
-use super::home::{self, could_hold};
+use super::faults::UNKNOWN_FIELD;
+use super::misindented::{self, could_hold};
 use crate::document::{Node, quoted};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::schema::builtin::Struct;
 
 /// A word may differ from what it is taken for by one edit for each three letters, up to this many.
@@ -80,7 +80,7 @@ pub(super) fn unknown_builtin_field(cx: &mut Context, node: Node, ancestors: &[(
     if let Some((0..=1, meant)) = slip {
         return misspelled(cx, node, meant);
     }
-    match home::find(node, ancestors, version) {
+    match misindented::find(node, ancestors, version) {
         Some(home) => {
             report(cx, node, format!("it belongs {}: check its indentation", home.place()));
             cx.unreadable.push(home.path.join(node.key()));

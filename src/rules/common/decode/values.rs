@@ -1,9 +1,10 @@
 //! Whether a value has its field's type, and what to write if not.
 
-use super::{BASE64, INTEGER_RANGE, QUANTITY, TIME, TYPE, time};
+use super::faults::{BASE64, INTEGER_RANGE, QUANTITY, TIME, TYPE};
+use super::time;
 use crate::document::{Node, Style, Value, decode_base64, quoted};
 use crate::go::Quantity;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::subject;
 use crate::schema::builtin::Type;
 

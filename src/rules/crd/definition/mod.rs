@@ -1,15 +1,20 @@
 //! What the API server asks of a CustomResourceDefinition.
+//!
+//! Follows `ValidateCustomResourceDefinition` in `apiextensions-apiserver/pkg/apis/apiextensions/validation`.
 
+mod scaffolds;
 mod structure;
 mod validations;
 
+use scaffolds::{SPEC, VERSION};
+
 use crate::cel::Meter;
 use crate::document::{Node, quoted};
-use crate::finding::{Rule, Scaffold, Severity, rules};
+use crate::finding::{Rule, Severity, rules};
 use crate::go::names::Format;
 use crate::go::url::Url;
-use crate::rules::Context;
 use crate::rules::builtin::{update, webhook};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each, has};
 use crate::rules::kit::syntax::{AnyCase, Pattern};
 use crate::schema::{Schema, SchemaType};
@@ -18,33 +23,6 @@ const APPROVAL: &str = "api-approved.kubernetes.io";
 const MOST_SELECTABLE_FIELDS: usize = 8;
 /// How many schemas of earlier versions are kept to compare with, so that many versions do not take quadratic time.
 const MOST_REMEMBERED: usize = 8;
-
-macro_rules! crd {
-    ($place:literal, $($rest:literal),+) => {
-        Scaffold {
-            place: $place,
-            template: concat!(
-                "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: queues.example.com\n",
-                "spec:\n  scope: Namespaced\n", $($rest),+
-            ),
-        }
-    };
-}
-
-const SPEC: Scaffold = crd!(
-    "the `spec` of the CRD `queues.example.com`",
-    "  versions:\n  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}\n  $\n"
-);
-const VERSION: Scaffold = crd!(
-    "a CRD's only version",
-    "  group: example.com\n  names: {kind: Queue, plural: queues}\n",
-    "  versions:\n  - schema: {openAPIV3Schema: {type: object}}\n    served: true\n    $\n"
-);
-const PROPERTY: Scaffold = crd!(
-    "the schema of a CRD's field",
-    "  group: example.com\n  names: {kind: Queue, plural: queues}\n  versions:\n  - name: v1\n    served: true\n    storage: true\n",
-    "    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          spec:\n            $\n"
-);
 
 rules! {
     /// A CRD is named `PLURAL.GROUP`, its group has a dot, and its names are DNS labels. A group under `k8s.io` or
@@ -66,11 +44,11 @@ rules! {
     good: "name: v1\nstorage: true\nadditionalPrinterColumns:\n- {name: Size, type: integer, jsonPath: .spec.size}";
 }
 
-pub(in crate::rules) fn catalog() -> Vec<&'static Rule> {
+pub(crate) fn catalog() -> Vec<&'static Rule> {
     [RULES, structure::RULES, validations::RULES].concat()
 }
 
-pub(in crate::rules) fn check(cx: &mut Context, crd: Node, old: Option<Node>) {
+pub(crate) fn check(cx: &mut Context, crd: Node, old: Option<Node>) {
     let spec = crd.get("spec");
     names(cx, crd);
     approval(cx, crd, old);

@@ -1,11 +1,13 @@
 //! The shape of a CRD's schema: the keywords that it may use, and where.
+//!
+//! Follows `ValidateStructural` in `apiextensions-apiserver/pkg/apiserver/schema`.
 
-use super::PROPERTY;
+use super::scaffolds::PROPERTY;
 use crate::cel::Stop;
 use crate::document::{Node, quoted};
 use crate::finding::{Severity, rules};
 use crate::go::regexp::{Alphabet, Dialect, PatternError, translate};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, has};
 use crate::rules::kit::expression::unevaluated;
 

@@ -1,11 +1,13 @@
 //! The defaults and the CEL rules of a CRD whose schema is sound.
+//!
+//! Follows `ValidateDefaults` in `apiextensions-apiserver/pkg/apiserver/schema/defaulting`.
 
-use super::PROPERTY;
+use super::scaffolds::PROPERTY;
 use crate::cel::{self, Checked, Declarations, Meter, Type, most_copies};
 use crate::document::Node;
 use crate::finding::{Severity, rules};
-use crate::rules::Context;
 use crate::rules::crd::resource;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
 use crate::rules::kit::expression::{check_message, compile, is_written, release_for};
 use crate::schema::{Additional, ListType, Schema, SchemaType};

@@ -1,12 +1,14 @@
 //! The Kubernetes objects inside a custom resource.
+//!
+//! Follows `Validate` in `apiextensions-apiserver/pkg/apiserver/schema/objectmeta`.
 
-use super::QUEUE_SPEC;
-use super::history::children;
+use super::ratcheting::children;
+use super::scaffolds::QUEUE_SPEC;
 use crate::document::Node;
 use crate::finding::rules;
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::common::{decode, metadata};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
 use crate::rules::kit::syntax::{AnyCase, Pattern};
 use crate::schema::Schema;
@@ -26,7 +28,7 @@ const API_VERSION: Pattern = Pattern {
 };
 
 /// Checks each object below `node` that the schema marks with `x-kubernetes-embedded-resource`.
-pub(in crate::rules) fn check_embedded(cx: &mut Context, schema: &Schema, node: Node) {
+pub(crate) fn check_embedded(cx: &mut Context, schema: &Schema, node: Node) {
     if schema.is_resource && node.is_map() && node.parent().is_some() {
         check_object(cx, node);
     }

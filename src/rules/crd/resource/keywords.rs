@@ -1,11 +1,13 @@
 //! The keywords of a CRD's schema that judge one value on its own.
+//!
+//! Follows `ValidateCustomResource` in `apiextensions-apiserver/pkg/apiserver/validation`.
 
-use super::QUEUE_SPEC;
+use super::scaffolds::QUEUE_SPEC;
 use crate::cel::{Meter, Stop};
 use crate::document::{Node, Value};
 use crate::finding::rules;
-use crate::rules::Context;
 use crate::rules::common::decode;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, subject};
 use crate::rules::kit::expression::{self, unevaluated};
 use crate::schema::formats::{self, StringFormat};

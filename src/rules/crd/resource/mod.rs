@@ -1,65 +1,34 @@
 //! Judging a custom resource by its CRD, in the order of the API server: defaults, pruning, the schema, CEL.
+//!
+//! Follows `customResourceStrategy.Validate` in `apiextensions-apiserver/pkg/registry/customresource`.
 
 mod embedded;
-mod history;
 mod keywords;
-mod nulls;
+pub(crate) mod nulls;
 mod pruning;
+mod ratcheting;
+mod scaffolds;
 mod validations;
 mod values;
 
-pub(in crate::rules) use embedded::check_embedded;
-pub(in crate::rules) use history::counterpart;
-pub(in crate::rules) use pruning::unknown_fields;
-pub(in crate::rules) use validations::Validations;
-pub(in crate::rules) use values::{DUPLICATE, check as check_values};
+pub(crate) use embedded::check_embedded;
+pub(crate) use pruning::unknown_fields;
+pub(crate) use ratcheting::{counterpart, ratchet};
+use scaffolds::{QUEUE, QUEUE_SPEC};
+pub(crate) use validations::Validations;
+pub(crate) use values::{DUPLICATE, check as check_values};
 
 use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
 use crate::document::{Document, Node, Segment, split_api_version};
-use crate::finding::{Finding, Rule, Scaffold, Severity, rules};
+use crate::finding::{Finding, Rule, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
 use crate::rules::builtin::update;
 use crate::rules::common::{decode, metadata};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, either};
+use crate::rules::kit::expression::unevaluated;
 use crate::schema::Schema;
-
-/// A CRD in the state, and an object of it.
-macro_rules! queue {
-    ($($last:literal),+) => { concat!(
-        "# file: state/crd.yaml\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: queues.example.com\n",
-        "spec:\n  group: example.com\n  scope: Namespaced\n  names: {kind: Queue, plural: queues}\n  versions:\n",
-        $($last),+
-    ) };
-}
-
-const QUEUE: Scaffold = Scaffold {
-    place: "an object whose CRD serves `v1` and a deprecated `v1beta1`",
-    template: queue!(
-        "  - {name: v1beta1, served: true, deprecated: true, schema: {openAPIV3Schema: {type: object}}}\n",
-        "  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}\n",
-        "# file: queue.yaml\n$\nkind: Queue\nmetadata:\n  name: orders\n"
-    ),
-};
-
-const QUEUE_SPEC: Scaffold = Scaffold {
-    place: "the `spec` of a custom resource",
-    template: queue!(
-        "  - name: v1\n    served: true\n    storage: true\n    subresources:\n",
-        "      scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}\n",
-        "    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          spec:\n",
-        "            type: object\n            required: [size]\n            not: {required: [mode, topic]}\n",
-        "            x-kubernetes-validations:\n            - rule: '!has(self.replicas) || self.replicas <= self.size'\n",
-        "            properties:\n              size: {type: integer, minimum: 1}\n              replicas: {type: integer}\n",
-        "              mode: {type: string, enum: [durable, volatile]}\n",
-        "              topic: {type: string, maxLength: 8, pattern: '^[a-z]+$'}\n",
-        "              expires: {type: string, format: date}\n",
-        "              zones: {type: array, items: {type: string}, x-kubernetes-list-type: set}\n",
-        "              template: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}\n",
-        "# file: queue.yaml\napiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders\nspec:\n  $\n"
-    ),
-};
 
 rules! {
     /// The kind's CRD does not serve this version.
@@ -78,43 +47,33 @@ rules! {
     good: "size: 3\nreplicas: 0";
 }
 
-pub(in crate::rules) fn catalog() -> Vec<&'static Rule> {
+pub(crate) fn catalog() -> Vec<&'static Rule> {
     [RULES, nulls::RULES, keywords::RULES, values::RULES, embedded::RULES, validations::RULES].concat()
 }
 
 /// One served version of a kind.
-pub(in crate::rules) struct Served<'a> {
+pub(crate) struct Served<'a> {
     pub schema: &'a Schema,
     pub is_namespaced: bool,
     /// With a status subresource, a submitted `status` is dropped.
     pub has_status: bool,
+    /// The CRD and its entry of `spec.versions`. Fission's kinds are known without one.
+    pub crd: Option<(&'a Definition, Node<'a>)>,
 }
 
-pub(in crate::rules) fn judge_by_definition(
-    cx: &mut Context,
-    crd: &Definition,
-    object: &mut Document,
-    mut old: Option<&mut Document>,
-) {
+/// The version of the request, unless the CRD does not serve it.
+pub(crate) fn served_by<'a>(cx: &mut Context, crd: &'a Definition, object: Node) -> Option<Served<'a>> {
     let Some((version, schema)) = crd.served(cx.request.version) else {
-        return report_version(cx, object.root(), &crd.served_versions().collect::<Vec<_>>());
+        report_version(cx, object, &crd.served_versions().collect::<Vec<_>>());
+        return None;
     };
     if version.get("deprecated").bool() {
-        let at = object.root().get("apiVersion");
+        let at = object.get("apiVersion");
         let advice = version.get("deprecationWarning").as_str().unwrap_or("move to a newer version");
         cx.report(&DEPRECATED, at, format!("{} in {} is deprecated", crd.kind(), at.shown())).help(advice);
     }
-    if let Some(old) = &mut old {
-        convert(crd, old, object.api_version());
-    }
     let has_status = version.dig("subresources.status").is_set();
-    judge(cx, &Served { schema, is_namespaced: crd.is_namespaced(), has_status }, object, old);
-    let scale = version.dig("subresources.scale");
-    for path in [scale.get("specReplicasPath"), scale.get("statusReplicasPath")] {
-        if let Some(path) = path.str().strip_prefix('.') {
-            check_replicas(cx, object.root().dig(path));
-        }
-    }
+    Some(Served { schema, is_namespaced: crd.is_namespaced(), has_status, crd: Some((crd, version)) })
 }
 
 /// Brings the old object into the version of the new one, unless that takes the CRD's conversion webhook.
@@ -129,7 +88,7 @@ fn convert(crd: &Definition, old: &mut Document, api_version: &str) {
 }
 
 /// Without one, the versions of an object differ only in their `apiVersion`.
-pub(in crate::rules) fn has_conversion_webhook(crd: &Definition) -> bool {
+pub(crate) fn has_conversion_webhook(crd: &Definition) -> bool {
     crd.spec().dig("conversion.strategy").str() == "Webhook"
 }
 
@@ -141,50 +100,47 @@ fn check_replicas(cx: &mut Context, replicas: Node) {
     }
 }
 
-pub(in crate::rules) fn report_version(cx: &mut Context, object: Node, served: &[&str]) {
+pub(crate) fn report_version(cx: &mut Context, object: Node, served: &[&str]) {
     let at = object.get("apiVersion");
     let help = if served.is_empty() { "its CRD serves no version".into() } else { format!("use {}", either(served)) };
     cx.report(&VERSION, at, format!("{} is not served in {}", cx.request.kind, at.shown())).help(help);
 }
 
-/// Leaves both objects as the server would hold them.
-pub(in crate::rules) fn judge(
-    cx: &mut Context,
-    served: &Served,
-    object: &mut Document,
-    mut old: Option<&mut Document>,
-) {
+/// Brings the old object into the form in which the server holds it.
+pub(crate) fn decode_old(cx: &Context, served: &Served, old: &mut Document, api_version: &str) {
+    if let Some((crd, _)) = served.crd {
+        convert(crd, old, api_version);
+    }
+    // Only an object that was read from a cluster can have a status of its own.
+    if served.has_status && !update::is_stored(old) {
+        old.remove(old.root_id(), "status");
+    }
+    served.schema.fill(old);
+    pruning::prune(&mut cx.scratch(), served.schema, old);
+}
+
+/// Fills in defaults and removes unknown fields. Returns whether the object can be judged.
+pub(crate) fn decode(cx: &mut Context, schema: &Schema, object: &mut Document) -> bool {
+    let is_filled = schema.fill(object);
+    if is_filled {
+        pruning::prune(cx, schema, object);
+    } else {
+        unevaluated(cx, object.root(), "this object", &Stop::Unknown("its defaults are too large"));
+    }
+    is_filled
+}
+
+/// Validates a decoded object, and leaves it as the server would store it.
+pub(crate) fn validate(cx: &mut Context, served: &Served, object: &mut Document, old: Option<&Document>) {
     let schema = served.schema;
-    if let Some(spec) = schema.property("spec") {
-        nulls::report(cx, spec, object.root().get("spec"));
-    }
-    if let Some(old) = &old {
-        nulls::drop_as_applied(schema, object, old.root());
-    }
-    if !schema.fill(object) {
-        crate::rules::kit::expression::unevaluated(
-            cx,
-            object.root(),
-            "this object",
-            &Stop::Unknown("its defaults are too large"),
-        );
-        return;
-    }
-    pruning::prune(cx, schema, object);
     metadata::check(cx, object.root().get("metadata"), Format::Subdomain, served.is_namespaced);
     generate_name(object);
-    if let Some(old) = &mut old {
+    if let Some(old) = old {
         update::check_metadata(cx, object.root(), old.root());
-        // Only an object that was read from a cluster can have a status of its own.
-        if served.has_status && !update::is_stored(old) {
-            old.remove(old.root_id(), "status");
-        }
-        schema.fill(old);
-        pruning::prune(&mut cx.scratch(), schema, old);
     }
     // Rules are written for one version, and only the cluster can convert what is still in another.
-    let is_unconverted = old.as_deref().is_some_and(|old| old.api_version() != object.api_version());
-    let old = old.as_deref().filter(|_| !is_unconverted).map(Document::root);
+    let is_unconverted = old.is_some_and(|old| old.api_version() != object.api_version());
+    let old = old.filter(|_| !is_unconverted).map(Document::root);
     if served.has_status {
         match old.and_then(|old| old.find("status")) {
             Some(status) => _ = object.set(object.root_id(), "status", status),
@@ -202,10 +158,16 @@ pub(in crate::rules) fn judge(
     if served.has_status {
         cx.findings.extract_if(before.., is_about_status).for_each(drop);
     }
+    if let Some(scale) = served.crd.and_then(|(_, version)| version.dig("subresources.scale").if_set()) {
+        let paths = [scale.get("specReplicasPath"), scale.get("statusReplicasPath")];
+        for path in paths.into_iter().filter_map(|path| path.str().strip_prefix('.')) {
+            check_replicas(cx, root.dig(path));
+        }
+    }
 }
 
 /// The server draws the name before it validates, so rules and policies see one.
-pub(in crate::rules) fn generate_name(object: &mut Document) {
+pub(crate) fn generate_name(object: &mut Document) {
     /// Stands for the random characters, for which the prefix is cut to make room in a label.
     const SUFFIX: &str = "bcdfg";
     const LONGEST_PREFIX: usize = 63 - SUFFIX.len();
@@ -214,14 +176,5 @@ pub(in crate::rules) fn generate_name(object: &mut Document) {
     if let Some(metadata) = metadata.id().filter(|_| object.name().is_empty() && !prefix.is_empty()) {
         let name = format!("{}{SUFFIX}", &prefix[..prefix.floor_char_boundary(LONGEST_PREFIX)]);
         object.set(metadata, "name", name.as_str());
-    }
-}
-
-/// Lowers the errors from `start` on to warnings: an update may keep a value that is no longer valid.
-pub(in crate::rules) fn ratchet(cx: &mut Context, start: usize) {
-    for finding in cx.findings[start..].iter_mut().filter(|finding| finding.severity == Severity::Error) {
-        finding
-            .warning()
-            .help("the stored object has this too, so the cluster admits the update, but not a new object");
     }
 }

@@ -1,12 +1,14 @@
 //! Nulls in a custom resource, which each way of applying it treats differently.
+//!
+//! Follows `PruneNonNullableNullsWithoutDefaults` in `apiextensions-apiserver/pkg/apiserver/schema/defaulting`.
 
 use std::collections::HashSet;
 
-use super::QUEUE_SPEC;
-use super::history::children;
+use super::ratcheting::children;
+use super::scaffolds::QUEUE_SPEC;
 use crate::document::{Document, Node, NodeId};
 use crate::finding::rules;
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::subject;
 use crate::schema::{Schema, SchemaType};
 
@@ -18,7 +20,7 @@ rules! {
     good: "size: 3";
 }
 
-pub(super) fn report(cx: &mut Context, schema: &Schema, node: Node) {
+pub(crate) fn report(cx: &mut Context, schema: &Schema, node: Node) {
     for (of, child, _) in children(schema, node, None) {
         if child.is_set() {
             report(cx, of, child);
@@ -32,7 +34,7 @@ pub(super) fn report(cx: &mut Context, schema: &Schema, node: Node) {
 
 /// Removes the `nullable` fields that an update sets to null. `kubectl apply` sends the changes as a merge patch, in
 /// which a null deletes its field, and in which a list with any change is sent whole.
-pub(super) fn drop_as_applied(schema: &Schema, object: &mut Document, old: Node) {
+pub(crate) fn drop_as_applied(schema: &Schema, object: &mut Document, old: Node) {
     let mut nulls = Vec::new();
     find_new(schema, object.root(), Some(old), &mut nulls);
     let holders: HashSet<NodeId> = nulls.iter().filter_map(|null| null.parent()?.id()).collect();

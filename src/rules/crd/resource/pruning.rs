@@ -1,15 +1,17 @@
 //! The fields that a schema does not know.
+//!
+//! Follows `PruneWithOptions` in `apiextensions-apiserver/pkg/apiserver/schema/pruning`.
 
 use std::collections::HashSet;
 
 use crate::document::{Document, Node, NodeId};
-use crate::rules::Context;
 use crate::rules::common::decode;
+use crate::rules::kit::Context;
 use crate::schema::{Additional, Schema, SchemaType};
 
 /// What [`unknown_fields`] finds.
 #[derive(Default)]
-pub(in crate::rules) struct Unknown {
+pub(crate) struct Unknown {
     fields: Vec<NodeId>,
     /// The `metadata` of the object and of each one inside it.
     metadata: Vec<NodeId>,
@@ -31,7 +33,7 @@ pub(super) fn prune(cx: &mut Context, schema: &Schema, object: &mut Document) {
 }
 
 /// Reports the fields that the server would prune.
-pub(in crate::rules) fn unknown_fields(cx: &mut Context, schema: &Schema, node: Node) -> Unknown {
+pub(crate) fn unknown_fields(cx: &mut Context, schema: &Schema, node: Node) -> Unknown {
     let mut unknown = Unknown::default();
     unknown.search(cx, schema, node, false);
     unknown

@@ -1,11 +1,13 @@
 //! A CRD's `x-kubernetes-validations`.
+//!
+//! Follows `Validator.Validate` in `apiextensions-apiserver/pkg/apiserver/schema/cel`.
 
-use super::history::{children, is_unchanged};
-use super::{QUEUE_SPEC, ratchet};
+use super::ratcheting::{children, is_unchanged, ratchet};
+use super::scaffolds::QUEUE_SPEC;
 use crate::cel::{self, Evaluator, Meter, Scope, Shape, Stop, Value};
 use crate::document::Node;
 use crate::finding::{Finding, rules};
-use crate::rules::Context;
+use crate::rules::kit::Context;
 use crate::rules::kit::expression::{one_line, shown, unevaluated};
 use crate::schema::{Schema, SchemaType, Validation};
 
@@ -20,7 +22,7 @@ rules! {
 const UNCONVERTED: Stop = Stop::Unknown("it reads the old object, which only the cluster can convert to this version");
 
 /// A run of the rules over one object.
-pub(in crate::rules) struct Validations<'m> {
+pub(crate) struct Validations<'m> {
     pub meter: &'m Meter,
     /// There is an old object, but not in this version.
     pub is_unconverted: bool,

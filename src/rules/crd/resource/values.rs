@@ -1,13 +1,15 @@
 //! The walk over a value and its schema, and the keywords that weigh several values or schemas against each other.
+//!
+//! Follows `ValidateCustomResource` in `apiextensions-apiserver/pkg/apiserver/validation`.
 
-use super::history::{children, identity, is_unchanged};
 use super::keywords::{self, ENUM, FORMAT, LENGTH, REQUIRED};
-use super::{QUEUE_SPEC, ratchet};
+use super::ratcheting::{children, identity, is_unchanged, ratchet};
+use super::scaffolds::QUEUE_SPEC;
 use crate::cel::Meter;
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Severity, rules};
-use crate::rules::Context;
 use crate::rules::common::decode;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{repeats, subject};
 use crate::schema::{ListType, Schema, SchemaType};
 
@@ -24,7 +26,7 @@ rules! {
 }
 
 /// Validates a defaulted value. Returns whether it is sound enough for CEL rules to be run on it.
-pub(in crate::rules) fn check(cx: &mut Context, schema: &Schema, node: Node, old: Option<Node>, meter: &Meter) -> bool {
+pub(crate) fn check(cx: &mut Context, schema: &Schema, node: Node, old: Option<Node>, meter: &Meter) -> bool {
     let start = cx.findings.len();
     let duplicates = Validator::run(cx, meter, |validator| validator.value(schema, node, old));
     if !duplicates.is_empty() {

@@ -1,12 +1,12 @@
-//! The schemas of Fission's kinds: its own fields from `schemas.yaml`, and Kubernetes's from the built-in tables.
+//! Fission's kinds and their schemas: its own fields from `fission.yaml`, and Kubernetes's from the built-in tables.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use super::builtin::{self, Field, Struct, Type};
+use super::structural::{Additional, ListType, Schema, SchemaType};
 use crate::document::Document;
-use crate::schema::builtin::{self, Field, Struct, Type};
-use crate::schema::{Additional, ListType, Schema, SchemaType};
 
 /// Fission's CRDs are generated from the types of this Kubernetes release, whatever the cluster runs.
 const GENERATED_FROM: u8 = 36;
@@ -19,10 +19,52 @@ const DEFAULTS: [(&str, &str, &str); 2] =
     [("core.v1.ContainerPort", "protocol", "TCP"), ("core.v1.LocalObjectReference", "name", "")];
 
 static SOURCE: LazyLock<Vec<Document>> =
-    LazyLock::new(|| Document::parse(include_str!("schemas.yaml")).unwrap_or_default());
+    LazyLock::new(|| Document::parse(include_str!("fission.yaml")).unwrap_or_default());
+
+pub(crate) const GROUP: &str = "fission.io";
+pub(crate) const VERSION: &str = "v1";
+
+pub(crate) struct Kind {
+    pub name: &'static str,
+    schema: OnceLock<Schema>,
+}
+
+pub(crate) static KINDS: [Kind; 9] = [
+    Kind::new("Function"),
+    Kind::new("Environment"),
+    Kind::new("Package"),
+    Kind::new("HTTPTrigger"),
+    Kind::new("KubernetesWatchTrigger"),
+    Kind::new("MessageQueueTrigger"),
+    Kind::new("TimeTrigger"),
+    Kind::new("CanaryConfig"),
+    Kind::new("FissionTenant"),
+];
+
+impl Kind {
+    const fn new(name: &'static str) -> Kind {
+        Kind { name, schema: OnceLock::new() }
+    }
+
+    pub fn plural(&self) -> String {
+        self.name.to_ascii_lowercase() + "s"
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        self.name != "FissionTenant"
+    }
+
+    pub fn schema(&self) -> &Schema {
+        self.schema.get_or_init(|| of_kind(self.name))
+    }
+}
+
+pub(crate) fn kind(group: &str, name: &str) -> Option<&'static Kind> {
+    KINDS.iter().find(|kind| group == GROUP && kind.name == name)
+}
 
 /// The schema of a whole object of this kind.
-pub(super) fn of_kind(kind: &str) -> Schema {
+fn of_kind(kind: &str) -> Schema {
     let builder = Builder::default();
     let status = builder.named(&format!("{kind}Status")).or_else(|| builder.named("Status"));
     let parts = [("spec", builder.named(kind)), ("status", status)];
@@ -116,7 +158,7 @@ mod tests {
 
     #[test]
     fn every_kind_and_every_reference_has_a_schema() {
-        let mut names: Vec<&str> = super::super::KINDS.iter().map(|kind| kind.name).collect();
+        let mut names: Vec<&str> = KINDS.iter().map(|kind| kind.name).collect();
         references(SOURCE[0].root(), &mut names);
         let builder = Builder::default();
         names.retain(|name| builder.named(name).is_none());

@@ -1,8 +1,12 @@
-//! Pairing the parts of an updated object with those of the stored one.
+//! An update may keep a value that is no longer valid. For that, its parts are paired with those of the stored object.
+//!
+//! Follows `RatchetingSchemaValidator` in `apiextensions-apiserver/pkg/apiserver/validation`.
 
 use std::collections::HashMap;
 
 use crate::document::{Node, Value};
+use crate::finding::Severity;
+use crate::rules::kit::Context;
 use crate::schema::{ListType, Schema};
 
 /// What tells an item of a set or a keyed list from the others.
@@ -61,7 +65,16 @@ pub(super) fn is_unchanged(schema: &Schema, node: Node, old: Node) -> bool {
 }
 
 /// The node at the same path in the stored object.
-pub(in crate::rules) fn counterpart<'a>(node: Node, old: Node<'a>) -> Option<Node<'a>> {
+pub(crate) fn counterpart<'a>(node: Node, old: Node<'a>) -> Option<Node<'a>> {
     let (found, is_exact) = old.nearest(&node.path());
     is_exact.then_some(found)
+}
+
+/// Lowers the errors from `start` on to warnings: an update may keep a value that is no longer valid.
+pub(crate) fn ratchet(cx: &mut Context, start: usize) {
+    for finding in cx.findings[start..].iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        finding
+            .warning()
+            .help("the stored object has this too, so the cluster admits the update, but not a new object");
+    }
 }

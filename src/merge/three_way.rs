@@ -5,35 +5,67 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::MERGED;
 use crate::document::{Document, New, Node, NodeId, Value};
-use crate::rules::Context;
-use crate::rules::kit::lookup::Lookup;
 use crate::schema::builtin::{Struct, Type};
+
+/// Where kubectl's patch does something else than the manifest says, because items of a list share their merge key.
+/// Each node is that key, in the manifest as it is written.
+pub(crate) enum Collision<'a> {
+    /// The item is laid over an earlier one.
+    Merged { item: Node<'a>, into: Node<'a> },
+    /// The item goes with another that the manifest has dropped.
+    Removed { item: Node<'a> },
+}
+
+/// Turns `object`, which is `written` decoded, into what the server is asked to store over `stored`. Without
+/// `last_applied`, nothing is removed. Items that only `stored` has move to the end of their lists on both sides.
+pub(crate) fn apply<'a>(
+    object: &mut Document,
+    written: &'a Document,
+    stored: &mut Document,
+    last_applied: Option<&Document>,
+    shape: &'static Struct,
+) -> Vec<Collision<'a>> {
+    let nothing = Document::new(New::MAP);
+    let sides =
+        Sides { written: written.root(), stored: stored.root(), applied: last_applied.unwrap_or(&nothing).root() };
+    let root = object.root_id();
+    let mut merge =
+        Merge { object, written, is_client_side: last_applied.is_some(), moved: Vec::new(), collisions: Vec::new() };
+    merge.carry(root, sides, Type::Struct(shape));
+    move_to_end(stored, &merge.moved);
+    merge.collisions
+}
 
 /// One map or list, in each of the objects that take part.
 #[derive(Clone, Copy)]
-pub(super) struct Sides<'a> {
+struct Sides<'a> {
     /// As the user wrote it, in which a null asks for a field to be removed.
-    pub written: Node<'a>,
-    pub stored: Node<'a>,
+    written: Node<'a>,
+    stored: Node<'a>,
     /// As it was last applied.
-    pub applied: Node<'a>,
+    applied: Node<'a>,
 }
 
 /// One manifest on its way to becoming the stored object.
-pub(super) struct Merge<'m, 'c> {
-    pub cx: &'m mut Context<'c>,
-    pub object: &'m mut Document,
+struct Merge<'m, 'w> {
+    object: &'m mut Document,
+    written: &'w Document,
     /// Whether `kubectl apply` is known to do the merging, with its quirks.
-    pub is_client_side: bool,
+    is_client_side: bool,
     /// The items of stored lists that were carried over, and are now at the end of their lists.
-    pub moved: Vec<NodeId>,
+    moved: Vec<NodeId>,
+    collisions: Vec<Collision<'w>>,
 }
 
-impl Merge<'_, '_> {
+impl<'w> Merge<'_, 'w> {
+    /// The merge key of an item of the manifest.
+    fn key_of(&self, item: Node, key: &'static str) -> Node<'w> {
+        item.id().map_or(self.written.root(), |id| self.written.node(id)).get(key)
+    }
+
     /// Carries into `map` what survives of the stored one.
-    pub fn carry(&mut self, map: NodeId, sides: Sides, of: Type) {
+    fn carry(&mut self, map: NodeId, sides: Sides, of: Type) {
         let shape = if let Type::Struct(shape) = of { Some(shape) } else { None };
         // In a patch, a null takes an entry out of a map. One that the last manifest had too is left as it is.
         let is_null = |map: Node, key: &str| map.find(key).is_some_and(|entry| entry.value() == Value::Null);
@@ -97,10 +129,7 @@ impl Merge<'_, '_> {
             if !applied.repeated.contains(&identity) || written.repeated.contains(&identity) {
                 continue;
             }
-            let (key, field) = (written.key, own.get(written.key));
-            let message =
-                format!("`kubectl apply` removes this item with the other whose `{key}` was {}", field.shown());
-            self.cx.report(&MERGED, field, message).help("use `kubectl apply --server-side`, or apply twice");
+            self.collisions.push(Collision::Removed { item: self.key_of(own, written.key) });
             // kubectl compares the item with the last of its key. If that removes a field, a part of it comes back.
             if lasts.get(&identity).is_some_and(|last| keeps_fields(own, *last)) {
                 lost.insert(identity);
@@ -122,13 +151,8 @@ impl Merge<'_, '_> {
             if first_id == id || stored.repeated.contains(&identity) {
                 continue;
             }
-            let field = own.get(written.key);
-            let message =
-                format!("`kubectl apply` merges this item into the other whose `{}` is {}", written.key, field.shown());
-            self.cx
-                .report(&MERGED, field, message)
-                .related(first.get(written.key), "the other item")
-                .help("if both are meant, use `kubectl apply --server-side`");
+            let (item, into) = (self.key_of(own, written.key), self.key_of(first, written.key));
+            self.collisions.push(Collision::Merged { item, into });
             let fields = self.object.node(id).entries().filter(|(key, _)| own.get(key).is_set());
             let fields: Vec<_> = fields.filter_map(|(key, value)| Some((key.to_owned(), value.id()?))).collect();
             for (key, value) in fields {
@@ -156,15 +180,15 @@ fn is_union(shape: &Struct) -> bool {
 struct Keyed<'a> {
     list: Node<'a>,
     key: &'static str,
-    index: Lookup<'a, (&'a str, i64)>,
+    index: HashMap<(&'a str, i64), Node<'a>>,
     repeated: HashSet<(&'a str, i64)>,
 }
 
 impl<'a> Keyed<'a> {
     fn new(list: Node<'a>, key: &'static str) -> Keyed<'a> {
-        let mut keyed = Keyed { list, key, index: Lookup::default(), repeated: HashSet::new() };
+        let mut keyed = Keyed { list, key, index: HashMap::new(), repeated: HashSet::new() };
         for item in list.items() {
-            if keyed.index.insert(keyed.identity(item), item).is_some() {
+            if keyed.index.entry(keyed.identity(item)).or_insert(item).id() != item.id() {
                 keyed.repeated.insert(keyed.identity(item));
             }
         }
@@ -178,12 +202,15 @@ impl<'a> Keyed<'a> {
     /// The item with the key of `other`. Of several, the one in the same place is the likeliest to be the same.
     fn partner(&self, position: usize, other: Node<'a>) -> Option<Node<'a>> {
         let wanted = self.identity(other);
-        self.list.item(position).filter(|item| self.identity(*item) == wanted).or_else(|| self.index.get(&wanted))
+        self.list
+            .item(position)
+            .filter(|item| self.identity(*item) == wanted)
+            .or_else(|| self.index.get(&wanted).copied())
     }
 }
 
 /// Moves items to the end of their lists, as a [`Merge`] has done on the other side.
-pub(super) fn move_to_end(stored: &mut Document, items: &[NodeId]) {
+fn move_to_end(stored: &mut Document, items: &[NodeId]) {
     let moved: HashSet<_> = items.iter().copied().collect();
     let mut lists = Vec::new();
     for &item in items {

@@ -1,15 +1,15 @@
 //! What all rules on CEL expressions share: compiling one, and saying why it has no answer.
+//!
+//! Follows `CompileCELExpression` in `apiserver/pkg/admission/plugin/cel`.
 
-pub(in crate::rules) mod conditions;
-
+use super::context::Context;
 use super::expect::{Expect, subject};
 use super::syntax::Pattern;
 use crate::cel::{self, Checked, Declarations, Invalid, Stop, Type};
 use crate::document::{Node, quoted};
 use crate::finding::{Finding, Rule, Scaffold, rules};
-use crate::rules::Context;
 
-pub(in crate::rules) const ASK_THE_CLUSTER: &str = "ask the cluster, with `kubectl apply --dry-run=server`";
+pub(crate) const ASK_THE_CLUSTER: &str = "ask the cluster, with `kubectl apply --dry-run=server`";
 
 const CRD_RULE: Scaffold = Scaffold {
     place: "a CRD's rule for an object with an integer `size`",
@@ -32,7 +32,7 @@ rules! {
 }
 
 /// Compiles the expression in `node`, which must give one of the `wanted` types if there are any.
-pub(in crate::rules) fn compile<T>(
+pub(crate) fn compile<T>(
     cx: &mut Context,
     node: Node,
     declarations: Declarations,
@@ -59,7 +59,7 @@ pub(in crate::rules) fn compile<T>(
 }
 
 /// For an expression whose variables have types that only the server knows.
-pub(in crate::rules) fn check_syntax_only(cx: &mut Context, node: Node) {
+pub(crate) fn check_syntax_only(cx: &mut Context, node: Node) {
     match cel::compiled(node.str()).syntax_fault() {
         Some(invalid) if invalid.is_certain => refuse(cx, node, invalid),
         _ => _ = unevaluated(cx, node, &subject(node), &Stop::UNSUPPORTED),
@@ -73,30 +73,30 @@ fn refuse(cx: &mut Context, node: Node, invalid: &Invalid) {
         .help(format!("the fault is at {place}"));
 }
 
-pub(in crate::rules) fn unevaluated<'a>(cx: &'a mut Context, node: Node, what: &str, stop: &Stop) -> &'a mut Finding {
+pub(crate) fn unevaluated<'a>(cx: &'a mut Context, node: Node, what: &str, stop: &Stop) -> &'a mut Finding {
     cx.report(&UNEVALUATED, node, format!("{what} is not judged, because {}", stop.reason())).help(ASK_THE_CLUSTER)
 }
 
 /// An expression for a message.
-pub(in crate::rules) fn shown(expression: &str) -> String {
+pub(crate) fn shown(expression: &str) -> String {
     const LONGEST: usize = 200;
     let line = one_line(expression);
     let end = line.floor_char_boundary(LONGEST);
     format!("`{}{}`", &line[..end], if end < line.len() { "…" } else { "" })
 }
 
-pub(in crate::rules) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The release whose functions an expression may use. One that is already stored may use those of the cluster's own
 /// release too, and an update gets the benefit of that doubt.
-pub(in crate::rules) fn release_for(cx: &Context) -> u8 {
+pub(crate) fn release_for(cx: &Context) -> u8 {
     cx.cluster.version().minor() + u8::from(cx.is_update())
 }
 
 /// Requires an expression that is more than blanks.
-pub(in crate::rules) fn is_written(cx: &mut Context, rule: &'static Rule, expression: Node) -> bool {
+pub(crate) fn is_written(cx: &mut Context, rule: &'static Rule, expression: Node) -> bool {
     let is_blank = expression.str().trim().is_empty();
     if is_blank {
         cx.missing(rule, expression, "write a CEL expression".into());
@@ -104,7 +104,7 @@ pub(in crate::rules) fn is_written(cx: &mut Context, rule: &'static Rule, expres
     !is_blank
 }
 
-pub(in crate::rules) fn check_message(cx: &mut Context, rule: &'static Rule, message: Node) {
+pub(crate) fn check_message(cx: &mut Context, rule: &'static Rule, message: Node) {
     const ONE_LINE: Pattern = Pattern {
         accepts: |text| !text.trim().is_empty() && !text.trim().contains(['\n', '\r']),
         fault: "is not one line of text",

@@ -1,19 +1,21 @@
 //! The `matchConditions` of policies and webhooks, and the variables that admission gives an expression.
+//!
+//! Follows `validateMatchConditions` in `pkg/apis/admissionregistration/validation`.
 
 use std::sync::{Arc, LazyLock};
 
-use super::{compile, is_written, release_for};
+use super::context::Context;
+use super::expect::{Expect, each};
+use super::expression::{compile, is_written, release_for};
 use crate::cel::{Declarations, Type};
 use crate::document::{Document, Node};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
-use crate::rules::Context;
-use crate::rules::kit::expect::{Expect, each};
 use crate::schema::Schema;
 
 const MOST_CONDITIONS: usize = 64;
 
-pub(in crate::rules) const POLICY_SPEC: Scaffold = Scaffold {
+pub(crate) const POLICY_SPEC: Scaffold = Scaffold {
     place: "a ValidatingAdmissionPolicy's `spec`",
     template: "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata:\n  name: replicas\nspec:\n  matchConstraints:\n    resourceRules:\n    - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}\n  $\n",
 };
@@ -36,7 +38,7 @@ static SCHEMAS: LazyLock<Vec<Schema>> = LazyLock::new(|| {
 });
 
 /// The last is `authorizer`, which a message may not use.
-pub(in crate::rules) fn globals(has_parameters: bool) -> Vec<(&'static str, Type<'static>)> {
+pub(crate) fn globals(has_parameters: bool) -> Vec<(&'static str, Type<'static>)> {
     let dynamic =
         ["object", "oldObject"].into_iter().chain(has_parameters.then_some("params")).map(|name| (name, Type::Dyn));
     let typed = ["request", "namespaceObject"].into_iter().zip(SCHEMAS.iter().map(Type::Object));
@@ -44,13 +46,13 @@ pub(in crate::rules) fn globals(has_parameters: bool) -> Vec<(&'static str, Type
 }
 
 /// Checks the `matchConditions` of a webhook.
-pub(in crate::rules) fn check_of_webhook(cx: &mut Context, conditions: Node) {
+pub(crate) fn check_of_webhook(cx: &mut Context, conditions: Node) {
     if !conditions.is_empty() {
         match_conditions(cx, conditions, &globals(false));
     }
 }
 
-pub(in crate::rules) fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type)]) {
+pub(crate) fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type)]) {
     cx.at_most(&CONDITION, conditions, MOST_CONDITIONS);
     for condition in conditions.items() {
         cx.text(&CONDITION, condition.get("name"), Format::Qualified);
