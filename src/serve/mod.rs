@@ -8,7 +8,6 @@
 
 mod limits;
 mod listener;
-pub(crate) mod live;
 pub(crate) mod log;
 pub(crate) mod proxy;
 pub(crate) mod rulebook;

@@ -3,8 +3,6 @@
 use std::borrow::Borrow;
 use std::path::PathBuf;
 
-use tower::BoxError;
-
 use super::text::one_line;
 use crate::admission::admit_with_every_rule;
 use crate::check::{check_rule_ids, load_cluster};
@@ -12,6 +10,7 @@ use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::request::Request;
+use crate::secrets::Failure;
 use crate::version::Version;
 
 /// Nobody reads more in a terminal, and the API server cuts a longer list of warnings anyway.
@@ -38,7 +37,7 @@ impl RuleSources {
         if self.state.is_empty() { config.state.clone() } else { self.state.clone() }
     }
 
-    pub fn load(&self) -> Result<Rulebook, BoxError> {
+    pub fn load(&self) -> Result<Rulebook, Failure> {
         let config = Config::find(&self.folder)?;
         check_rule_ids(&config)?;
         let version = self.version.or(config.kubernetes_version).unwrap_or_default();

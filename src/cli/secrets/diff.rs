@@ -10,6 +10,7 @@ use super::Terminal;
 use crate::check::Options;
 use crate::cli::Outcome;
 use crate::cli::options::CheckOptions;
+use crate::client::Live;
 use crate::document::{decode_base64, encode_base64};
 use crate::report::{self, count, printable};
 use crate::rules::secret::is_ciphertext;
@@ -18,7 +19,6 @@ use crate::secrets::names::{full_name_of, title};
 use crate::secrets::patch::{Change, Part};
 use crate::secrets::tree::{Opener, Tree};
 use crate::secrets::{Failure, Observer};
-use crate::serve::live::Live;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -12,9 +12,10 @@ use signal_hook::iterator::Signals;
 
 use super::options::RuleOptions;
 use crate::cli::Outcome;
+use crate::client::loading::KubeconfigFiles;
 use crate::secrets::Injectors;
 use crate::serve::log::{Level, Log};
-use crate::serve::proxy::{Files, Mode, Proxy, Settings, child};
+use crate::serve::proxy::{Mode, Proxy, Settings, child, kubeconfig};
 
 const USUAL_PORT: u16 = 8000;
 
@@ -52,8 +53,8 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         child::check(&self.command)?;
-        let theirs = Files::find(self.kubeconfig);
-        if self.command.is_empty() && theirs.lead_to_a_proxy() {
+        let theirs = KubeconfigFiles::find(self.kubeconfig);
+        if self.command.is_empty() && theirs.read().is_ok_and(kubeconfig::is_ours) {
             return Err("the kubeconfig is one that a ksp proxy wrote: name your own with --kubeconfig".into());
         }
         // Before there is a file to clean up.

@@ -8,7 +8,8 @@ use std::process::{Child, Command, ExitCode};
 
 use signal_hook::consts::{SIGCHLD, SIGINT};
 use signal_hook::iterator::Signals;
-use tower::BoxError;
+
+use crate::secrets::Failure;
 
 /// A shell adds this to the number of the signal that has ended a command.
 const ENDED_BY_SIGNAL: i32 = 128;
@@ -24,7 +25,7 @@ pub(crate) fn check(command: &[OsString]) -> Result<(), &'static str> {
 }
 
 /// Runs the command to its end. A signal is its to handle, and the proxy stays up for as long as that takes.
-pub(crate) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Result<ExitCode, BoxError> {
+pub(crate) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Result<ExitCode, Failure> {
     let [program, arguments @ ..] = command else { return Ok(ExitCode::SUCCESS) };
     signals.add_signal(SIGCHLD)?;
     let child = Command::new(program).args(arguments).env("KUBECONFIG", kubeconfig).spawn();

@@ -12,12 +12,10 @@ use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use serde_json::Value as Json;
 
-use super::body::{Body, full};
 use super::status::Refusal;
-use super::upstream::Upstream;
+use crate::client::Transport;
+use crate::client::body::{Body, JSON, full, read_response};
 use crate::serve::limits::{BODY_TOO_LARGE, LARGEST_BODY};
-
-pub(super) const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 /// Removes the headers that are about the client's connection to us, our token among them.
 pub(super) fn prepare(headers: &mut HeaderMap) {
@@ -41,9 +39,9 @@ fn remove_hop_by_hop(headers: &mut HeaderMap) {
 }
 
 /// Forwards without looking at either body, and for as long as both ends like.
-pub(super) async fn stream(upstream: &Upstream, mut request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
+pub(super) async fn stream(upstream: &Transport, mut request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
     let client = hyper::upgrade::on(&mut request);
-    let mut response = upstream.send(request.map(BodyExt::boxed)).await?;
+    let mut response = upstream.send(request.map(BodyExt::boxed)).await.map_err(Refusal::bad_gateway)?;
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         return Ok(relay(response));
     }
@@ -61,10 +59,7 @@ pub(super) fn relay(mut response: Response<Incoming>) -> Response<Body> {
     response.map(BodyExt::boxed)
 }
 
-pub(super) async fn collect<B>(body: B) -> Result<Bytes, Refusal>
-where
-    B: hyper::body::Body<Error = hyper::Error>,
-{
+pub(super) async fn read_request(body: Incoming) -> Result<Bytes, Refusal> {
     Limited::new(body, LARGEST_BODY).collect().await.map(|all| all.to_bytes()).map_err(|error| {
         if error.is::<LengthLimitError>() {
             Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, BODY_TOO_LARGE)
@@ -76,7 +71,7 @@ where
 
 /// A write that is held back, so that it can be changed, and so that we can ask the server things first.
 pub(super) struct BufferedWrite<'a> {
-    pub upstream: &'a Upstream,
+    pub upstream: &'a Transport,
     pub head: Parts,
     pub body: Bytes,
 }
@@ -112,7 +107,7 @@ impl BufferedWrite<'_> {
     pub async fn send(self) -> Result<Response<Body>, Refusal> {
         let mut request = Request::from_parts(self.head, full(self.body));
         request.headers_mut().remove(CONTENT_LENGTH);
-        self.upstream.send(request).await.map(relay)
+        self.upstream.send(request).await.map(relay).map_err(Refusal::bad_gateway)
     }
 
     /// The object as it is stored.
@@ -150,8 +145,10 @@ impl BufferedWrite<'_> {
         if let Some(of_type) = of_type {
             request = request.header(CONTENT_TYPE, of_type);
         }
-        let response = self.upstream.send(request.body(full(body)).map_err(Refusal::bad_request)?).await?;
-        let (status, body) = (response.status(), collect(response.into_body()).await?);
+        let request = request.body(full(body)).map_err(Refusal::bad_request)?;
+        let response = self.upstream.send(request).await.map_err(Refusal::bad_gateway)?;
+        let status = response.status();
+        let body = read_response(response.into_body()).await.map_err(Refusal::bad_gateway)?;
         Ok(Answer { status, json: serde_json::from_slice(&body).unwrap_or_default() })
     }
 }

@@ -15,16 +15,16 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 
-use super::body::Body;
 use super::form::Form;
 use super::forward::{self, BufferedWrite};
-use super::kubeconfig::Routes;
+use super::routes::Routes;
 use super::secret;
 use super::settings::Settings;
 use super::status::{Refusal, warn};
 use super::target::ResourcePath;
-use super::upstream::Upstreams;
 use super::validate::{Mode, validate};
+use crate::client::Pool;
+use crate::client::body::Body;
 use crate::document::Document;
 use crate::serve::listener::{IDLE, ListenerState};
 
@@ -33,7 +33,7 @@ const HANDSHAKE: Duration = Duration::from_secs(10);
 pub(super) struct Handler {
     pub tls: TlsAcceptor,
     pub routes: Routes,
-    pub upstreams: Upstreams,
+    pub upstreams: Pool,
     pub settings: Settings,
 }
 
@@ -78,7 +78,7 @@ impl Handler {
         let user = user.ok_or_else(|| stranger(StatusCode::UNAUTHORIZED))?;
         let uri = request.uri().clone();
         let (cluster, path) = self.routes.cluster(uri.path(), host).ok_or_else(|| stranger(StatusCode::NOT_FOUND))?;
-        let upstream = self.upstreams.get(cluster, user).await?;
+        let upstream = self.upstreams.get(cluster, user).await.map_err(Refusal::bad_gateway)?;
 
         // With `--raw`, the user types the path of the server's URL too.
         let path = path.strip_prefix(upstream.base()).filter(|rest| rest.starts_with('/')).unwrap_or(path);
@@ -97,7 +97,7 @@ impl Handler {
             _ => return forward::stream(&upstream, request).await,
         };
         let (head, body) = request.into_parts();
-        let write = BufferedWrite { upstream: &upstream, head, body: forward::collect(body).await? };
+        let write = BufferedWrite { upstream: &upstream, head, body: forward::read_request(body).await? };
         self.write(write, form, &target, warnings).await
     }
 

@@ -5,13 +5,13 @@ use http::{HeaderValue, Method, Response, StatusCode};
 use serde_json::Value as Json;
 
 use super::blocking::blocking;
-use super::body::{Body, full};
 use super::form::Form;
-use super::forward::{BufferedWrite, JSON, collect};
+use super::forward::BufferedWrite;
 use super::redact::Redactor;
 use super::rewrite::Write;
 use super::status::Refusal;
 use super::{last_applied, protobuf};
+use crate::client::body::{Body, JSON, full, read_response};
 use crate::document::{decode_base64, quoted};
 use crate::secrets::Injectors;
 
@@ -72,7 +72,7 @@ impl Injected {
             last_applied::clear(&mut write).await?;
         }
         let (mut head, body) = write.send().await?.into_parts();
-        let mut body = collect(body).await?;
+        let mut body = read_response(body).await.map_err(Refusal::bad_gateway)?;
         head.headers.remove(CONTENT_LENGTH);
 
         // A policy or a webhook may quote a value in a warning too.

@@ -6,7 +6,7 @@ use http::header::{CONTENT_TYPE, WARNING};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde_json::json;
 
-use super::body::{Body, full};
+use crate::client::body::{Body, JSON, full};
 use crate::serve::text::one_line;
 
 /// Why a request is not forwarded. The message never holds a Secret's value.
@@ -26,7 +26,7 @@ impl Refusal {
         Refusal::new(StatusCode::BAD_REQUEST, message)
     }
 
-    pub fn unreachable(message: impl Display) -> Refusal {
+    pub fn bad_gateway(message: impl Display) -> Refusal {
         Refusal::new(StatusCode::BAD_GATEWAY, message)
     }
 
@@ -42,7 +42,7 @@ impl Refusal {
         });
         let mut response = Response::new(full(status.to_string()));
         *response.status_mut() = self.code;
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        response.headers_mut().insert(CONTENT_TYPE, JSON);
         response
     }
 }

@@ -1,13 +1,12 @@
 //! The AdmissionReview envelope: from a request's bytes, through a validator, to a response's bytes.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use http::StatusCode;
-use k8s_openapi::api::authentication::v1::UserInfo;
-use kube_core::admission::{self, AdmissionResponse, META_API_VERSION_V1, META_KIND};
-use kube_core::{GroupVersionKind, Status};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::registry::key;
@@ -20,9 +19,10 @@ use crate::yaml;
 
 /// A value costs some 50 bytes once read, and two in a body. No object that etcd can store comes near this many.
 const MOST_VALUES: usize = 1 << 20;
+const API_VERSION: &str = "admission.k8s.io/v1";
+const KIND: &str = "AdmissionReview";
 
-/// kube-core's `AdmissionReview` would build a tree of owned values for each object. This leaves them as text, for
-/// the much cheaper [`Document`].
+/// The objects stay text here, since a [`Document`] is much cheaper than a tree of owned values.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Envelope<'a> {
@@ -37,7 +37,8 @@ struct Envelope<'a> {
 struct AdmissionRequest<'a> {
     uid: String,
     kind: GroupVersionKind,
-    operation: admission::Operation,
+    #[serde(with = "OperationName")]
+    operation: Operation,
     sub_resource: Option<String>,
     namespace: Option<String>,
     name: Option<String>,
@@ -46,6 +47,30 @@ struct AdmissionRequest<'a> {
     object: Option<&'a RawValue>,
     #[serde(borrow)]
     old_object: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct GroupVersionKind {
+    group: String,
+    version: String,
+    kind: String,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Operation", rename_all = "UPPERCASE")]
+enum OperationName {
+    Create,
+    Update,
+    Delete,
+    Connect,
+}
+
+#[derive(Deserialize)]
+struct UserInfo {
+    username: Option<String>,
+    uid: Option<String>,
+    groups: Option<Vec<String>>,
+    extra: Option<BTreeMap<String, Vec<String>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,12 +111,7 @@ pub(super) struct Reviewed {
 pub(super) fn review(body: &[u8], validator: &impl Validator) -> Result<Reviewed, Rejection> {
     let asked = open(body)?;
     let (object, old_object) = (document(asked.object)?, document(asked.old_object)?);
-    let operation = match asked.operation {
-        admission::Operation::Create => Operation::Create,
-        admission::Operation::Update => Operation::Update,
-        admission::Operation::Delete => Operation::Delete,
-        admission::Operation::Connect => Operation::Connect,
-    };
+    let operation = asked.operation;
     if object.is_none() && matches!(operation, Operation::Create | Operation::Update) {
         return Err(malformed("request.object is missing"));
     }
@@ -143,8 +163,8 @@ fn open(body: &[u8]) -> Result<AdmissionRequest<'_>, Rejection> {
         }
         malformed(&format!("a value does not fit its field at line {} column {}", error.line(), error.column()))
     })?;
-    if envelope.api_version != META_API_VERSION_V1 || envelope.kind != META_KIND {
-        return Err(malformed(&format!("apiVersion must be {META_API_VERSION_V1}, and kind {META_KIND}")));
+    if envelope.api_version != API_VERSION || envelope.kind != KIND {
+        return Err(malformed(&format!("apiVersion must be {API_VERSION}, and kind {KIND}")));
     }
     if envelope.request.uid.is_empty() {
         return Err(malformed("request.uid is empty"));
@@ -188,22 +208,20 @@ fn user(info: UserInfo) -> User {
 }
 
 fn respond(uid: &str, decided: Result<Decision, String>) -> (Outcome, Vec<u8>) {
+    let failure = |code: u16, reason: &str, message: &str| json!({"status": "Failure", "code": code, "message": message, "reason": reason});
     let (outcome, status) = match decided.as_ref().map(Decision::reason) {
-        Ok(None) => (Outcome::Allowed, Status::default()),
+        Ok(None) => (Outcome::Allowed, json!({})),
         // Not 422: on that, `kubectl apply --force` deletes the object and tries to create it again.
-        Ok(Some(reason)) => (Outcome::Denied, Status::failure(reason, "Forbidden").with_code(403)),
-        Err(error) => {
-            (Outcome::Failed, Status::failure(&format!("validation error: {error}"), "InternalError").with_code(500))
-        }
+        Ok(Some(reason)) => (Outcome::Denied, failure(403, "Forbidden", reason)),
+        Err(error) => (Outcome::Failed, failure(500, "InternalError", &format!("validation error: {error}"))),
     };
     // The API server silently drops a warning that holds a line break or a tab.
     let warnings: Vec<_> = decided.iter().flat_map(Decision::warnings).map(|warning| one_line(warning)).collect();
 
-    // `invalid` is the only constructor that needs no request of kube-core's.
-    let mut response = AdmissionResponse::invalid("");
-    response.uid = uid.to_owned();
-    response.allowed = outcome == Outcome::Allowed;
-    response.result = status;
-    response.warnings = (!warnings.is_empty()).then_some(warnings);
-    (outcome, serde_json::to_vec(&response.into_review()).unwrap_or_default())
+    let mut response = json!({"uid": uid, "allowed": outcome == Outcome::Allowed, "status": status});
+    if !warnings.is_empty() {
+        response["warnings"] = warnings.into();
+    }
+    let review = json!({"kind": KIND, "apiVersion": API_VERSION, "response": response});
+    (outcome, serde_json::to_vec(&review).unwrap_or_default())
 }

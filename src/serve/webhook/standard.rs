@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use tower::BoxError;
 
 use super::registry::{Generation, Registry, key, unregistered};
 use super::reload::Watcher;
@@ -15,6 +14,7 @@ use crate::request::{Operation, Request};
 use crate::rules::common::api;
 use crate::rules::secret::{INJECT, is_sealed, marker};
 use crate::schema::builtin;
+use crate::secrets::Failure;
 use crate::serve::log::Log;
 use crate::serve::rulebook::{RuleSources, Rulebook, describe};
 
@@ -28,7 +28,7 @@ pub(crate) enum UnknownKinds {
 }
 
 /// Runs `webhook` with ksplint's rules in its registry, and keeps them in step with their files.
-pub(crate) fn run(mut webhook: Webhook, sources: RuleSources, unknown: UnknownKinds, log: Log) -> Result<(), BoxError> {
+pub(crate) fn run(mut webhook: Webhook, sources: RuleSources, unknown: UnknownKinds, log: Log) -> Result<(), Failure> {
     webhook.log = log.clone();
     webhook.never_blocks = true;
     let (registry, metrics) = (webhook.registry.clone(), webhook.metrics.clone());
@@ -48,7 +48,7 @@ pub(crate) fn run(mut webhook: Webhook, sources: RuleSources, unknown: UnknownKi
     Ok(webhook.run()?)
 }
 
-fn load(registry: &Registry, sources: &RuleSources, unknown: UnknownKinds) -> Result<(), BoxError> {
+fn load(registry: &Registry, sources: &RuleSources, unknown: UnknownKinds) -> Result<(), Failure> {
     let rulebook = Arc::new(sources.load()?);
     let mut generation = Generation::new();
     let built_in = builtin::kinds().iter().map(|kind| key(kind.group, kind.version, kind.kind));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use http::StatusCode;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::proxy::Connection;
+use super::connection::Connection;
 use crate::document::Document;
 use crate::secrets::Failure;
 use crate::secrets::diff::Store;

@@ -6,9 +6,14 @@ use http::Uri;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 
 /// `configured` is the cluster's `proxy-url`, which wins over the environment.
-pub(super) fn proxy_for(server: &Uri, configured: Option<String>) -> Result<Option<Intercept>, &'static str> {
-    if let Some(url) = configured {
-        return Matcher::builder().all(url).build().intercept(server).map(Some).ok_or("its proxy-url is not valid");
+pub(super) fn proxy_for(server: &Uri, configured: &str) -> Result<Option<Intercept>, &'static str> {
+    if !configured.is_empty() {
+        return Matcher::builder()
+            .all(configured.to_owned())
+            .build()
+            .intercept(server)
+            .map(Some)
+            .ok_or("its proxy-url is not valid");
     }
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_loopback = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
