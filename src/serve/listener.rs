@@ -2,20 +2,24 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::task::JoinSet;
 
 use super::log::Log;
+use crate::sync::lock;
 
-/// Further clients wait in the kernel's queue, where they cost us no memory. It is below the usual limit of 1,024
-/// open files, so that a certificate can still be read when every place is taken.
+/// Further clients wait in the kernel's queue, where they cost us no memory.
 const MOST_CONNECTIONS: usize = 900;
+/// Left unused by connections, so that a certificate and the state can still be read when every place is taken.
+const SPARE_DESCRIPTORS: usize = 64;
+/// For this long after a client had to wait, others probably do too.
+const STAYS_FULL: Duration = Duration::from_secs(1);
 const BACKLOG: u32 = 1024;
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 /// How long a connection may be idle. Go's clients close after 90 s. If we were first, a request could be on its way.
@@ -34,6 +38,7 @@ pub(super) struct Listener {
 pub(super) struct ListenerState {
     stop: watch::Receiver<bool>,
     places: Arc<Semaphore>,
+    last_full: Arc<Mutex<Option<Instant>>>,
 }
 
 impl ListenerState {
@@ -43,7 +48,20 @@ impl ListenerState {
 
     /// Whether new clients have to wait until a connection ends.
     pub fn is_full(&self) -> bool {
-        self.places.available_permits() == 0
+        self.places.available_permits() == 0 || lock(&self.last_full).is_some_and(|when| when.elapsed() < STAYS_FULL)
+    }
+
+    fn note_full(&self) {
+        *lock(&self.last_full) = Some(Instant::now());
+    }
+
+    async fn take_place(&self) -> Option<OwnedSemaphorePermit> {
+        let has_to_wait = self.places.available_permits() == 0;
+        let place = self.places.clone().acquire_owned().await.ok();
+        if has_to_wait {
+            self.note_full();
+        }
+        place
     }
 
     pub async fn stopping(&self) {
@@ -72,7 +90,11 @@ impl Listener {
             }
         };
         let (stop, stopped) = watch::channel(false);
-        let state = ListenerState { stop: stopped, places: Arc::new(Semaphore::new(MOST_CONNECTIONS)) };
+        let state = ListenerState {
+            stop: stopped,
+            places: Arc::new(Semaphore::new(most_connections())),
+            last_full: Arc::default(),
+        };
         let thread = std::thread::Builder::new().name("listener".into()).spawn(move || {
             runtime.block_on(async {
                 let mut open = accept(socket, &state, &log, serve).await;
@@ -83,6 +105,7 @@ impl Listener {
             });
             // A validator that never returns must not keep the process alive.
             runtime.shutdown_background();
+            log.flush();
         })?;
         Ok(Listener { address, stop, thread: Some(thread) })
     }
@@ -97,6 +120,16 @@ impl Drop for Listener {
         self.stop.send_replace(true);
         let _ = self.thread.take().map(JoinHandle::join);
     }
+}
+
+/// As many as the limit on open files has room for.
+#[allow(unsafe_code)]
+fn most_connections() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `getrlimit` only writes to the struct that it is given.
+    unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
+    let descriptors = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX);
+    (descriptors - SPARE_DESCRIPTORS.min(descriptors / 2)).clamp(1, MOST_CONNECTIONS)
 }
 
 fn bind(address: SocketAddr) -> io::Result<TcpListener> {
@@ -124,7 +157,7 @@ async fn accept<Served: Future<Output = ()> + Send + 'static>(
         });
     };
     loop {
-        let next = async { (state.places.clone().acquire_owned().await.ok(), socket.accept().await) };
+        let next = async { (state.take_place().await, socket.accept().await) };
         tokio::select! {
             biased;
             () = state.stopping() => break,
@@ -132,6 +165,7 @@ async fn accept<Served: Future<Output = ()> + Send + 'static>(
                 Ok((stream, _)) => spawn(stream, place),
                 Err(error) => {
                     // Most likely there are no file descriptors left. Trying again at once would only spin.
+                    state.note_full();
                     log.warn("cannot accept a connection", json!({ "error": error.to_string() }));
                     tokio::time::sleep(PAUSE_AFTER_ERROR).await;
                 }

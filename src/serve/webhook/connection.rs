@@ -24,12 +24,14 @@ use crate::sync::lock;
 
 /// A busy client sends its next request well within this, and is told in the response to use a new connection.
 const IDLE_WHEN_UNWANTED: Duration = Duration::from_secs(1);
+/// How long a client that has not sent a byte keeps a place that another is waiting for.
+const SILENT_WHEN_FULL: Duration = Duration::from_millis(200);
 const TICK: Duration = Duration::from_millis(250);
 const LARGEST_HEAD: usize = 32 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    /// No request has come yet.
+    /// In the handshake, or after it with no request yet.
     New,
     Idle,
     ReadingHead,
@@ -68,7 +70,8 @@ impl Clock {
             sleep(TICK).await;
             let (phase, since) = *self.state();
             let limit = match phase {
-                Phase::New | Phase::Idle if listener.is_stopping() || listener.is_full() => IDLE_WHEN_UNWANTED,
+                Phase::New | Phase::Idle if listener.is_stopping() => IDLE_WHEN_UNWANTED,
+                Phase::New | Phase::Idle | Phase::ReadingHead if listener.is_full() => IDLE_WHEN_UNWANTED,
                 Phase::Idle => IDLE,
                 Phase::New | Phase::ReadingHead => handler.read_timeout,
                 Phase::Handling => Duration::MAX,
@@ -82,16 +85,16 @@ impl Clock {
 }
 
 pub(super) async fn serve(stream: TcpStream, listener: ListenerState, handler: Arc<Handler>) {
-    let peer = stream.peer_addr().ok();
-    let mut stream = match timeout(handler.read_timeout, handler.tls.accept(stream)).await {
-        Ok(Ok(stream)) => stream,
-        // A probe that only connects is not worth a line, but a client that distrusts the certificate is.
-        Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
-            return handler.log.warn("TLS handshake failed", json!({ "peer": peer, "error": error.to_string() }));
-        }
-        _ => return,
-    };
     let clock = Clock(Mutex::new((Phase::New, Instant::now())));
+    let mut stream = tokio::select! {
+        biased;
+        stream = handshake(stream, &listener, &handler) => match stream {
+            Some(stream) => stream,
+            None => return,
+        },
+        () = clock.run_out(&handler, &listener) => return,
+    };
+    clock.advance(&[Phase::New], Phase::New);
     let service = service_fn(|request| async {
         let mut response = handler.respond(request, clock.handle()).await;
         if listener.is_stopping() {
@@ -110,6 +113,24 @@ pub(super) async fn serve(stream: TcpStream, listener: ListenerState, handler: A
         }
     }
     let _ = timeout(handler.read_timeout, close(stream)).await;
+}
+
+async fn handshake(stream: TcpStream, listener: &ListenerState, handler: &Handler) -> Option<TlsStream<TcpStream>> {
+    // A real client speaks first, and at once.
+    while timeout(SILENT_WHEN_FULL, stream.readable()).await.is_err() {
+        if listener.is_full() {
+            return None;
+        }
+    }
+    let peer = stream.peer_addr().ok();
+    let accepted = handler.tls.accept(stream).await;
+    // A probe that only connects is not worth a line, but a client that distrusts the certificate is.
+    if let Err(error) = &accepted
+        && error.kind() == io::ErrorKind::InvalidData
+    {
+        handler.log.warn("TLS handshake failed", json!({ "peer": peer, "error": error.to_string() }));
+    }
+    accepted.ok()
 }
 
 /// Closing with unread input resets the connection, and a client that is still sending would lose its 413.

@@ -124,6 +124,7 @@ impl Webhook {
         log.info("stopping", ());
         server.shutdown();
         log.info("stopped", ());
+        log.flush();
         Ok(())
     }
 }
