@@ -9,6 +9,7 @@ use std::process::{Child, Command, ExitCode};
 use signal_hook::consts::{SIGCHLD, SIGINT};
 use signal_hook::iterator::Signals;
 
+use super::caller::COMMAND_HEADERS;
 use crate::secrets::Failure;
 
 /// A shell adds this to the number of the signal that has ended a command.
@@ -28,7 +29,7 @@ pub(crate) fn check(command: &[OsString]) -> Result<(), &'static str> {
 pub(crate) fn run(command: &[OsString], kubeconfig: &Path, mut signals: Signals) -> Result<ExitCode, Failure> {
     let [program, arguments @ ..] = command else { return Ok(ExitCode::SUCCESS) };
     signals.add_signal(SIGCHLD)?;
-    let child = Command::new(program).args(arguments).env("KUBECONFIG", kubeconfig).spawn();
+    let child = Command::new(program).args(arguments).env("KUBECONFIG", kubeconfig).env_remove(COMMAND_HEADERS).spawn();
     let mut child = child.map_err(|error| format!("cannot run {}: {error}", program.display()))?;
     let has_terminal = std::io::stdin().is_terminal() || std::io::stderr().is_terminal();
     loop {

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::protobuf;
 use super::status::Refusal;
-use crate::rules::secret::LAST_APPLIED;
+use crate::sealed::marker::LAST_APPLIED;
 use crate::yaml;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

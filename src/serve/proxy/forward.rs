@@ -11,6 +11,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use serde_json::Value as Json;
+use tokio::sync::OnceCell;
 
 use super::status::Refusal;
 use crate::client::Transport;
@@ -59,7 +60,7 @@ pub(super) fn relay(mut response: Response<Incoming>) -> Response<Body> {
     response.map(BodyExt::boxed)
 }
 
-pub(super) async fn read_request(body: Incoming) -> Result<Bytes, Refusal> {
+async fn read_request(body: Incoming) -> Result<Bytes, Refusal> {
     Limited::new(body, LARGEST_BODY).collect().await.map(|all| all.to_bytes()).map_err(|error| {
         if error.is::<LengthLimitError>() {
             Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, BODY_TOO_LARGE)
@@ -74,9 +75,11 @@ pub(super) struct BufferedWrite<'a> {
     pub upstream: &'a Transport,
     pub head: Parts,
     pub body: Bytes,
+    live: OnceCell<Answer>,
 }
 
 /// The server's answer to a request of our own.
+#[derive(Clone)]
 pub(super) struct Answer {
     pub status: StatusCode,
     pub json: Json,
@@ -86,9 +89,19 @@ impl Answer {
     pub fn object(self) -> Option<Json> {
         (self.status.is_success() && self.json.is_object()).then_some(self.json)
     }
+
+    /// Why the server has refused.
+    pub fn message(&self) -> String {
+        self.json["message"].as_str().map_or_else(|| format!("the server answers {}", self.status), str::to_owned)
+    }
 }
 
-impl BufferedWrite<'_> {
+impl<'a> BufferedWrite<'a> {
+    pub async fn read(upstream: &'a Transport, request: Request<Incoming>) -> Result<BufferedWrite<'a>, Refusal> {
+        let (head, body) = request.into_parts();
+        Ok(BufferedWrite { upstream, head, body: read_request(body).await?, live: OnceCell::new() })
+    }
+
     pub fn parameter(&self, name: &str) -> Option<String> {
         self.parameters().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
@@ -110,9 +123,10 @@ impl BufferedWrite<'_> {
         self.upstream.send(request).await.map(relay).map_err(Refusal::bad_gateway)
     }
 
-    /// The object as it is stored.
+    /// The object as it is stored. The server is asked once.
     pub async fn get(&self) -> Result<Answer, Refusal> {
-        self.ask(Method::GET, self.head.uri.path(), None, Bytes::new()).await
+        let ask = || self.ask(Method::GET, self.head.uri.path(), None, Bytes::new());
+        self.live.get_or_try_init(ask).await.cloned()
     }
 
     /// The object as the write would store it.
@@ -126,6 +140,10 @@ impl BufferedWrite<'_> {
         let uri = format!("{}?fieldManager={manager}", self.head.uri.path());
         let content_type = HeaderValue::from_static("application/merge-patch+json");
         self.ask(Method::PATCH, &uri, Some(content_type), patch.to_string().into()).await
+    }
+
+    pub async fn ask_json(&self, method: Method, uri: &str, body: Bytes) -> Result<Answer, Refusal> {
+        self.ask(method, uri, Some(JSON), body).await
     }
 
     /// Asks as whoever the client is impersonating, so that we never do more than it could.

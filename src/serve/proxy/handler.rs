@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::{AUTHORIZATION, CONTENT_TYPE};
+use http::header::AUTHORIZATION;
 use http::{Method, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -15,17 +15,16 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 
-use super::form::Form;
+use super::caller::{COMMAND_HEADERS, Caller};
 use super::forward::{self, BufferedWrite};
+use super::replace::{DeferredDeletes, DeleteKey};
+use super::resource::ResourcePath;
 use super::routes::Routes;
-use super::secret;
 use super::settings::Settings;
 use super::status::{Refusal, warn};
-use super::target::ResourcePath;
-use super::validate::{Mode, validate};
-use crate::client::Pool;
+use super::{guard, write};
 use crate::client::body::Body;
-use crate::document::Document;
+use crate::client::{Pool, Transport};
 use crate::serve::listener::{IDLE, ListenerState};
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
@@ -34,6 +33,7 @@ pub(super) struct Handler {
     pub tls: TlsAcceptor,
     pub routes: Routes,
     pub upstreams: Pool,
+    pub deletes: DeferredDeletes,
     pub settings: Settings,
 }
 
@@ -87,40 +87,52 @@ impl Handler {
         *request.uri_mut() = path_and_query.parse().map_err(Refusal::bad_request)?;
         forward::prepare(request.headers_mut());
 
-        let is_write = matches!(*request.method(), Method::POST | Method::PUT | Method::PATCH);
-        let content_type = request.headers().get(CONTENT_TYPE).map(|value| String::from_utf8_lossy(value.as_bytes()));
-        let form = Form::of(request.method(), &content_type.unwrap_or_default());
-        let validates = self.settings.mode != Mode::Off && !matches!(form, Some(Form::Protobuf | Form::JsonPatch));
-        let (target, form) = match (ResourcePath::of(path).filter(|_| is_write), form) {
-            (Some(target), form) if target.is_secret() => (target, form.ok_or_else(Form::unsupported)?),
-            (Some(target), Some(form)) if validates && !target.is_review() => (target, form),
-            _ => return forward::stream(&upstream, request).await,
-        };
-        let (head, body) = request.into_parts();
-        let write = BufferedWrite { upstream: &upstream, head, body: forward::read_request(body).await? };
-        self.write(write, form, &target, warnings).await
+        match ResourcePath::of(path).filter(|resource| !resource.is_review()) {
+            Some(resource) => self.route_resource(&upstream, request, resource, warnings).await,
+            None => forward::stream(&upstream, request).await,
+        }
     }
 
-    async fn write(
+    async fn route_resource(
         &self,
-        mut write: BufferedWrite<'_>,
-        form: Form,
-        target: &ResourcePath,
+        upstream: &Transport,
+        request: Request<Incoming>,
+        resource: ResourcePath,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>, Refusal> {
-        let Settings { injectors, rulebook, mode, .. } = &self.settings;
-        let mut injected = None;
-        if target.is_secret() {
-            injected = Some(secret::inject(&mut write, form, injectors, warnings).await?);
+        let (method, caller, is_secret) =
+            (request.method().clone(), Caller::of(request.headers()), resource.is_secret());
+        if matches!(method, Method::POST | Method::PUT | Method::PATCH) {
+            let write = BufferedWrite::read(upstream, request).await?;
+            let replaces = match caller {
+                Caller::Replace { session } if method == Method::POST => {
+                    self.deletes.take(session, &resource, &write)?
+                }
+                _ => None,
+            };
+            return write::forward(write, &resource, replaces, &self.settings, warnings).await;
         }
-        // The server has the better words for a body that cannot be read.
-        let content = (*mode != Mode::Off).then(|| form.read(&write.body).ok()).flatten();
-        if let Some(manifest) = content.and_then(|content| form.manifest(&content)) {
-            validate(rulebook, *mode, Document::from_json(&manifest), target, &write, warnings).await?;
+        let is_watch = request.uri().query().is_some_and(|query| query.contains("watch="));
+        if resource.name.is_none() || resource.is_subresource || is_watch {
+            return forward::stream(upstream, request).await;
         }
-        match injected {
-            Some(injected) => injected.send(write).await,
-            None => write.send().await,
+        match (method, caller) {
+            (Method::DELETE, Caller::Replace { session }) => {
+                let delete = BufferedWrite::read(upstream, request).await?;
+                self.deletes.defer(DeleteKey { session, object: resource }, delete).await
+            }
+            (Method::DELETE, Caller::UnnamedKubectl) if is_secret => Err(Refusal::bad_request(format!(
+                "cannot tell this delete from the first half of `replace --force`: unset {COMMAND_HEADERS}"
+            ))),
+            (Method::GET, Caller::Replace { session }) => {
+                if self.deletes.contains(&DeleteKey { session, object: resource }) {
+                    return Err(Refusal::new(StatusCode::NOT_FOUND, "the object is about to be replaced"));
+                }
+                forward::stream(upstream, request).await
+            }
+            (Method::GET, Caller::Apply) => guard::get_for_apply(upstream, request, is_secret).await,
+            (Method::GET, Caller::Helm) if is_secret => guard::get_for_apply(upstream, request, is_secret).await,
+            _ => forward::stream(upstream, request).await,
         }
     }
 }

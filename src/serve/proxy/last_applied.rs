@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::forward::BufferedWrite;
 use super::status::Refusal;
-use crate::rules::secret::LAST_APPLIED;
+use crate::sealed::marker::LAST_APPLIED;
 
 /// Whether the server would copy this server-side apply into the annotation, if there is one.
 pub(super) fn is_at_risk(apply: &BufferedWrite<'_>) -> bool {

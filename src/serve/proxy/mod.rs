@@ -1,21 +1,29 @@
 //! A proxy between kubectl and the cluster, which decrypts Secrets and validates manifests on their way.
 
 mod blocking;
+mod caller;
 pub(crate) mod child;
+mod ciphertext;
 mod form;
 mod forward;
+mod guard;
 mod handler;
+mod helm;
 pub(crate) mod kubeconfig;
 mod last_applied;
 mod protobuf;
 mod redact;
+mod replace;
+mod resource;
 mod rewrite;
 mod routes;
 mod secret;
+mod secret_fields;
 mod settings;
 mod status;
-mod target;
+mod stored;
 mod validate;
+mod write;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -47,7 +55,7 @@ impl Proxy {
         let made = rcgen::generate_simple_self_signed(routes.host_names())?;
         let tls = Certificate::from_pem(made.cert.pem(), made.signing_key.serialize_pem())?;
         let (tls, upstreams) = (tls.acceptor(settings.log.clone())?, Pool::new(settings.kubeconfig.clone()));
-        let handler = Arc::new(Handler { tls, routes, upstreams, settings });
+        let handler = Arc::new(Handler { tls, routes, upstreams, deletes: Default::default(), settings });
 
         let shared = handler.clone();
         let serve = move |stream, state| shared.clone().serve(stream, state);

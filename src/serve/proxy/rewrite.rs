@@ -7,11 +7,16 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
 
+use super::ciphertext::{Stray, is_allowed_in};
 use super::form::Form;
 use super::protobuf;
+use super::secret_fields::{SecretFields, WrittenValue, is_directive};
 use super::status::Refusal;
+use super::stored::was_decrypted;
 use crate::document::{Document, decode_base64, encode_base64, quoted};
-use crate::rules::secret::{DONE, GPG, INJECT, SECTIONS, is_ciphertext, names_an_injector};
+use crate::sealed::Scheme;
+use crate::sealed::marker::{DONE, INJECT, names_an_injector};
+use crate::sealed::message::is_ciphertext;
 use crate::secrets::Injectors;
 use crate::secrets::gpg::PLAINTEXT_LIMIT;
 use crate::secrets::patch::{Owner, Part, Patch};
@@ -29,21 +34,6 @@ pub(crate) struct Rewritten {
     pub body: Option<Vec<u8>>,
     /// The values that the server now gets to see, for redacting its errors.
     pub values: Vec<Vec<u8>>,
-    /// Keys that the write leaves alone, although they hold ciphertext that was stored without the proxy.
-    pub left_encrypted: Vec<String>,
-}
-
-/// The strings in a body that set the `ksp/inject` annotation or one of the values, in the order of their effect.
-#[derive(Default)]
-struct SecretFields<'a> {
-    markers: Vec<&'a mut Json>,
-    values: Vec<WrittenValue<'a>>,
-}
-
-struct WrittenValue<'a> {
-    section: &'static str,
-    key: String,
-    stored: &'a mut Json,
 }
 
 impl Write {
@@ -59,7 +49,8 @@ impl Write {
         if self.form.is_patch() {
             is_sealed || moves || !fields.values.is_empty()
         } else {
-            !is_sealed && fields.values.iter().any(WrittenValue::is_ciphertext)
+            !is_sealed
+                && fields.values.iter().any(|value| Stray::in_value(value.section, &value.key, value.stored).is_some())
         }
     }
 
@@ -73,22 +64,28 @@ impl Write {
         let (form, stored) = (self.form, live.unwrap_or(&Json::Null));
         // `kubectl apply` leaves out an annotation that does not change, so only its manifest tells what is meant.
         let is_meant_open = form.manifest(&self.content).is_some_and(|manifest| !names_an_injector(marker(&manifest)));
-        let inherited = marker(self.result(stored).as_ref().unwrap_or(stored)).to_owned();
+        let result = self.result(stored);
+        let inherited = marker(result.as_ref().unwrap_or(stored)).to_owned();
+        let is_allowed = result.as_ref().is_some_and(is_allowed_in);
 
         let mut fields = SecretFields::of(form, &mut self.content);
         let mut values: Vec<_> = fields.values.iter().map(WrittenValue::bytes).collect();
         let in_force = fields.marker().unwrap_or(&inherited);
         let opens_all = names_an_injector(in_force);
-        let is_to_open = |value: &WrittenValue| opens_all || value.is_ciphertext() && !value.is_in(stored);
+        let is_kept = |value: &WrittenValue| is_allowed || value.is_in(stored) && was_decrypted(stored, &value.key);
+        let is_to_open = |value: &WrittenValue| opens_all || value.is_ciphertext() && !is_kept(value);
+        for value in fields.values.iter().filter(|value| !is_to_open(value) && !is_kept(value)) {
+            refuse_ciphertext(value.section, &value.key, value.stored)?;
+        }
         let to_open: Vec<&WrittenValue> = fields.values.iter().filter(|value| is_to_open(value)).collect();
         let injector = match to_open.first() {
             _ if opens_all => in_force,
             None => {
                 self.check_result(stored, &Opened::new())?;
-                return Ok(Rewritten { body: None, values, left_encrypted: Vec::new() });
+                return Ok(Rewritten { body: None, values });
             }
             // A patch by hand, or an edit, that puts an encrypted value into a Secret which ksp has filled before.
-            Some(_) if in_force == DONE && fields.markers.is_empty() && !is_meant_open => GPG,
+            Some(_) if in_force == DONE && fields.markers.is_empty() && !is_meant_open => Scheme::Gpg.marker(),
             Some(value) => return Err(unmarked(&value.key)),
         };
         if form == Form::JsonPatch {
@@ -109,7 +106,7 @@ impl Write {
         if form != Form::JsonPatch {
             self.move_string_data(live)?;
         }
-        let left_encrypted = self.check_result(stored, &opened)?;
+        self.check_result(stored, &opened)?;
         let body = match self.form {
             Form::Protobuf => protobuf::write(&self.original, &self.content),
             // JSON is YAML too, so the Content-Type can stay.
@@ -117,7 +114,7 @@ impl Write {
         };
         let body = body.ok_or_else(|| Refusal::bad_request("the decrypted Secret cannot be encoded"))?;
         values.extend(opened.into_values());
-        Ok(Rewritten { body: Some(body), values, left_encrypted })
+        Ok(Rewritten { body: Some(body), values })
     }
 
     /// The Secret after this write, as far as its annotations and values go. Nothing if a JSON patch does not apply.
@@ -159,100 +156,25 @@ impl Write {
         Ok(())
     }
 
-    /// Applies the corrected patch, and looks at what `ksp diff` would report of it. Returns the keys that still
-    /// hold ciphertext from before.
-    fn check_result(&self, stored: &Json, opened: &Opened) -> Result<Vec<String>, Refusal> {
+    /// Applies the corrected patch, and looks at what `ksp diff` would report of it.
+    fn check_result(&self, stored: &Json, opened: &Opened) -> Result<(), Refusal> {
         let result = match self.result(stored) {
+            Some(result) if is_allowed_in(&result) => return Ok(()),
             Some(result) => Document::from_json(&result),
             None if self.moves() => {
                 return Err(Refusal::bad_request("cannot tell what this patch would copy or move into the Secret"));
             }
             // The server will say why it does not apply.
-            None => return Ok(Vec::new()),
-        };
-        let is_accident = |value: &str| {
-            is_ciphertext(value.as_bytes())
-                // What was decrypted may itself be an OpenPGP message.
-                && !opened.values().any(|plaintext| encode_base64(plaintext) == value)
+            None => return Ok(()),
         };
         let changes = Patch::between(Some(&Document::from_json(stored)), &result, Owner::Everything).changes;
         for change in changes.iter().filter(|change| change.part == Part::Data) {
-            if change.new.as_ref().and_then(Json::as_str).is_some_and(is_accident) {
-                return Err(unmarked(&change.key));
+            // What was decrypted may itself be an OpenPGP message.
+            let is_opened = |value: &Json| opened.values().any(|plaintext| *value == encode_base64(plaintext));
+            if let Some(value) = change.new.as_ref().filter(|value| !is_opened(value)) {
+                refuse_ciphertext("data", &change.key, value)?;
             }
         }
-        let left = result.root().get("data").entries().filter(|(_, value)| is_accident(value.str()));
-        Ok(left.map(|(key, _)| key.to_owned()).collect())
-    }
-}
-
-impl<'a> SecretFields<'a> {
-    fn of(form: Form, content: &'a mut Json) -> SecretFields<'a> {
-        let mut fields = SecretFields::default();
-        if form != Form::JsonPatch {
-            fields.find(&[], content);
-            return fields;
-        }
-        let steps = content.as_array_mut().into_iter().flatten();
-        for step in steps.filter(|step| step["op"] == "add" || step["op"] == "replace") {
-            let path = step["path"].as_str().unwrap_or_default().split('/').skip(1);
-            let path: Vec<_> = path.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
-            if let Some(value) = step.get_mut("value") {
-                fields.find(&path.iter().map(String::as_str).collect::<Vec<_>>(), value);
-            }
-        }
-        fields
-    }
-
-    /// Looks in `json`, which goes to `path` in the Secret.
-    fn find(&mut self, path: &[&str], json: &'a mut Json) {
-        let section = SECTIONS.into_iter().find(|section| path.first() == Some(section));
-        match (path, section, json) {
-            // A null removes its key.
-            (_, _, Json::Null) => {}
-            (["metadata", "annotations", INJECT], _, marker) if marker.is_string() => self.markers.push(marker),
-            ([_, key], Some(section), stored) if !is_directive(key) => {
-                self.values.push(WrittenValue { section, key: key.to_string(), stored });
-            }
-            ([] | ["metadata"] | ["metadata", "annotations"], _, Json::Object(map))
-            | ([_], Some(_), Json::Object(map)) => {
-                map.iter_mut().for_each(|(key, json)| self.find(&[path, &[key.as_str()]].concat(), json));
-            }
-            _ => {}
-        }
-    }
-
-    fn marker(&self) -> Option<&str> {
-        self.markers.last()?.as_str()
-    }
-}
-
-impl WrittenValue<'_> {
-    fn text(&self) -> &str {
-        self.stored.as_str().unwrap_or_default()
-    }
-
-    fn is_ciphertext(&self) -> bool {
-        is_ciphertext(self.text().as_bytes())
-    }
-
-    fn is_in(&self, secret: &Json) -> bool {
-        secret[self.section][&self.key] == *self.stored
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        let decoded = decode_base64(self.text()).filter(|_| self.section == "data");
-        decoded.unwrap_or_else(|| self.text().into())
-    }
-
-    /// Only the steps of a JSON patch go on writing to `stringData`. Any other value ends up in `data`.
-    fn replace(&mut self, plaintext: &[u8], form: Form) -> Result<(), Refusal> {
-        if self.section == "data" || form != Form::JsonPatch {
-            *self.stored = encode_base64(plaintext).into();
-            return Ok(());
-        }
-        let why = || format!("the value of {} is binary, so the patch has to put it under /data", quoted(&self.key));
-        *self.stored = str::from_utf8(plaintext).map_err(|_| Refusal::bad_request(why()))?.into();
         Ok(())
     }
 }
@@ -307,15 +229,19 @@ fn marker(secret: &Json) -> &str {
     secret["metadata"]["annotations"][INJECT].as_str().unwrap_or_default()
 }
 
-/// Such as a strategic patch's `$patch`. No key of a Secret can start like this.
-fn is_directive(key: &str) -> bool {
-    key.starts_with('$')
+fn refuse_ciphertext(section: &str, key: &str, value: &Json) -> Result<(), Refusal> {
+    match Stray::in_value(section, key, value) {
+        None => Ok(()),
+        Some(_) if value.as_str().is_some_and(|text| is_ciphertext(text.as_bytes())) => Err(unmarked(key)),
+        Some(stray) => Err(stray.refusal()),
+    }
 }
 
 fn unmarked(key: &str) -> Refusal {
     Refusal::bad_request(format!(
-        "the value of {} is encrypted, and would be stored that way: give the Secret the annotation `{INJECT}: {GPG}`",
-        quoted(key)
+        "the value of {} is encrypted, and would be stored that way: give the Secret the annotation `{INJECT}: {}`",
+        quoted(key),
+        Scheme::Gpg.marker()
     ))
 }
 

@@ -12,7 +12,7 @@ use super::rewrite::Write;
 use super::status::Refusal;
 use super::{last_applied, protobuf};
 use crate::client::body::{Body, JSON, full, read_response};
-use crate::document::{decode_base64, quoted};
+use crate::document::decode_base64;
 use crate::secrets::Injectors;
 
 /// What has been done to a write, and so has to be kept in mind when it is sent.
@@ -27,7 +27,6 @@ pub(super) async fn inject(
     write: &mut BufferedWrite<'_>,
     form: Form,
     injectors: &Injectors,
-    warnings: &mut Vec<String>,
 ) -> Result<Injected, Refusal> {
     let mut read = Write::read(form, &write.body)?;
     let mut live = None;
@@ -36,8 +35,7 @@ pub(super) async fn inject(
         // Without permission to get it, a write that says all that is needed can still go through.
         let can_go_on = answer.status == StatusCode::FORBIDDEN || !form.is_patch() || answer.status.is_success();
         if !can_go_on {
-            let why = answer.json["message"].as_str().unwrap_or("the server did not give the Secret");
-            return Err(Refusal::new(answer.status, why));
+            return Err(Refusal::new(answer.status, answer.message()));
         }
         live = answer.object();
     }
@@ -45,9 +43,6 @@ pub(super) async fn inject(
     let (rewritten, live) = blocking(move || (read.rewrite(live.as_ref(), &injectors), live)).await?;
     let mut rewritten = rewritten?;
 
-    warnings.extend(rewritten.left_encrypted.iter().map(|key| {
-        format!("the stored value of {} is ciphertext; `kubectl apply --server-side` repairs that", quoted(key))
-    }));
     let stored = live.iter().filter_map(|live| live["data"].as_object()).flatten();
     rewritten.values.extend(stored.filter_map(|(_, value)| decode_base64(Json::as_str(value)?)));
     // An error has to be read to be redacted.
@@ -66,6 +61,10 @@ pub(super) async fn inject(
 }
 
 impl Injected {
+    pub fn redact(&self, text: &str) -> String {
+        Redactor::new(&self.values).text(text)
+    }
+
     pub async fn send(self, mut write: BufferedWrite<'_>) -> Result<Response<Body>, Refusal> {
         let is_dry_run = write.parameter("dryRun").is_some();
         if self.is_at_risk && !is_dry_run {

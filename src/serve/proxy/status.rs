@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use http::header::{CONTENT_TYPE, WARNING};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::client::body::{Body, JSON, full};
 use crate::serve::text::one_line;
@@ -40,11 +40,15 @@ impl Refusal {
             "apiVersion": "v1", "kind": "Status", "metadata": {}, "status": "Failure",
             "message": format!("ksp: {}", self.message), "reason": reason, "code": self.code.as_u16(),
         });
-        let mut response = Response::new(full(status.to_string()));
-        *response.status_mut() = self.code;
-        response.headers_mut().insert(CONTENT_TYPE, JSON);
-        response
+        json_response(self.code, &status)
     }
+}
+
+pub(super) fn json_response(code: StatusCode, json: &Json) -> Response<Body> {
+    let mut response = Response::new(full(json.to_string()));
+    *response.status_mut() = code;
+    response.headers_mut().insert(CONTENT_TYPE, JSON);
+    response
 }
 
 /// Has kubectl and helm print `Warning: ksp: ...`.

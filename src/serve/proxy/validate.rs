@@ -6,8 +6,8 @@ use http::StatusCode;
 
 use super::blocking::blocking;
 use super::forward::BufferedWrite;
+use super::resource::ResourcePath;
 use super::status::Refusal;
-use super::target::ResourcePath;
 use crate::document::Document;
 use crate::finding::{Finding, Severity};
 use crate::request::Request;
@@ -28,7 +28,7 @@ pub(super) async fn validate(
     rulebook: &Arc<Rulebook>,
     mode: Mode,
     manifest: Document,
-    target: &ResourcePath,
+    resource: &ResourcePath,
     write: &BufferedWrite<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Refusal> {
@@ -36,15 +36,15 @@ pub(super) async fn validate(
         return Ok(());
     }
     let subject = format!("{} {}", manifest.kind(), manifest.name()).trim_end().to_owned();
-    let mut findings = judge(rulebook, manifest, target, false).await?;
+    let mut findings = judge(rulebook, manifest, resource, false).await?;
     let is_error = |finding: &Finding| finding.severity() == Severity::Error;
 
     // That judged a create. But an apply may be a part of an object, and an update may keep what a create must not
     // have. So of a write to an object that exists, only what is also wrong with the result counts.
-    if target.name.is_some() && findings.iter().any(is_error) {
+    if resource.name.is_some() && findings.iter().any(is_error) {
         let answer = write.dry_run().await?;
         if answer.status == StatusCode::OK {
-            let of_result = judge(rulebook, Document::from_json(&answer.json), target, true).await?;
+            let of_result = judge(rulebook, Document::from_json(&answer.json), resource, true).await?;
             findings.retain(|finding| !is_error(finding) || of_result.iter().any(|also| also.rule() == finding.rule()));
         }
     }
@@ -60,10 +60,10 @@ pub(super) async fn validate(
 async fn judge(
     rulebook: &Arc<Rulebook>,
     object: Document,
-    target: &ResourcePath,
+    resource: &ResourcePath,
     is_stored: bool,
 ) -> Result<Vec<Finding>, Refusal> {
-    let (rulebook, namespace) = (rulebook.clone(), target.namespace.clone());
+    let (rulebook, namespace) = (rulebook.clone(), resource.namespace.clone());
     blocking(move || {
         let mut request = if is_stored { Request::update(&object, &object) } else { Request::create(&object) };
         request.namespace = namespace.as_deref();

@@ -1,7 +1,8 @@
 //! What must hold of any rewritten body, for the tests and the fuzzer.
 
 use super::*;
-use crate::rules::secret::{ENCRYPTED_EXAMPLE, values};
+use crate::rules::secret::ENCRYPTED_EXAMPLE;
+use crate::sealed::marker::{SECTIONS, values};
 use crate::secrets::{InjectError, Injector};
 
 /// "Decrypts" a value to its key's first letter. That of the key `binary` is no text, and that of `nested` a message.
@@ -31,13 +32,14 @@ pub(super) fn cipher() -> &'static str {
 pub(super) fn rewrite(form: Form, body: &[u8], live: Option<&Json>) -> Result<Rewritten, Refusal> {
     let mut write = Write::read(form, body)?;
     let (live, before) = (live.filter(|_| write.needs_live()), write.content.clone());
-    let rewritten = write.rewrite(live, &Injectors::default().with(GPG, ByName))?;
+    let rewritten = write.rewrite(live, &Injectors::default().with(Scheme::Gpg.marker(), ByName))?;
 
     let mut after = form.read(rewritten.body.as_deref().unwrap_or(body)).expect("what is forwarded can be read");
+    let is_allowed = after.to_string().contains("allow-ciphertext") || live.is_some_and(is_allowed_in);
     let fields = SecretFields::of(form, &mut after);
     assert!(!fields.marker().is_some_and(names_an_injector), "it is still marked");
     for value in fields.values.iter().filter(|value| value.is_ciphertext() && value.key != "nested") {
-        assert!(live.is_some_and(|live| value.is_in(live)), "it brings ciphertext");
+        assert!(live.is_some_and(|live| value.is_in(live)) || is_allowed, "it brings ciphertext");
     }
     assert_eq!(the_rest(form, before), the_rest(form, after), "more than the values has changed");
     Ok(rewritten)

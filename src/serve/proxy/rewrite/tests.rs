@@ -1,6 +1,8 @@
 use super::property::{cipher, fuzz, rewrite};
 use super::*;
-use crate::rules::secret::{LAST_APPLIED, values};
+use crate::sealed::marker::{LAST_APPLIED, values};
+
+const GPG: &str = "gpg";
 
 fn plain(text: &str) -> String {
     encode_base64(text.as_bytes())
@@ -86,10 +88,13 @@ fn ciphertext_that_is_not_meant_to_be_decrypted_is_refused() {
 }
 
 #[test]
-fn ciphertext_from_before_is_pointed_out() {
-    let stored = json!({"data": {"left": cipher()}});
-    let patch = marked(GPG, json!({"data": {"a": cipher()}})).to_string();
-    assert_eq!(rewrite(Form::MergePatch, patch.as_bytes(), Some(&stored)).unwrap().left_encrypted, ["left"]);
+fn ciphertext_inside_a_value_is_refused() {
+    let url = format!("postgres://app:{}@db/app", cipher());
+    assert!(refused(Form::Json, json!({"stringData": {"url": url}}), None).contains("stringData.url holds ciphertext"));
+    let step = json!([{"op": "add", "path": "/data/url", "value": plain(&url)}]);
+    for stored in [None, Some(&live(DONE))] {
+        assert!(refused(Form::JsonPatch, step.clone(), stored).contains("data.url holds ciphertext"));
+    }
 }
 
 #[test]

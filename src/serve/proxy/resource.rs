@@ -2,13 +2,14 @@
 
 use percent_encoding::percent_decode_str;
 
-/// A collection of objects, or one of them. A subresource is neither.
-#[derive(Debug, PartialEq)]
+/// A collection of objects, or one of them. Of subresources, only those that store what they are sent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ResourcePath {
     pub group: String,
     pub namespace: Option<String>,
     pub resource: String,
     pub name: Option<String>,
+    pub is_subresource: bool,
 }
 
 impl ResourcePath {
@@ -35,10 +36,16 @@ impl ResourcePath {
         };
         let (resource, name) = match rest {
             [resource] => (resource, None),
-            [resource, name] => (resource, Some(name.to_string())),
+            [resource, name] | [resource, name, "status" | "ephemeralcontainers"] => (resource, Some(name.to_string())),
             _ => return None,
         };
-        Some(ResourcePath { group: group.to_owned(), namespace, resource: resource.to_string(), name })
+        Some(ResourcePath {
+            group: group.to_owned(),
+            namespace,
+            resource: resource.to_string(),
+            name,
+            is_subresource: rest.len() > 2,
+        })
     }
 
     pub fn is_secret(&self) -> bool {
