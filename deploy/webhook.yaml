@@ -45,4 +45,4 @@ webhooks:
   - *not-letting-go
   # So the webhook is never sent a Secret that has been decrypted, or that is none of its business.
   - name: marked-for-injection
-    expression: object.metadata.?annotations[?'ksp/inject'].orValue('') == 'gpg'
+    expression: "!(object.metadata.?annotations[?'ksp/inject'].orValue('') in ['', 'done'])"

@@ -14,15 +14,26 @@ use crate::secrets::Failure;
 
 /// A shell adds this to the number of the signal that has ended a command.
 const ENDED_BY_SIGNAL: i32 = 128;
+const HELM_SERVER: &str = "HELM_KUBEAPISERVER";
 
-/// The flag wins over KUBECONFIG, so the command would go round the proxy and store ciphertext.
-pub(crate) fn check(command: &[OsString]) -> Result<(), &'static str> {
+/// Refuses a command that would go round the proxy, and so store ciphertext.
+pub(crate) fn check(command: &[OsString]) -> Result<(), String> {
     // What follows a further `--` is not the command's own, as in `kubectl exec`.
-    let mut words = command.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--");
-    if words.any(|word| word == "--kubeconfig" || word.starts_with("--kubeconfig=")) {
-        return Err("with --kubeconfig the command would not go through the proxy: put that flag before the `--`");
+    let words: Vec<_> = command.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
+    let has_flag = |flag: &&str| words.iter().any(|word| word.split('=').next() == Some(flag));
+    let refusal =
+        |cause: &str, advice: &str| Err(format!("with {cause} the command would not go through the proxy: {advice}"));
+    if has_flag(&"--kubeconfig") {
+        return refusal("--kubeconfig", "put that flag before the `--`");
     }
-    Ok(())
+    let program = command.first().and_then(|program| Path::new(program).file_name()?.to_str());
+    let other_server = match program {
+        Some("kubectl") => ["--server", "-s"].into_iter().find(has_flag),
+        Some("helm") if std::env::var_os(HELM_SERVER).is_some_and(|url| !url.is_empty()) => Some(HELM_SERVER),
+        Some("helm") => Some("--kube-apiserver").filter(has_flag),
+        _ => None,
+    };
+    other_server.map_or(Ok(()), |cause| refusal(cause, "put the server into a kubeconfig"))
 }
 
 /// Runs the command to its end. A signal is its to handle, and the proxy stays up for as long as that takes.

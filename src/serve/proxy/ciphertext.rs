@@ -45,6 +45,7 @@ impl Stray {
                 fields.retain(|key, _| !SECTIONS.contains(&key.as_str()));
             }
             remove_directives(&mut object, form);
+            remove_manifest_copies(&mut object);
             Stray::in_json(&object)
         })
     }
@@ -94,6 +95,17 @@ fn added_by_steps(patch: &Json) -> Vec<Json> {
         keys.iter().rev().fold(step["value"].clone(), nest)
     };
     steps.map(object).collect()
+}
+
+/// Like kubectl, other tools keep the manifest in an annotation. That of a marked Secret is meant to stay encrypted.
+pub(super) fn remove_manifest_copies(object: &mut Json) {
+    let is_copy = |text: &str| {
+        let manifest: Json = serde_json::from_str(text).unwrap_or_default();
+        manifest["kind"] == "Secret" && Stray::in_json(&manifest).is_none()
+    };
+    if let Some(Json::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
+        annotations.retain(|_, value| !value.as_str().is_some_and(is_copy));
+    }
 }
 
 /// A strategic patch quotes the items of a list that it removes or orders.

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::header::AUTHORIZATION;
@@ -26,6 +26,7 @@ use super::{guard, write};
 use crate::client::body::Body;
 use crate::client::{Pool, Transport};
 use crate::serve::listener::{IDLE, ListenerState};
+use crate::sync::lock;
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
@@ -34,6 +35,7 @@ pub(super) struct Handler {
     pub routes: Routes,
     pub upstreams: Pool,
     pub deletes: DeferredDeletes,
+    pub last_failure: Mutex<String>,
     pub settings: Settings,
 }
 
@@ -57,6 +59,7 @@ impl Handler {
         let mut entry = json!({"method": request.method().as_str(), "path": request.uri().path()});
         let mut warnings = Vec::new();
         let mut response = self.route(request, host, &mut warnings).await.unwrap_or_else(|refusal| {
+            self.report_failure(&refusal);
             entry["refused"] = refusal.message.as_str().into();
             refusal.into_response()
         });
@@ -64,6 +67,15 @@ impl Handler {
         entry["status"] = response.status().as_u16().into();
         self.settings.log.info("request", entry);
         response
+    }
+
+    /// kubectl hides the reason when its first requests fail, and tries them several times.
+    fn report_failure(&self, refusal: &Refusal) {
+        let mut last = lock(&self.last_failure);
+        if refusal.code == StatusCode::BAD_GATEWAY && *last != refusal.message {
+            self.settings.log.warn("cannot forward a request", json!({"error": refusal.message}));
+            last.clone_from(&refusal.message);
+        }
     }
 
     async fn route(
@@ -130,7 +142,9 @@ impl Handler {
                 }
                 forward::stream(upstream, request).await
             }
-            (Method::GET, Caller::Apply) => guard::get_for_apply(upstream, request, is_secret).await,
+            (Method::GET, Caller::Apply | Caller::UnnamedKubectl) => {
+                guard::get_for_apply(upstream, request, is_secret).await
+            }
             (Method::GET, Caller::Helm) if is_secret => guard::get_for_apply(upstream, request, is_secret).await,
             _ => forward::stream(upstream, request).await,
         }

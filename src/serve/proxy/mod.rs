@@ -55,7 +55,14 @@ impl Proxy {
         let made = rcgen::generate_simple_self_signed(routes.host_names())?;
         let tls = Certificate::from_pem(made.cert.pem(), made.signing_key.serialize_pem())?;
         let (tls, upstreams) = (tls.acceptor(settings.log.clone())?, Pool::new(settings.kubeconfig.clone()));
-        let handler = Arc::new(Handler { tls, routes, upstreams, deletes: Default::default(), settings });
+        let handler = Arc::new(Handler {
+            tls,
+            routes,
+            upstreams,
+            deletes: Default::default(),
+            last_failure: Default::default(),
+            settings,
+        });
 
         let shared = handler.clone();
         let serve = move |stream, state| shared.clone().serve(stream, state);

@@ -15,7 +15,7 @@ use super::status::Refusal;
 use super::stored::was_decrypted;
 use crate::document::{Document, decode_base64, encode_base64, quoted};
 use crate::sealed::Scheme;
-use crate::sealed::marker::{DONE, INJECT, names_an_injector};
+use crate::sealed::marker::{DONE, INJECT, SECTIONS, names_an_injector};
 use crate::sealed::message::is_ciphertext;
 use crate::secrets::Injectors;
 use crate::secrets::gpg::PLAINTEXT_LIMIT;
@@ -105,6 +105,7 @@ impl Write {
         fields.markers.into_iter().for_each(|marker| *marker = DONE.into());
         if form != Form::JsonPatch {
             self.move_string_data(live)?;
+            self.remove_dropped_keys(stored);
         }
         self.check_result(stored, &opened)?;
         let body = match self.form {
@@ -154,6 +155,19 @@ impl Write {
             _ => return Err(Refusal::bad_request("`data` must be a map")),
         }
         Ok(())
+    }
+
+    /// When a key leaves `stringData`, `kubectl apply` removes it from there, and the server keeps it in `data`.
+    fn remove_dropped_keys(&mut self, stored: &Json) {
+        let applied = |secret| Form::MergePatch.manifest(secret).filter(|_| self.form == Form::MergePatch);
+        let Some((old, new)) = applied(stored).zip(applied(&self.content)) else { return };
+        let is_dropped = |key: &&String| SECTIONS.iter().all(|section| new[section][key].is_null());
+        for key in old["stringData"].as_object().into_iter().flat_map(Map::keys).filter(is_dropped) {
+            // A `data` that is null removes every key already.
+            if self.content.get("data").is_none_or(Json::is_object) {
+                self.content["data"][key] = Json::Null;
+            }
+        }
     }
 
     /// Applies the corrected patch, and looks at what `ksp diff` would report of it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::ciphertext::Stray;
+use super::ciphertext::{Stray, remove_manifest_copies};
 use crate::sealed::marker::{DONE, INJECT, LAST_APPLIED, names_an_injector};
 
 /// Whether a stored value came out of a decryption. If it looks encrypted, it is then a message that is kept on purpose.
@@ -31,6 +31,7 @@ pub(super) fn remaining(live: &Json, result: &Json, is_secret: bool) -> Option<S
     kept.retain(|key, value| result["data"][key] == *value);
     let mut secret = without_marker(result);
     secret.as_object_mut()?.insert("data".into(), kept.into());
+    remove_manifest_copies(&mut secret);
     Stray::in_json(&secret)
 }
 

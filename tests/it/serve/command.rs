@@ -78,7 +78,7 @@ fn the_log_has_no_raw_control_character() {
     let daemon = Daemon::start(&folder.path(""), &[]);
     let name = "a\x1b\x7f\u{9b}\n";
     create(&daemon, &with(&pod(), json!({"metadata": {"name": name}})));
-    let log = daemon.log();
+    let log = eventually("the review is logged", || Some(daemon.log()).filter(|log| log.contains("seconds")));
     let line = log.lines().last().unwrap();
     assert!(!line.contains(char::is_control), "{line:?}");
     assert_eq!(serde_json::from_str::<Value>(line).unwrap()["name"], name);
@@ -163,7 +163,7 @@ fn a_change_is_taken_up_and_a_broken_one_is_not() {
     assert_eq!(create(&daemon, &crate_())["allowed"], true);
     let response = create(&daemon, &unsafe_function());
     assert_eq!((&response["allowed"], &response["warnings"]), (&json!(true), &json!([message])));
-    assert!(daemon.log().contains("rulez"));
+    eventually("the fault is logged", || daemon.log().contains("rulez").then_some(()));
 
     change(".ksp.yaml", "", "ok");
     denial(create(&daemon, &crate_()));

@@ -9,6 +9,7 @@ mod limits;
 mod load;
 pub mod mock;
 pub mod proxy;
+mod starved;
 pub mod wire;
 
 use std::net::SocketAddr;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::rules::secret::ENCRYPTED_EXAMPLE;
-use crate::sealed::marker::{SECTIONS, values};
+use crate::sealed::marker::values;
 use crate::secrets::{InjectError, Injector};
 
 /// "Decrypts" a value to its key's first letter. That of the key `binary` is no text, and that of `nested` a message.

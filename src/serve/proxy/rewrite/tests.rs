@@ -150,7 +150,7 @@ fn any_body_is_refused_or_stores_no_ciphertext() {
         }
     }
     let (mut random, mut decrypted) = (fastrand::Rng::with_seed(6), 0);
-    for _ in 0..1500 {
+    for _ in 0..4000 {
         let (form, stored) = ([Form::Json, Form::MergePatch, Form::JsonPatch][random.usize(..3)], live(DONE));
         let mut body = arbitrary(&mut random, 3);
         if form == Form::JsonPatch {

@@ -189,6 +189,9 @@ fn one_command_is_run_and_its_status_returned() {
     assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("input\n1\n", ""));
     says(&run(proxy().arg("no-such-program"), "").exits(2).stderr, "cannot run no-such-program");
     says(&run(proxy().args(["true", "--kubeconfig=kubeconfig"]), "").exits(2).stderr, "would not go through the proxy");
+    for line in [["kubectl", "--server=127.0.0.1:1"], ["helm", "--kube-apiserver=127.0.0.1:1"]] {
+        says(&run(proxy().args(line), "").exits(2).stderr, "would not go through the proxy");
+    }
 
     let mut waiting =
         Process(proxy().args(["sh", "-c", "echo started; exec sleep 60"]).stdout(Stdio::piped()).spawn().unwrap());

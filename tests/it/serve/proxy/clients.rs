@@ -26,6 +26,16 @@ pub fn client_side_apply(cluster: &Cluster) {
     assert!(diff.contains("*** (after)") && !diff.contains(&base64("uno")), "{diff}");
     session.kubectl("apply", &changed).success();
     assert_eq!(session.values("csa"), "a=uno c= theirs=kept");
+
+    // A key that leaves `stringData` is removed too.
+    let as_text = with(&changed, json!({"data": null, "stringData": changed["data"]}));
+    session.kubectl("apply", &session.sealed("text", &[])).success();
+    let as_text = with(&as_text, json!({"metadata": {"name": "text"}}));
+    session.kubectl("apply", &as_text).success();
+    session.kubectl("apply", &with(&as_text, json!({"stringData": {"c": null}}))).success();
+    assert_eq!(session.values("text"), "a=uno");
+    session.kubectl("apply", &session.sealed("text", &[("b", "two")])).success();
+    assert_eq!(session.values("text"), "b=two");
 }
 
 pub fn server_side_apply(cluster: &Cluster) {

@@ -56,19 +56,6 @@ pub fn errors_hold_no_plaintext(cluster: &Cluster) {
     }
 }
 
-pub fn ciphertext_that_went_round_the_proxy(cluster: &Cluster) {
-    let session = Session::on(cluster, "");
-    let secret = session.sealed("bypassed", &[("a", "one"), ("b", "two")]);
-    cluster.kubectl(&["apply", "-f", "-"], secret.to_string()).success();
-    says(&session.kubectl("apply", &secret).success().stdout, "unchanged");
-    session.run("kubectl annotate secret bypassed note=works").success();
-    let partly = session.kubectl("apply", &with(&secret, json!({"data": {"a": session.encrypt("uno")}}))).success();
-    says(&partly.stderr, "Warning: ksp: the stored value of `b` is ciphertext");
-    session.patch("bypassed", "merge", json!({"stringData": {"c": "plain"}})).exits(1);
-    session.kubectl("apply --server-side --force-conflicts", &secret).success();
-    assert_eq!(session.values("bypassed"), "a=one b=two");
-}
-
 /// The test's server does not have this policy, so every finding is the proxy's own.
 const POLICY: &str = r#"
 apiVersion: admissionregistration.k8s.io/v1

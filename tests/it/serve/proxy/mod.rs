@@ -1,9 +1,12 @@
 //! `ksp serve proxy`.
 
 mod access;
+mod ciphertext;
 mod clients;
 mod guards;
+mod kubeconfig;
 mod passing;
+mod replace;
 pub mod transport;
 
 use std::io::{BufRead, BufReader};
@@ -35,9 +38,13 @@ fn real_clients_and_a_real_server() {
             clients::helm,
             clients::typed_and_immutable_secrets,
             clients::every_spelling_that_the_server_accepts,
+            ciphertext::in_any_object_or_patch,
+            ciphertext::in_a_helm_release,
+            ciphertext::that_went_round_the_proxy,
+            replace::a_refused_replacement_deletes_nothing,
+            replace::a_good_replacement_is_a_new_object,
             guards::what_cannot_be_decrypted_is_refused,
             guards::errors_hold_no_plaintext,
-            guards::ciphertext_that_went_round_the_proxy,
             guards::validation,
             passing::watches_logs_and_exec,
             passing::port_forward,
