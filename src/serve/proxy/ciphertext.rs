@@ -32,6 +32,7 @@ impl Stray {
 
     /// In a body that cannot be read as JSON or YAML. Protobuf has its strings as they are.
     pub fn in_bytes(body: &[u8]) -> Option<Stray> {
+        // The annotation's key, and then its value as field 2 with a length of 4.
         let annotation = [ALLOW_CIPHERTEXT.as_bytes(), b"\x12\x04true"].concat();
         let (_, ciphertext) = ciphertexts(body).into_iter().next()?;
         memchr::memmem::find(body, &annotation).is_none().then(|| Stray { place: "the object".into(), ciphertext })
@@ -70,18 +71,13 @@ pub(super) fn is_allowed_in(object: &Json) -> bool {
 
 /// Whether a patch sets or removes that annotation. If it does not, the stored one stays in force.
 pub(super) fn changes_allowance(form: Form, patch: &Json) -> bool {
-    let name = ALLOW_CIPHERTEXT.replace('/', "~1");
-    match form {
-        Form::JsonPatch => patch.as_array().into_iter().flatten().any(|step| {
-            step["op"] != "test"
-                && step["path"]
-                    .as_str()
-                    .is_some_and(|path| format!("/metadata/annotations/{name}/").starts_with(&format!("{path}/")))
-        }),
-        _ => patch
-            .pointer("/metadata/annotations")
-            .is_some_and(|all| all.is_null() || all.get(ALLOW_CIPHERTEXT).is_some()),
+    if form != Form::JsonPatch {
+        let annotations = patch.pointer("/metadata/annotations");
+        return annotations.is_some_and(|all| all.is_null() || all.get(ALLOW_CIPHERTEXT).is_some());
     }
+    let own = format!("/metadata/annotations/{}", ALLOW_CIPHERTEXT.replace('/', "~1"));
+    let leads_to_it = |path: &Json| ["", "/metadata", "/metadata/annotations", &own].iter().any(|known| path == known);
+    patch.as_array().into_iter().flatten().any(|step| step["op"] != "test" && leads_to_it(&step["path"]))
 }
 
 /// For each step that adds or replaces, an object that has only that value, in its place.

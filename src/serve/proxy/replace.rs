@@ -34,6 +34,7 @@ pub(super) struct DeferredDelete {
     path: String,
     /// The DeleteOptions.
     options: Bytes,
+    is_secret: bool,
     since: Instant,
 }
 
@@ -57,8 +58,8 @@ impl DeferredDeletes {
         let status = json!({"apiVersion": "v1", "kind": "Status", "status": "Success", "details": details});
         let mut deferred = lock(&self.0);
         deferred.retain(|_, delete| delete.since.elapsed() < LIFETIME);
-        let path = delete.head.uri.path().to_owned();
-        deferred.insert(key, DeferredDelete { path, options: delete.body, since: Instant::now() });
+        let (path, is_secret) = (delete.head.uri.path().to_owned(), key.object.is_secret());
+        deferred.insert(key, DeferredDelete { path, options: delete.body, is_secret, since: Instant::now() });
         Ok(json_response(StatusCode::OK, &status))
     }
 
@@ -95,7 +96,11 @@ impl DeferredDelete {
     pub async fn carry_out(self, create: &BufferedWrite<'_>, redact: impl Fn(&str) -> String) -> Result<(), Refusal> {
         let refusal = |answer: &Answer| not_deleted(Refusal::bad_request(redact(&answer.message())));
         let trial = create.dry_run().await.map_err(not_deleted)?;
-        if !trial.status.is_success() && !is_due_to_the_old_object(&trial) {
+        // The server looks for an object of the same name last, so "already exists" means that all else is right.
+        let would_pass = trial.status.is_success() || trial.json["reason"] == "AlreadyExists";
+        // A Secret may be the only copy of its values, so it gets no benefit of the doubt.
+        let may_pass = !self.is_secret && lacks_room(&trial);
+        if !would_pass && !may_pass {
             return Err(refusal(&trial));
         }
         let deleted = create.ask_json(Method::DELETE, &self.path, self.options).await?;
@@ -115,13 +120,10 @@ impl DeferredDelete {
     }
 }
 
-/// The server looks for an object of the same name last, so "already exists" means that all else is right. But the
-/// old object also takes up its quota, and a Service its ports and addresses.
-fn is_due_to_the_old_object(trial: &Answer) -> bool {
+/// Whether the old object may be all that stands in the way. It takes up its quota, and a Service its ports and addresses.
+fn lacks_room(trial: &Answer) -> bool {
     let message = trial.message();
-    trial.json["reason"] == "AlreadyExists"
-        || message.contains("exceeded quota")
-        || message.contains("already allocated")
+    message.contains("exceeded quota") || message.contains("already allocated")
 }
 
 /// kubectl has printed "deleted" by now.
