@@ -257,6 +257,12 @@ impl Finding {
         self
     }
 
+    /// Raises a rule's warning to an error, where the cluster surely refuses this occurrence.
+    pub(crate) fn error(&mut self) -> &mut Finding {
+        self.severity = Severity::Error;
+        self
+    }
+
     /// Lowers a rule's error to a warning, where the cluster admits this occurrence.
     pub(crate) fn warning(&mut self) -> &mut Finding {
         self.severity = Severity::Warning;

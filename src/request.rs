@@ -39,6 +39,14 @@ pub(crate) enum Manner {
     ServerSide,
     /// Server-side, into an object that something else has made. The manifest need not be whole.
     Partial,
+    /// As by `kubectl create` or `kubectl replace`, and as hooks are. Nothing is merged, and no copy of it is kept.
+    Whole,
+}
+
+impl Manner {
+    pub(crate) fn is_server_side(self) -> bool {
+        matches!(self, Manner::ServerSide | Manner::Partial)
+    }
 }
 
 /// Who makes a request.
@@ -126,6 +134,11 @@ impl<'a> Request<'a> {
     /// The request that applies `object` where `old_object` was applied before.
     pub fn update(object: &'a Document, old_object: &'a Document) -> Request<'a> {
         Request { operation: Operation::Update, old_object: Some(old_object), ..Request::create(object) }
+    }
+
+    /// The same request, sent as by `kubectl apply --server-side`.
+    pub fn server_side(self) -> Request<'a> {
+        Request { manner: Manner::ServerSide, ..self }
     }
 
     /// The same request, where there is no old object.

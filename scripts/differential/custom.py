@@ -37,8 +37,9 @@ def errors_of(options: argparse.Namespace, version: str, cases: list[driver.Case
     given = argparse.Namespace(**vars(options) | {"state": []}) if options.built_in else options
 
     def is_comparable(case: driver.Case, rule: str) -> bool:
-        # Updates are sent without strict field validation.
-        unseen = rule in WEBHOOK_RULES or (rule == "schema/unknown-field" and case.previous is not None)
+        # Client-side updates are sent without strict field validation.
+        is_lenient = case.previous is not None and not options.server_side
+        unseen = rule in WEBHOOK_RULES or (rule == "schema/unknown-field" and is_lenient)
         return case.verdict.refused or not unseen
 
     found = zip(cases, judge(given, version, cases), strict=True)

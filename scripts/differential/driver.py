@@ -21,7 +21,7 @@ from server import Json, Server, Verdict, start
 DEPENDS_ON_CLUSTER = re.compile(
     r"no PriorityClass with name|RuntimeClass \S+ not found|already exists|already marked as default"
     r"|not configured (on this cluster|for dual-stack)|failed to allocate IP|provided port is|is already allocated"
-    r"|when serviceAccountName is not set|admin access to devices requires"
+    r"|when serviceAccountName is not set|admin access to devices requires|uid mismatch"
 )
 # kubectl could not work out a patch, so the server was never asked.
 NOT_ASKED = re.compile(r"creating patch with|applying patch locally|The order in patch list")
@@ -46,6 +46,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     options.add_argument("--count", type=int, default=2000, help="how many mutants to judge")
     options.add_argument("--updates", type=float, default=0.2, help="the share of them that are updates")
     options.add_argument("--state", type=Path, action="append", default=[], help="CRDs and Namespaces for both sides")
+    options.add_argument("--server-side", action="store_true", help="apply server-side, on both sides")
     options.add_argument("--kinds", default="", help="a regular expression: only seeds of these kinds")
     options.add_argument("--kubernetes-version", help="for ksplint; the server's unless given")
     options.add_argument("--server-flag", action="append", default=[], help="such as =--feature-gates=A=true")
@@ -130,6 +131,7 @@ def errors_of(options: argparse.Namespace, version: str, cases: list[Case]) -> l
         state = [*options.state, folder / "old"] if cases[0].previous else options.state
         command = [options.ksplint.resolve(), "check", "new", "--format=json", f"--kubernetes-version={version}"]
         command += [f"--state={path.resolve()}" for path in state]
+        command += ["--server-side"] if options.server_side else []
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode not in (0, 1):
         raise SystemExit(f"ksplint ended with status {done.returncode}: {done.stderr[:600]}")
@@ -140,12 +142,14 @@ def errors_of(options: argparse.Namespace, version: str, cases: list[Case]) -> l
     return errors
 
 
-def as_recorded(number: int, case: Case, version: str) -> Json:
+def as_recorded(number: int, case: Case, version: str, server_side: bool) -> Json:
     """The case in the format of `scripts/record`."""
     manifest = case.mutant.manifest
-    recorded = {"id": f"{number} {manifest['kind']} {case.mutant.change}", "manifest": json.dumps(manifest)}
+    recorded: Json = {"id": f"{number} {manifest['kind']} {case.mutant.change}", "manifest": json.dumps(manifest)}
     if case.previous:
         recorded["previous"] = json.dumps(case.previous)
+    if server_side:
+        recorded["server_side"] = True
     verdict = "deny" if case.verdict.refused else "admit"
     return recorded | {"version": version, "verdict": verdict, "message": case.verdict.message[:600]}
 
@@ -183,6 +187,7 @@ def run(options: argparse.Namespace) -> int:
     with start(options.server_flag) as server:
         version = options.kubernetes_version or server.version
         server.install(options.state)
+        server.server_side = options.server_side
         seeds = load_seeds(server, options.seeds, options.kinds)
         if not seeds:
             raise SystemExit("the server admits none of the seeds")
@@ -192,5 +197,6 @@ def run(options: argparse.Namespace) -> int:
         updated = updates(server, seeds + unusual, chance, update_count)
     cases = created + updated
     if options.save:
-        options.save.write_text("".join(json.dumps(as_recorded(*case, version)) + "\n" for case in enumerate(cases)))
+        recorded = (as_recorded(*case, version, options.server_side) for case in enumerate(cases))
+        options.save.write_text("".join(json.dumps(case) + "\n" for case in recorded))
     return report(cases, errors_of(options, version, created) + errors_of(options, version, updated), options.show)

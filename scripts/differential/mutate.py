@@ -128,9 +128,7 @@ class Mutator:
         if kind in ("integer", "number"):
             near = [schema.get("minimum"), schema.get("maximum"), old]
             numbers = NUMBERS + [n + step for n in near if isinstance(n, int) for step in (-1, 0, 1)] * 3
-            # A patch silently wraps a number that overflows, which ksplint refuses on purpose.
-            is_narrow = self.for_update and schema.get("format") == "int32"
-            return pick([n for n in numbers if n < 2**31 or not is_narrow])
+            return pick(numbers)
         if kind == "array":
             return self.items(schema, name, old if isinstance(old, list) else [], depth)
         if kind == "object":

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 Json = Any
 CLUSTER = Path(__file__).resolve().parent.parent / "cluster"
@@ -29,6 +30,7 @@ class Server:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.server_side = False
         port = re.findall(r"127\.0\.0\.1:(\d+)", (folder / "kubeconfig").read_text())[0]
         self.token = (folder / "tokens.csv").read_text().split(",")[0]
         context = ssl.create_default_context(cafile=folder / "certs/apiserver.crt")
@@ -39,7 +41,8 @@ class Server:
         self.version = "1." + self.ask("GET", "/version")[1]["gitVersion"].split(".")[1]
 
     def ask(self, method: str, path: str, body: Json = None) -> tuple[int, Json]:
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        content = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content}
         # As kubectl writes it, since the server compares embedded JSON byte by byte.
         data = None if body is None else json.dumps(body, sort_keys=True, separators=(",", ":")).encode()
         try:
@@ -105,11 +108,20 @@ class Server:
             path += f"/namespaces/{namespace}"
         return f"{path}/{resource['name']}"
 
+    def send(self, manifest: Json, query: str) -> tuple[int, Json]:
+        """Creates the object or, on a server that is applied to server-side, applies it as Flux does."""
+        url, query = self.collection(manifest), f"?fieldValidation=Strict{query}"
+        if not self.server_side:
+            return self.ask("POST", url + query, manifest)
+        name = manifest["metadata"].get("name")
+        if not name or not isinstance(name, str):
+            return 400, {"message": "there is no name to apply to"}
+        return self.ask("PATCH", f"{url}/{quote(name, safe='')}{query}&fieldManager=kubectl&force=true", manifest)
+
     def create(self, manifest: Json) -> Verdict:
         """What `kubectl create --dry-run=server` would say."""
-        url = self.collection(manifest) + "?dryRun=All&fieldValidation=Strict"
         try:
-            status, answer = self.ask("POST", url, manifest)
+            status, answer = self.send(manifest, "&dryRun=All")
         except ConnectionError:
             self.connection.close()
             self.ask("GET", "/version")
@@ -120,11 +132,13 @@ class Server:
         """Creates the object as `kubectl apply` does. Returns it as stored, or None if it was refused."""
         annotations = (manifest["metadata"].get("annotations") or {}) | {LAST_APPLIED: json.dumps(manifest)}
         body = manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}}
-        status, answer = self.ask("POST", self.collection(manifest) + "?fieldValidation=Strict", body)
+        status, answer = self.send(manifest if self.server_side else body, "")
         return answer if status < 300 else None
 
     def apply(self, manifests: Sequence[Json]) -> list[Verdict]:
         """What `kubectl apply --dry-run=server` says of each. No two may have the same name."""
+        if self.server_side:
+            return [self.create(manifest) for manifest in manifests]
         with tempfile.TemporaryDirectory() as folder:
             for number, manifest in enumerate(manifests):
                 Path(folder, f"{number}.json").write_text(json.dumps(manifest))

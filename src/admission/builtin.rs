@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::merge;
+use super::merge::{self, Managers};
 use crate::document::{Document, FieldPath};
 use crate::finding::Finding;
+use crate::merge::Shape;
 use crate::request::Request;
 use crate::rules::builtin::defaults::{self, Edit};
 use crate::rules::builtin::{self as rules, pod_security, update};
-use crate::rules::common::{api, decode};
+use crate::rules::common::{api, apply, decode};
 use crate::rules::crd::definition;
 use crate::rules::kit::Context;
 use crate::rules::{policy, secret};
@@ -28,6 +29,9 @@ pub(super) fn judge(cx: &mut Context, kind: &'static Kind, manifest: &Document) 
         Some(Some(old)) => update(cx, kind, object, old),
         // A manifest that the cluster refuses was never applied, so the commit that mends it changes nothing immutable.
         Some(None) => cx.with_request(&cx.request.as_create(), |cx| create(cx, kind, object)),
+    }
+    if cx.request.manner.is_server_side() {
+        apply::check_server_side(cx, manifest.root(), Shape::of_struct(kind.shape));
     }
     // Several rules can miss the same field, when what is absent is the struct around it.
     if cx.findings.len() > 1 {
@@ -51,8 +55,15 @@ fn create(cx: &mut Context, kind: &'static Kind, mut object: Document) {
 
 fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: Document) {
     let start = cx.findings.len();
-    if let Some(applied) = cx.request.old_object.and_then(merge::last_applied) {
-        merge::builtin(cx, kind, &mut object, &mut old, Some(&applied));
+    let shape = Shape::of_struct(kind.shape);
+    if let Some(managers) = Managers::of(cx) {
+        match cx.request.object.filter(|_| cx.request.manner.is_server_side()) {
+            Some(manifest) => {
+                object = merge::server_side(cx, manifest, &old, &managers, shape);
+                decode::object(&mut cx.scratch(), &mut object, kind.shape);
+            }
+            None => merge::client_side(cx, kind, &mut object, &mut old, Some(&managers)),
+        }
         default(cx, kind, &mut object, Some(&old));
         validate(cx, kind, &object, Some(&old));
     } else {
@@ -61,7 +72,7 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
         let mut alone = object.clone();
         default(cx, kind, &mut alone, Some(&old));
         validate(cx, kind, &alone, Some(&old));
-        merge::builtin(cx, kind, &mut object, &mut old, None);
+        merge::client_side(cx, kind, &mut object, &mut old, None);
         default(&mut cx.scratch(), kind, &mut object, Some(&old));
     }
     excuse_stored_faults(cx, kind, &old, start);
@@ -71,6 +82,10 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
     }
     update::check(cx, kind, object.root(), old.root());
     admit(cx, kind, &object, Some(&old));
+    if cx.request.manner.is_server_side() {
+        apply::explain_kept_fields(cx, object.root(), old.root(), start);
+    }
+    cx.trace_back(shape);
 }
 
 /// The old object as the cluster holds it, unless it is a manifest that the cluster would have refused.

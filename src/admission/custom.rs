@@ -1,9 +1,15 @@
 //! The server's steps for a custom resource.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::merge::{self, Managers};
 use crate::cluster::Definition;
 use crate::document::Document;
-use crate::rules::common::api;
-use crate::rules::crd::resource::{self, nulls};
+use crate::finding::{Finding, Stage};
+use crate::merge::Shape;
+use crate::rules::common::{api, apply};
+use crate::rules::crd::resource::{self, Served, nulls};
 use crate::rules::kit::Context;
 use crate::rules::{fission, policy};
 use crate::schema;
@@ -25,7 +31,34 @@ pub(super) fn judge(cx: &mut Context, manifest: &Document) {
         admit(cx, api, manifest, request.old_object);
     } else {
         judge_by(cx, api, manifest);
+        try_other_definitions(cx, api, manifest);
     }
+}
+
+/// Nothing says which of several equally near CRDs the cluster has. So the one that fits the object best counts, and
+/// of those the largest, which is most often the newest.
+fn try_other_definitions(cx: &mut Context, api: Api, manifest: &Document) {
+    let (request, Some(mut best)) = (cx.request, api.crd) else { return };
+    let (mut others, mut tried) =
+        (cx.cluster.definitions(request.group, request.kind, request.origin).skip(1), HashSet::new());
+    while cx.findings.iter().any(Finding::is_error)
+        && let Some(crd) = others.next()
+    {
+        if crd.digest() == best.digest() || !tried.insert(crd.digest()) {
+            continue;
+        }
+        let mut trial = cx.scratch();
+        judge_by(&mut trial, Api { crd: Some(crd), ..api }, manifest);
+        if (misfit(&trial), Reverse(crd.digest().size)) < (misfit(cx), Reverse(best.digest().size)) {
+            (*cx, best) = (trial, crd);
+        }
+    }
+}
+
+/// How many errors there are up to each of the stages. A CRD that knows the version and the fields fits better.
+fn misfit(cx: &Context) -> [usize; 3] {
+    let errors = |last| cx.findings.iter().filter(|finding| finding.is_error() && finding.rule.stage <= last).count();
+    [Stage::Discover, Stage::Decode, Stage::Admit].map(errors)
 }
 
 fn judge_by(cx: &mut Context, api: Api, manifest: &Document) {
@@ -33,21 +66,44 @@ fn judge_by(cx: &mut Context, api: Api, manifest: &Document) {
         Some(crd) => resource::served_by(cx, crd, manifest.root()),
         None => api.fission.and_then(|kind| fission::served(cx, kind, manifest.root())),
     };
-    let Some(served) = served else { return };
-    let (mut object, mut old) = (manifest.working_copy(), cx.request.old_object.map(Document::working_copy));
+    if let Some(served) = served {
+        take_steps(cx, api, &served, manifest);
+    }
+    if let Some(crd) = api.crd {
+        resource::name_definition(cx, crd);
+    }
+}
+
+fn take_steps(cx: &mut Context, api: Api, served: &Served, manifest: &Document) {
+    let (shape, is_server_side) = (Shape::Custom(served.schema), cx.request.manner.is_server_side());
+    let mut old = cx.request.old_object.map(Document::working_copy);
+    let mut object = manifest.working_copy();
+    if let Some(old) = &mut old {
+        if !is_server_side {
+            nulls::drop_as_applied(served.schema, &mut object, old.root());
+        }
+        resource::decode_old(cx, served, old, manifest.api_version());
+        // What the stored version makes of the fields of another is not known.
+        let is_as_stored = served.crd.is_none_or(|(_, version)| version.get("storage").bool());
+        if is_server_side
+            && is_as_stored
+            && old.api_version() == manifest.api_version()
+            && let Some(managers) = Managers::of(cx)
+        {
+            object = merge::server_side(cx, manifest, old, &managers, shape);
+        }
+    }
     if let Some(kind) = api.fission {
         fission::mutate(cx, kind, &mut object);
     }
-    if let Some(spec) = served.schema.property("spec") {
-        nulls::report(cx, spec, object.root().get("spec"));
-    }
-    if let Some(old) = &mut old {
-        nulls::drop_as_applied(served.schema, &mut object, old.root());
-        resource::decode_old(cx, &served, old, manifest.api_version());
-    }
+    nulls::report(cx, served.schema, object.root());
     if resource::decode(cx, served.schema, &mut object) {
-        resource::validate(cx, &served, &mut object, old.as_ref());
+        resource::validate(cx, served, &mut object, old.as_ref());
         admit(cx, api, &object, old.as_ref());
+    }
+    cx.trace_back(shape);
+    if is_server_side {
+        apply::check_server_side(cx, manifest.root(), shape);
     }
 }
 

@@ -5,13 +5,15 @@
 
 mod builtin;
 mod custom;
+mod manner;
 mod merge;
 
 use crate::cluster::Cluster;
-use crate::document::PathSet;
+use crate::document::{Document, PathSet};
 use crate::finding::{Level, Stage, Verdict};
-use crate::request::Request;
-use crate::rules::common::{placeholder, size};
+use crate::request::{Manner, Request};
+use crate::rules::builtin::update;
+use crate::rules::common::{apply, placeholder, size};
 use crate::rules::kit::Context;
 use crate::schema;
 
@@ -36,6 +38,15 @@ pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
 /// Also gives the findings of rules that are off by default, for a caller that has a configuration to apply.
 pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Verdict {
     let Some(manifest) = request.object else { return Verdict::default() };
+    let request = &manner::as_annotated(request, manifest);
+    let verdict = judge(request, cluster, manifest);
+    if request.force && request.old_object.is_some() && verdict.is_denied() {
+        return judge(&request.as_create(), cluster, manifest);
+    }
+    verdict
+}
+
+fn judge(request: &Request, cluster: &Cluster, manifest: &Document) -> Verdict {
     let mut cx = Context::new(request, cluster);
     let kind = schema::builtin::kind(request.group, request.version, request.kind);
     match kind.filter(|kind| request.from_server || kind.releases.contains(cluster.version())) {
@@ -43,6 +54,9 @@ pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Ver
         None => custom::judge(&mut cx, manifest),
     }
     drop_follow_on_errors(&mut cx);
+    if request.manner == Manner::Partial && !request.old_object.is_some_and(update::is_stored) {
+        apply::allow_for_the_rest(&mut cx, manifest.root());
+    }
     placeholder::skip_placeholder_findings(&mut cx, manifest);
     if !request.from_server {
         size::check(&mut cx, manifest);

@@ -14,7 +14,15 @@ pub(crate) struct Definition {
     pub object: StateObject,
     /// One for each entry of `spec.versions`.
     schemas: Vec<OnceLock<Schema>>,
-    digest: OnceLock<u64>,
+    digest: OnceLock<Digest>,
+}
+
+/// Copies of one CRD share this, so that an object need be tried against only one of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Digest {
+    /// Of its `spec` as JSON.
+    pub size: usize,
+    hash: u64,
 }
 
 impl Definition {
@@ -52,12 +60,11 @@ impl Definition {
         Some((entry, schema.get_or_init(|| Schema::of_resource(entry.dig("schema.openAPIV3Schema")))))
     }
 
-    /// Copies of one CRD share this number, so that an object need be tried against only one of them.
-    pub fn digest(&self) -> u64 {
+    pub fn digest(&self) -> Digest {
         *self.digest.get_or_init(|| {
-            let mut hasher = DefaultHasher::new();
-            serde_json::to_vec(&self.spec()).unwrap_or_default().hash(&mut hasher);
-            hasher.finish()
+            let (json, mut hasher) = (serde_json::to_vec(&self.spec()).unwrap_or_default(), DefaultHasher::new());
+            json.hash(&mut hasher);
+            Digest { size: json.len(), hash: hasher.finish() }
         })
     }
 }

@@ -1,4 +1,10 @@
 //! Putting a patch, or an applied manifest, onto an object.
 
 pub(crate) mod json_patch;
+pub(crate) mod server_side;
+mod shape;
 pub(crate) mod three_way;
+mod trace;
+
+pub(crate) use shape::Shape;
+pub(crate) use trace::trace;

@@ -11,7 +11,7 @@ pub(crate) mod kit;
 pub(crate) mod policy;
 pub(crate) mod secret;
 
-use self::common::{api, decode, metadata, placeholder, size};
+use self::common::{api, apply, decode, metadata, placeholder, size};
 pub(crate) use self::kit::Context;
 use crate::finding::Rule;
 
@@ -21,6 +21,7 @@ pub(crate) fn catalog() -> Vec<&'static Rule> {
         kit::conditions::RULES,
         kit::expression::RULES,
         api::RULES,
+        apply::RULES,
         decode::RULES,
         metadata::RULES,
         placeholder::RULES,

@@ -86,6 +86,8 @@ pub(crate) struct Schema {
     pub additional: Additional,
     pub items: Option<Arc<Schema>>,
     pub list_type: ListType,
+    /// Server-side apply replaces this map whole.
+    pub is_atomic: bool,
     pub all_of: Vec<Schema>,
     pub any_of: Vec<Schema>,
     pub one_of: Vec<Schema>,
@@ -157,6 +159,7 @@ impl Schema {
                 "not" => schema.not = Some(Box::new(Schema::read(value, resolve))),
                 "x-kubernetes-preserve-unknown-fields" => schema.preserves_unknown = value.bool(),
                 "x-kubernetes-embedded-resource" => schema.is_resource = value.bool(),
+                "x-kubernetes-map-type" => schema.is_atomic = value.str() == "atomic",
                 "x-kubernetes-list-type" => {
                     schema.list_type = match value.str() {
                         "set" => ListType::Set,

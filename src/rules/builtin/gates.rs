@@ -30,15 +30,23 @@ pub(super) enum Gate {
 
 impl Gate {
     pub fn is_on(self, cx: &Context) -> bool {
-        cx.since(match self {
-            Gate::RelaxedEnvNames => 32,
-            Gate::RelaxedDnsSearch | Gate::SleepZero => 33,
-            Gate::SameZoneTraffic | Gate::SpreadSelectorMerge | Gate::VolumeAttributesClass => 34,
-            Gate::ContainerRestartRules | Gate::ImageVolume => 35,
-            Gate::RelaxedServiceNames | Gate::RestartAllContainers => 36,
-            Gate::ResizeSuspendedJobs | Gate::StrictAddresses => 36,
-            Gate::ScaleToZero | Gate::SeLinuxMount => 37,
-        })
+        let (name, since) = match self {
+            Gate::ContainerRestartRules => ("ContainerRestartRules", 35),
+            Gate::ImageVolume => ("ImageVolume", 35),
+            Gate::RelaxedDnsSearch => ("RelaxedDNSSearchValidation", 33),
+            Gate::RelaxedEnvNames => ("RelaxedEnvironmentVariableValidation", 32),
+            Gate::RelaxedServiceNames => ("RelaxedServiceNameValidation", 36),
+            Gate::RestartAllContainers => ("RestartAllContainersOnContainerExits", 36),
+            Gate::ResizeSuspendedJobs => ("MutablePodResourcesForSuspendedJobs", 36),
+            Gate::ScaleToZero => ("HPAScaleToZero", 37),
+            Gate::SameZoneTraffic => ("PreferSameTrafficDistribution", 34),
+            Gate::SeLinuxMount => ("SELinuxMount", 37),
+            Gate::SleepZero => ("PodLifecycleSleepActionAllowZero", 33),
+            Gate::SpreadSelectorMerge => ("MatchLabelKeysInPodTopologySpreadSelectorMerge", 34),
+            Gate::StrictAddresses => ("StrictIPCIDRValidation", 36),
+            Gate::VolumeAttributesClass => ("VolumeAttributesClass", 34),
+        };
+        cx.gate_is_on(name, since)
     }
 }
 
@@ -98,6 +106,10 @@ pub(super) const VOLUME_FILES: &[Gated] =
     &[gated(&["defaultUser"], USER_FIELDS, NEVER), gated(&["items", "*", "user"], USER_FIELDS, NEVER)];
 
 const VOLUME_SPEC: &[Gated] = &[gated(&["volumeAttributesClassName"], "VolumeAttributesClass", 34)];
+
+/// The source of a claim, where it names a namespace.
+pub(super) const CROSS_NAMESPACE_SOURCE: &[Gated] =
+    &[gated(&["dataSourceRef"], "CrossNamespaceVolumeDataSource", NEVER)];
 
 /// What a claim asks of devices, under `exactly` or `firstAvailable`.
 pub(super) const DEVICE_DEMAND: &[Gated] =

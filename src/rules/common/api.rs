@@ -21,8 +21,9 @@ rules! {
     good: "apiVersion: flowcontrol.apiserver.k8s.io/v1\nkind: PriorityLevelConfiguration\nmetadata:\n  name: batch\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}";
 
     /// An alpha or beta API is off unless the cluster's administrator has switched it on. If yours has, turn this rule
-    /// off: the object's fields are checked either way.
-    DISABLED = Error "api/disabled" at Discover in Scaffold::FILE,
+    /// off: the object's fields are checked either way. Where it is known which APIs the cluster serves, an object of any
+    /// other is an error.
+    DISABLED = Warning "api/disabled" at Discover in Scaffold::FILE,
     bad: "# file: .ksp.yaml\nkubernetes-version: \"1.34\"\n# file: class.yaml\napiVersion: resource.k8s.io/v1beta1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}",
     good: "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata:\n  name: gpu\nspec: {}";
 
@@ -30,6 +31,12 @@ rules! {
     UNKNOWN_KIND = Error "api/unknown-kind" at Discover in Scaffold::FILE,
     bad: "apiVersion: v1\nkind: Configmap\nmetadata:\n  name: settings",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
+
+    /// No CRD defines this kind, and one of its group defines a kind of nearly that name. It is an error if the two
+    /// differ only in case, since no cluster can have both.
+    MISSPELLED = Warning "api/misspelled-kind" at Discover in Scaffold::FILE,
+    bad: "apiVersion: fission.io/v1\nkind: Enviroment\nmetadata:\n  name: node\nspec: {version: 3, runtime: {image: node}}",
+    good: "apiVersion: fission.io/v1\nkind: Environment\nmetadata:\n  name: node\nspec: {version: 3, runtime: {image: node}}";
 
     /// No CRD for this kind is among the checked files, under `--state`, or in the repository, so its objects are not
     /// judged. This is said once for each kind. `--unknown-kinds deny` makes each such object an error, and `allow`
@@ -133,7 +140,16 @@ pub(crate) fn no_schema(object: Node) -> Finding {
 pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
     let at = object.get("apiVersion");
     let instead = |version| replacement(kind.kind, kind.group, version);
-    if !is_on_by_default(kind) {
+    let is_served = cx.cluster.facts().and_then(|facts| facts.serves(at.str(), kind.kind));
+    if is_served == Some(false) {
+        let help = instead(cx.cluster.version()).filter(|_| !is_on_by_default(kind));
+        cx.report(&DISABLED, at, format!("the cluster does not serve {} in {}", kind.kind, at.shown()))
+            .error()
+            .help(help.unwrap_or("switch the API on, and pull the cluster's facts again".into()));
+    } else if !is_on_by_default(kind) {
+        if is_served == Some(true) {
+            return;
+        }
         let or = instead(cx.cluster.version()).map(|instead| instead + ", or ").unwrap_or_default();
         let message = format!("a cluster serves {} in {} only if that API is switched on", kind.kind, at.shown());
         cx.report(&DISABLED, at, message)
@@ -148,7 +164,12 @@ pub(crate) fn check_served(cx: &mut Context, object: Node, kind: &Kind) {
 /// Reports a kind that neither the cluster's release nor a CRD has.
 pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
     let (group, kind, version) = (cx.request.group, cx.request.kind, cx.cluster.version());
-    if may_be_custom(group, kind) || cx.request.from_server {
+    let is_served = cx.cluster.facts().and_then(|facts| facts.serves(object.get("apiVersion").str(), kind));
+    if cx.request.from_server || is_served == Some(true) {
+        return cx.findings.push(no_schema(object));
+    }
+    if may_be_custom(group, kind) {
+        report_misspelling(cx, object.get("kind"));
         return cx.findings.push(no_schema(object));
     }
     let api_version = object.get("apiVersion");
@@ -176,6 +197,30 @@ pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
         let message = format!("Kubernetes {version} has no {} in {}", quoted(kind), api_version.shown());
         cx.report(&UNKNOWN_KIND, at, message).help(help);
     }
+}
+
+fn report_misspelling(cx: &mut Context, kind: Node) {
+    let (cluster, group) = (cx.cluster, cx.request.group);
+    let built_in = fission::KINDS.iter().map(|kind| kind.name).filter(|_| group == fission::GROUP);
+    let slips = cluster.kinds_in(group).chain(built_in).filter(|known| is_slip(kind.str(), known));
+    let Some(meant) = closest(kind.str(), slips) else { return };
+    let finding = cx.report(&MISSPELLED, kind, format!("no CRD of {} defines {}", quoted(group), kind.shown()));
+    finding.help(format!("did you mean {}?", quoted(meant)));
+    if meant.eq_ignore_ascii_case(kind.str()) {
+        finding.error();
+    }
+}
+
+/// The kinds of one group are often much alike, and the CRDs of only some may be known. So a slip is one edit, and not
+/// another letter in an abbreviation, as between `VMAgent` and `VLAgent`.
+fn is_slip(written: &str, known: &str) -> bool {
+    let is_other_capital = |(a, b): (char, char)| a != b && a.is_uppercase() && b.is_uppercase();
+    let is_sibling = written.len() == known.len()
+        && written.chars().zip(known.chars()).filter(|&it| is_other_capital(it)).count() == 1;
+    written != known
+        && written.len().abs_diff(known.len()) <= 1
+        && !is_sibling
+        && strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase()) <= 1
 }
 
 fn long_gone_in(api_version: &str, kind: &str) -> Option<u8> {

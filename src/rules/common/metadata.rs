@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_LABEL};
+use crate::request::Manner;
 use crate::rules::kit::Context;
 use crate::rules::kit::syntax::{AnyCase, Syntax};
 
@@ -23,6 +24,7 @@ rules! {
     good: "name: app-settings";
 
     /// An object with only `generateName` can be created but not applied. `kubectl apply` needs a name to look for.
+    /// Where the object is known to be applied server-side, this is an error.
     GENERATE_NAME = Warning "metadata/generate-name" in Scaffold::CONFIG_MAP_METADATA,
     bad: "generateName: settings-",
     good: "name: settings";
@@ -78,7 +80,7 @@ fn check_name(cx: &mut Context, metadata: Node, format: Format) {
     if !prefix.str().is_empty() {
         if let Some(fault) = prefix_fault(prefix.str(), format, name.str().is_empty()) {
             cx.report(&NAME, prefix, format!("the name prefix {} {fault}", prefix.shown())).help(format.advice());
-        } else if name.str().is_empty() {
+        } else if name.str().is_empty() && cx.request.manner != Manner::Whole {
             cx.report(&GENERATE_NAME, prefix, "`kubectl apply` refuses an object that has only `generateName`")
                 .help("give it a `name`, or send it with `kubectl create`");
         }

@@ -1,6 +1,7 @@
 //! The rules that apply to every object.
 
 pub(crate) mod api;
+pub(crate) mod apply;
 pub(crate) mod decode;
 pub(crate) mod metadata;
 pub(crate) mod placeholder;

@@ -3,6 +3,7 @@
 use super::metadata::ANNOTATIONS_LIMIT;
 use crate::document::Document;
 use crate::finding::{Scaffold, rules};
+use crate::request::Manner;
 use crate::rules::kit::Context;
 
 const KIB: usize = 1024;
@@ -26,7 +27,7 @@ pub(crate) fn check(cx: &mut Context, object: &Document) {
     if size > REQUEST_LIMIT {
         cx.report(&SIZE, root, format!("this object is {kibibytes} KiB as JSON, and the server reads only 3 MiB"))
             .help("split it");
-    } else if size > ANNOTATIONS_LIMIT {
+    } else if size > ANNOTATIONS_LIMIT && cx.request.manner == Manner::ClientSide {
         let message = format!("this object is {kibibytes} KiB as JSON, too large for a client-side `kubectl apply`");
         cx.report(&SIZE, root, message).warning().help("apply it with `--server-side`");
     }

@@ -1,5 +1,6 @@
 //! The rules for built-in kinds, against the verdicts of a real API server.
 
+mod applying;
 mod catalog;
 mod messages;
 mod updates;

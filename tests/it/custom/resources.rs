@@ -71,3 +71,29 @@ fn a_transition_from_a_version_that_a_webhook_converts_is_unchecked() {
         assert_eq!(rules(&check(&queue("6"), &hooked)), ["warning unchecked/cel"], "{rule}");
     }
 }
+
+#[test]
+fn of_equally_near_crds_one_that_admits_counts() {
+    let (old, new) = ("{type: object}", "{type: object, properties: {durable: {type: boolean}}}");
+    let (old, new) = (queue_crd(old), queue_crd(new));
+    let judged = |spec| {
+        let files =
+            [("releases/1.0.yaml", &old), ("config/crd/bases/queues.yaml", &new), ("samples/queue.yaml", &queue(spec))];
+        Folder::with(&files.map(|(name, text)| (name, text.as_str()))).check("").findings()
+    };
+    assert_eq!(judged("{durable: true}"), [""; 0]);
+    assert_eq!(judged("{durable: true, size: 1}"), ["samples/queue.yaml:4 error schema/unknown-field"]);
+}
+
+#[test]
+fn a_slip_in_a_kind_of_a_known_group_is_told() {
+    let told = |kind: &str| {
+        let output = check(&queue("{}").replace("Queue", kind), &queue_crd("{type: object}"));
+        let found = rules(&output).into_iter().find(|rule| rule.ends_with("api/misspelled-kind"));
+        assert_eq!(found.is_some(), output.stdout.contains("did you mean `Queue`?"));
+        found.unwrap_or_default()
+    };
+    assert_eq!(["Qeue", "Queues"].map(told), ["warning api/misspelled-kind"; 2]);
+    assert_eq!(told("queue"), "error api/misspelled-kind");
+    assert_eq!(["Topic", "QueueSet"].map(told), [""; 2]);
+}

@@ -18,6 +18,7 @@ struct Case {
     previous: Option<String>,
     state: Vec<String>,
     version: Option<String>,
+    server_side: bool,
     verdict: String,
     message: String,
     fields: Vec<String>,
@@ -78,7 +79,7 @@ impl Case {
         let object = single(&self.manifest)?;
         let previous = self.previous.as_deref().map(|text| single(text).unwrap());
         let request = previous.as_ref().map_or(Request::create(&object), |old| Request::update(&object, old));
-        let verdict = admit(&request, cluster);
+        let verdict = admit(&if self.server_side { request.server_side() } else { request }, cluster);
         let found = verdict.findings().iter().map(|finding| Found {
             severity: finding.severity().name().into(),
             rule: finding.rule().into(),
@@ -89,6 +90,7 @@ impl Case {
     }
 
     fn judge_by_command(&self) -> Vec<Found> {
+        assert!(!self.server_side, "{}: a server-side case is one object", self.id);
         let folder = Folder::with(&[("manifest.yaml", &self.manifest)]);
         let mut command = folder.command("ksplint");
         command.args(["check", "manifest.yaml", "--format=json", "--jobs=1", "--kubernetes-version", self.version()]);
@@ -108,6 +110,10 @@ impl Case {
         let errors: Vec<&Found> = found.iter().filter(|it| it.severity == Severity::Error.name()).collect();
         match self.verdict.as_str() {
             "admit" => (!errors.is_empty()).then_some("a false error"),
+            // Another cluster may have the API on.
+            "deny" if found.iter().any(|it| it.rule == "api/disabled") && self.message.contains("no matches for") => {
+                None
+            }
             "deny" if errors.is_empty() => Some("a missed refusal"),
             "deny" if !errors.iter().any(|error| self.is_in_place(error)) => Some("an error in another place"),
             "deny" => (!errors.iter().any(|error| self.is_of_step(error))).then_some("an error of another step"),

@@ -20,7 +20,7 @@ rules! {
 
 pub(super) fn drop_all(map: &mut Edit, fields: &[Gated]) {
     for field in fields {
-        if !map.cx.since(field.since) {
+        if !map.cx.gate_is_on(field.gate, field.since) {
             drop_field(map, field.route, field.gate);
         }
     }

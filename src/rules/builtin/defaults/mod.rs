@@ -131,7 +131,7 @@ fn claim(spec: &mut Edit) {
     spec.if_absent("volumeMode", "Filesystem");
     let was_used = spec.cx.old().is_some_and(|old| old.dig("spec.dataSourceRef").is_set());
     if spec.node().dig("dataSourceRef.namespace").is_filled() && !was_used {
-        gated::drop_field(spec, &["dataSourceRef"], "CrossNamespaceVolumeDataSource");
+        gated::drop_all(spec, gates::CROSS_NAMESPACE_SOURCE);
     }
     // The older field knows two kinds of source, and forgets any other.
     let source = spec.get("dataSource");

@@ -55,7 +55,7 @@ fn container(container: &mut Edit, is_init: bool) {
             container.remove("restartPolicy");
         }
     }
-    if !container.cx.since(33) && container.node().dig("securityContext.procMount").is_set() {
+    if container.node().dig("securityContext.procMount").is_set() && !container.cx.gate_is_on("ProcMountType", 33) {
         container.enter("securityContext").set("procMount", "Default");
     }
     container.if_empty("imagePullPolicy", pull_policy(container.get("image").str()));

@@ -76,7 +76,8 @@ fn fixed_fields(kind: &Kind) -> &'static [&'static str] {
 pub(crate) fn check_metadata(cx: &mut Context, new: Node, old: Node) {
     // Only a delete sets these, and the server has wiped them from the old manifest.
     for path in ["metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds"] {
-        if new.dig(path).is_set() && !(old.dig(path).is_set() && is_stored(old.document())) {
+        let may_be_stored = is_stored(old.document()) || cx.request.manner.is_server_side();
+        if new.dig(path).is_set() && !(old.dig(path).is_set() && may_be_stored) {
             cx.forbid(&IMMUTABLE, new.dig(path), "by an update");
         }
     }

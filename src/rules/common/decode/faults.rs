@@ -17,7 +17,8 @@ rules! {
     bad: "env:\n- name: DEBUG\n  value: yes",
     good: "env:\n- name: DEBUG\n  value: \"yes\"";
 
-    /// A number is too large for its field's 32 or 64 bits.
+    /// A number is too large for its field's 32 or 64 bits. An update or a server-side apply keeps the low 32 bits
+    /// without a word, so there it is a warning.
     INTEGER_RANGE = Error "schema/integer-range" at Decode in Scaffold::POD_SPEC,
     bad: "terminationGracePeriodSeconds: 1e30",
     good: "terminationGracePeriodSeconds: 30";

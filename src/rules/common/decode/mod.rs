@@ -9,9 +9,10 @@ mod values;
 use std::collections::HashSet;
 
 use crate::document::{Document, New, Node, NodeId, Value, encode_base64};
+use crate::request::Manner;
 use crate::rules::kit::Context;
 use crate::schema::builtin::{self, Struct, Type};
-use faults::LIST_ITEM;
+use faults::{INTEGER_RANGE, LIST_ITEM};
 pub(crate) use faults::{RULES, TYPE, UNKNOWN_FIELD};
 pub(crate) use suggest::{closest, unknown_field};
 pub(crate) use values::wrong_type;
@@ -26,6 +27,13 @@ pub(crate) fn object(cx: &mut Context, object: &mut Document, shape: &'static St
 /// Does what [`object`] does for the `metadata` of a custom resource, or of a resource embedded in one.
 pub(crate) fn object_meta(cx: &mut Context, object: &mut Document, metadata: NodeId) {
     if let Some(shape) = builtin::shape("meta.v1.ObjectMeta").filter(|_| object.node(metadata).is_set()) {
+        // Server-side apply takes any text for a time, and the server then drops one that it cannot read.
+        if cx.request.manner.is_server_side() && object.root().get("metadata").id() == Some(metadata) {
+            let is_no_time = |field: Node| field.as_str().is_some_and(|text| !time::is_valid(text));
+            object.retain(metadata, |field| {
+                !(matches!(field.key(), "creationTimestamp" | "deletionTimestamp") && is_no_time(field))
+            });
+        }
         decode(cx, object, metadata, Type::Struct(shape), false);
     }
 }
@@ -40,6 +48,7 @@ fn decode(cx: &mut Context, object: &mut Document, start: NodeId, of: Type, as_l
             }
             Repair::Zero(node, of) => object.replace(node, New::Value(zero(of))),
             Repair::Text(node, text) => object.replace(node, text.as_str()),
+            Repair::Number(node, number) => object.replace(node, number),
         }
     }
 }
@@ -49,6 +58,7 @@ enum Repair {
     Drop { map: NodeId, fields: HashSet<NodeId> },
     Zero(NodeId, Type),
     Text(NodeId, String),
+    Number(NodeId, i64),
 }
 
 fn zero(of: Type) -> Value<'static> {
@@ -85,9 +95,22 @@ impl<'doc> Decoder<'_, '_, 'doc> {
             Type::Bytes if let Some(bytes) = byte_list(node) => {
                 self.repairs.extend(node.id().map(|id| Repair::Text(id, encode_base64(&bytes))));
             }
+            Type::Int32 if let Some(wrapped) = self.wrapped(node) => {
+                let message = format!("{} is out of range, and the server silently makes it {wrapped}", node.shown());
+                self.cx.report(&INTEGER_RANGE, node, message).warning().help("write a number that fits in 32 bits");
+                self.repairs.extend(node.id().map(|id| Repair::Number(id, wrapped.into())));
+            }
             _ => return values::check(self.cx, node, of),
         }
         true
+    }
+
+    /// What becomes of a number that is too large for 32 bits, where it is sent in a patch.
+    fn wrapped(&self, node: Node) -> Option<i32> {
+        let number = node.as_int().filter(|number| i32::try_from(*number).is_err())?;
+        let manner = self.cx.request.manner;
+        let is_patch = manner.is_server_side() || manner == Manner::ClientSide && self.cx.is_update();
+        (is_patch && !node.is_hidden()).then_some(number as i32)
     }
 
     fn item(&mut self, node: Node<'doc>, of: Type) {

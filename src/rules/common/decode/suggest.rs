@@ -3,6 +3,7 @@
 use super::faults::UNKNOWN_FIELD;
 use super::misindented::{self, could_hold};
 use crate::document::{Node, quoted};
+use crate::finding::Finding;
 use crate::rules::kit::Context;
 use crate::schema::builtin::Struct;
 
@@ -39,6 +40,11 @@ pub(crate) fn unknown_field<'a>(cx: &mut Context, node: Node, known: impl IntoIt
         Some(meant) => misspelled(cx, node, meant),
         None if (1..=MOST_LISTED).contains(&known.len()) => {
             report(cx, node, format!("the fields here are `{}`", known.join("`, `")))
+        }
+        // Server-side apply takes an object without fields for a map. The server then prunes it without a word.
+        None if known.is_empty() && cx.request.manner.is_server_side() => {
+            report(cx, node, "remove it: the server drops it".into());
+            cx.findings.last_mut().map(Finding::warning);
         }
         None => report(cx, node, "remove it, or check its indentation".into()),
     }

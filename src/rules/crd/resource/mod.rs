@@ -20,8 +20,8 @@ pub(crate) use values::{DUPLICATE, check as check_values};
 
 use crate::cel::{Meter, Stop};
 use crate::cluster::Definition;
-use crate::document::{Document, Node, Segment, split_api_version};
-use crate::finding::{Finding, Rule, rules};
+use crate::document::{Document, FieldPath, Node, Segment, quoted, split_api_version};
+use crate::finding::{Finding, Rule, Stage, rules};
 use crate::go::names::Format;
 use crate::rules::builtin::update;
 use crate::rules::common::{decode, metadata};
@@ -74,6 +74,31 @@ pub(crate) fn served_by<'a>(cx: &mut Context, crd: &'a Definition, object: Node)
     }
     let has_status = version.dig("subresources.status").is_set();
     Some(Served { schema, is_namespaced: crd.is_namespaced(), has_status, crd: Some((crd, version)) })
+}
+
+/// Gives each finding that `crd` is behind the place in it: the schema of the field, or else the list of versions.
+pub(crate) fn name_definition(cx: &mut Context, crd: &Definition) {
+    let schema = crd.served(cx.request.version).map(|(version, _)| version.dig("schema.openAPIV3Schema"));
+    for finding in &mut cx.findings {
+        let is_of_metadata = finding.path.segments().first().and_then(Segment::key) == Some("metadata");
+        if matches!(finding.rule.stage, Stage::Discover | Stage::Decode | Stage::Schema) && !is_of_metadata {
+            let place = schema.map_or(crd.spec().get("versions"), |schema| schema_at(schema, &finding.path));
+            finding.elsewhere(crd.object.field(place, format!("the CRD {}", quoted(crd.object.name()))));
+        }
+    }
+}
+
+/// The schema of the field at `path`, or of the nearest one around it that has a schema.
+fn schema_at<'a>(mut schema: Node<'a>, path: &FieldPath) -> Node<'a> {
+    for segment in path.segments() {
+        let below = match segment.key() {
+            Some(key) => schema.get("properties").find(key).or(schema.find("additionalProperties")),
+            None => schema.find("items"),
+        };
+        let Some(below) = below else { break };
+        schema = below;
+    }
+    schema
 }
 
 /// Brings the old object into the version of the new one, unless that takes the CRD's conversion webhook.

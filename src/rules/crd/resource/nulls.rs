@@ -14,21 +14,37 @@ use crate::schema::{Schema, SchemaType};
 
 rules! {
     /// A field of a custom resource is null, and its schema is not `nullable`. `kubectl create` and `kubectl apply` drop
-    /// the field, but server-side apply, which Flux uses, refuses the object.
+    /// the field, but server-side apply, which Flux uses, refuses the object. Where that is known to be used, this is an
+    /// error.
     NULL = Warning "custom/null" at Merge in QUEUE_SPEC,
     bad: "size: 3\nmode:",
     good: "size: 3";
 }
 
-pub(crate) fn report(cx: &mut Context, schema: &Schema, node: Node) {
-    for (of, child, _) in children(schema, node, None) {
-        if child.is_set() {
-            report(cx, of, child);
-        } else if node.is_map() && !of.keeps_null() && of.of != SchemaType::Any {
-            cx.report(&NULL, child, format!("server-side apply refuses the null in {}", subject(child)))
-                .on_key()
-                .help("give the field a value, or remove it");
-        }
+/// Reports the nulls of a whole object, outside its `metadata` and `status`.
+pub(crate) fn report(cx: &mut Context, schema: &Schema, object: Node) {
+    for (of, field, _) in children(schema, object, None).filter(|(_, it, _)| !matches!(it.key(), "metadata" | "status"))
+    {
+        report_field(cx, of, field);
+    }
+}
+
+fn report_field(cx: &mut Context, schema: &Schema, node: Node) {
+    if node.is_set() {
+        return children(schema, node, None).for_each(|(of, child, _)| report_field(cx, of, child));
+    }
+    if schema.keeps_null() || schema.of == SchemaType::Any || node.parent().is_some_and(Node::is_list) {
+        return;
+    }
+    let written = cx.request.object.map(|manifest| manifest.root().nearest(&node.path()));
+    let message = match written.is_some_and(|(written, is_there)| is_there && written.is_set()) {
+        true => format!("server-side apply removes all that {} had, and refuses the null that is left", subject(node)),
+        false => format!("server-side apply refuses the null in {}", subject(node)),
+    };
+    let is_refused = cx.request.manner.is_server_side();
+    let finding = cx.report(&NULL, node, message).on_key().help("give the field a value, or remove it");
+    if is_refused {
+        finding.error();
     }
 }
 
