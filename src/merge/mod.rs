@@ -8,3 +8,6 @@ mod trace;
 
 pub(crate) use shape::Shape;
 pub(crate) use trace::trace;
+pub(crate) mod strategic;
+mod strategic_items;
+mod strategic_keys;

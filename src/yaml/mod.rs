@@ -28,7 +28,7 @@ pub(crate) use emit::emit;
 pub(crate) use encoding::Encoding;
 pub(crate) use encoding::{Decoded, decode};
 pub use error::SyntaxError;
-pub(crate) use scalar::resolve;
+pub(crate) use scalar::{go_float, resolve};
 pub(crate) use split::{Piece, split};
 
 use crate::document::{Document, Duplicate, Span};

@@ -75,13 +75,13 @@ pub(super) fn key_text(key: Raw) -> Option<String> {
     match key {
         Raw::Bool(value) => Some(value.to_string()),
         Raw::Int(number) => Some(number.to_string()),
-        Raw::Float(number) => Some(float_key(number as f32)),
+        Raw::Float(number) => Some(go_float(number as f32)),
         _ => None,
     }
 }
 
-/// Go's shortest `%g` of a 32-bit float.
-fn float_key(number: f32) -> String {
+/// Go's shortest `%g` of a float.
+pub(crate) fn go_float(number: impl std::fmt::LowerExp + ToString) -> String {
     let scientific = format!("{number:e}");
     match scientific.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>().unwrap_or_default())) {
         Some((_, -4..=5)) => number.to_string(),
