@@ -1,7 +1,9 @@
 //! What running a builder gives.
 
-use crate::document::{Document, FileId};
-use crate::files::Place;
+use std::sync::Arc;
+
+use crate::document::{Document, FieldPath, FileId};
+use crate::files::{Files, Place};
 use crate::finding::Finding;
 
 /// What a path is to the build that names it.
@@ -12,10 +14,14 @@ pub(crate) enum Role {
     Patch,
     /// The input of a generator, a transformer's settings, or a chart's values and templates.
     Data,
+    /// A chart's template, or another of its files that only helm reads.
+    Template,
     /// The folder of another kustomization.
     Folder,
     /// A kustomization's own file.
     Kustomization,
+    /// It holds an object that asks for the build or gives it variables, and is deployed in its own right.
+    Setting,
 }
 
 /// How much of a build's objects there are.
@@ -47,12 +53,24 @@ pub(crate) struct Build {
 /// An object of a build. The nodes of its document know the lines that set them.
 #[derive(Clone, Debug)]
 pub(crate) struct Built {
-    pub document: Document,
+    /// Builds that leave an object as it is share it.
+    pub document: Arc<Document>,
     /// Where its first definition stands: its document, or its generator.
     pub place: Place,
     pub is_generated: bool,
     /// The files that made or changed it.
     pub files: Vec<FileId>,
+    /// A variable that is not known has been left in it.
+    pub has_placeholders: bool,
+}
+
+impl Built {
+    /// The place that set the field at `path`: its value, or its key. For an absent field, the patch that removed it,
+    /// or else the nearest thing around it.
+    pub fn locate(&self, files: &Files, path: &FieldPath, on_key: bool) -> Place {
+        let found = self.document.locate(path, on_key).and_then(|(file, span)| files.place(file, span));
+        found.unwrap_or_else(|| self.place.clone())
+    }
 }
 
 /// A finding that is about a build, and not about one of its objects.

@@ -6,6 +6,30 @@ mod kustomization;
 mod layer;
 mod trace;
 
+mod accumulate;
+mod accumulation;
+mod config;
+mod default_config;
+mod engine;
+mod fault;
+mod loader;
+mod manifest;
+mod objects;
+mod order;
+mod paths;
+mod program;
+mod rules;
+mod shape;
+mod steps;
+mod supplier;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use engine::Kustomize;
+pub(crate) use manifest::{Manifest, Named};
+pub(crate) use rules::{BUILD, NOT_BUILT, RULES};
+pub(crate) use supplier::{ChartRequest, Supplier};
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,0 +1,265 @@
+//! Reading objects and patches as kustomize does.
+//!
+//! Our parser reads as kubectl does. What kustomize's takes otherwise is put right afterwards, by each node's text.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::marshal::{self, Reading};
+use super::scalar::{self, Plain};
+use crate::builders::kustomize::fault::{Fault, Outcome, Spot, Stop, doubt, fail};
+use crate::document::{Document, FileId, Node, NodeId, Span, Style, Value};
+use crate::files::Source;
+use crate::yaml::{self, Parsed, SyntaxError};
+
+/// A text of YAML, and where it stands.
+pub(crate) struct Text {
+    pub content: Arc<String>,
+    pub file: Option<FileId>,
+    /// For a text that is a string inside its file, where each of its bytes and its end stand there.
+    pub offsets: Option<Vec<u32>>,
+}
+
+/// What a text holds.
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub documents: Vec<Arc<Document>>,
+    /// The first thing in it that kustomize may take in another way.
+    pub doubt: Option<Stop>,
+}
+
+impl Text {
+    pub fn of(source: &Source) -> Text {
+        Text { content: source.text.clone(), file: Some(source.id), offsets: None }
+    }
+
+    fn moved(&self, span: Span) -> Span {
+        let Some(offsets) = &self.offsets else { return span };
+        let at = |offset: u32| offsets[(offset as usize).min(offsets.len() - 1)];
+        let start = at(span.start);
+        Span { start, end: if span.end > span.start { (at(span.end - 1) + 1).max(start) } else { start } }
+    }
+
+    fn spot(&self, span: Span) -> Option<Spot> {
+        Some((self.file?, self.moved(span)))
+    }
+
+    fn place(&self, document: &mut Document) {
+        let unended = unended_block(document.root(), &self.content);
+        match (self.file, &self.offsets) {
+            (Some(file), Some(_)) => document.relocate(file, |span| self.moved(span)),
+            (Some(file), None) => document.stamp(file),
+            (None, _) => {}
+        }
+        if let Some((id, text)) = unended {
+            scalar::set_string(document, id, &text, None);
+        }
+    }
+
+    fn refuse(&self, error: &SyntaxError) -> Stop {
+        let fault = Fault::new(self.spot(Span::new(error.offset, error.offset)), &*error.message).help(error.help);
+        if error.is_well_formed { fault.is_in_doubt() } else { fault.fails() }
+    }
+
+    /// The first document, as kubectl reads it. That is how kustomize reads its own settings, and JSON patches.
+    pub fn settings(&self) -> Outcome<Option<Document>> {
+        let first = yaml::split(&self.content).into_iter().find_map(|piece| piece.parse(&self.content).transpose());
+        let mut document = first.transpose().map_err(|error| self.refuse(&error))?.map(|parsed| parsed.document);
+        document.iter_mut().for_each(|document| self.place(document));
+        Ok(document)
+    }
+
+    /// The operations of a JSON patch that starts with `[`, which must then be JSON and not just YAML.
+    pub fn json(&self) -> Outcome<Document> {
+        let mut document = yaml::json(self.content.clone()).map_err(|error| {
+            let mut stop = self.refuse(&error);
+            stop.fault.help =
+                Some("a patch that starts with `[` must be JSON: write it so, or as a list with `-`".into());
+            stop
+        })?;
+        self.place(&mut document);
+        Ok(document)
+    }
+
+    /// The objects, with each List's items in its place.
+    pub fn objects(&self) -> Outcome<Contents> {
+        let mut contents = Contents::default();
+        let (pieces, mut pending) = (yaml::split(&self.content), VecDeque::new());
+        let has_separator = || self.content.contains("\n---");
+        if pieces.len() > 1 && self.content.trim_start().starts_with('{') && !has_separator() {
+            contents.doubt = doubt::<()>(self.spot(pieces[1].span), "kustomize reads only the first JSON value").err();
+        }
+        for piece in pieces {
+            let Some(parsed) = piece.parse(&self.content).map_err(|error| self.refuse(&error))? else { continue };
+            let (document, unsure) = self.adapt(parsed);
+            contents.doubt = contents.doubt.or(unsure);
+            let items = document.root().get("items");
+            if matches!(document.kind(), "List" | "ResourceList") && items.exists() && !has_separator() {
+                pending.extend(items.children().map(Node::to_document));
+            } else {
+                pending.push_back(document);
+            }
+        }
+        while let Some(document) = pending.pop_front() {
+            let (root, items) = (document.root(), document.root().get("items"));
+            if !root.is_set() || !root.is_scalar() && root.is_empty() {
+                continue;
+            }
+            check_identity(root)?;
+            if !document.kind().ends_with("List") || !items.exists() {
+                contents.documents.push(Arc::new(document));
+            } else if items.is_set() && !items.is_list() {
+                return fail(items, "`items` must be a list", "start each object with `-`");
+            } else {
+                for mut item in items.items().map(Node::to_document) {
+                    marshal::read_back(&mut item, Reading::Direct)?;
+                    pending.push_back(item);
+                }
+            }
+        }
+        Ok(contents)
+    }
+
+    fn adapt(&self, parsed: Parsed) -> (Document, Option<Stop>) {
+        let Parsed { mut document, duplicates, ignored, .. } = parsed;
+        let mut survey = Survey::default();
+        survey.visit(document.root());
+        let repeated = duplicates.first().map(|duplicate| (duplicate.second, "this key is there twice"));
+        let ignored = ignored.map(|at| (Span::new(at, at), "this follows the end of its document"));
+        let unsure = repeated.or(ignored).or(survey.doubt).map(|(span, why)| Fault::new(self.spot(span), why));
+        let Survey { texts, keys, .. } = survey;
+        self.place(&mut document);
+        for (id, text) in texts {
+            scalar::set_text(&mut document, id, &text, None);
+        }
+        for (id, key) in keys {
+            document.rename(id, &key);
+        }
+        (document, unsure.map(Fault::is_in_doubt))
+    }
+}
+
+/// kubectl gives a text's last line the break that it lacks, and kustomize does not. That shows in a block at the very
+/// end, which this gives with the value that kustomize reads.
+fn unended_block(node: Node, content: &str) -> Option<(NodeId, String)> {
+    if content.ends_with('\n') {
+        return None;
+    }
+    if let Some(last) = node.children().max_by_key(|child| child.span().map(|span| span.end)) {
+        return unended_block(last, content);
+    }
+    let after = content.get(node.span()?.end as usize..)?;
+    let text = node.as_str()?.strip_suffix('\n').filter(|_| matches!(node.style(), Style::Literal | Style::Folded))?;
+    let keeps_breaks = node.as_written()?.split_whitespace().find(|word| word.starts_with(['|', '>']))?.contains('+');
+    let has_last_line = !after.contains('\n') || keeps_breaks || text.rsplit('\n').next()?.trim_start().is_empty();
+    (after.trim().is_empty() && has_last_line).then_some((node.id()?, text.to_owned()))
+}
+
+fn check_identity(root: Node) -> Outcome {
+    let has = |node: Node| node.is_set() && !node.text().is_empty();
+    if !has(root.get("kind")) {
+        return fail(
+            root,
+            "this has no `kind`, so kustomize cannot take it for an object",
+            "add `apiVersion` and `kind`",
+        );
+    }
+    if !has(root.dig("metadata.name")) && !root.get("kind").str().ends_with("List") {
+        let help = "give it a name; kustomize asks for one even of a patch with a `target`, or beside `generateName`";
+        return fail(root.find("metadata").unwrap_or(root), "this has no `metadata.name`", help);
+    }
+    Ok(())
+}
+
+/// What one document needs put right.
+#[derive(Default)]
+struct Survey {
+    /// Scalars to be resolved anew from their text.
+    texts: Vec<(NodeId, String)>,
+    /// Keys such as `on`, which our parser has turned into `true`.
+    keys: Vec<(NodeId, String)>,
+    /// The texts of scalars that have an anchor, by its name.
+    anchors: HashMap<String, String>,
+    doubt: Option<(Span, &'static str)>,
+}
+
+impl Survey {
+    fn doubt(&mut self, span: Option<Span>, why: &'static str) {
+        self.doubt.get_or_insert((span.unwrap_or_default(), why));
+    }
+
+    fn visit(&mut self, node: Node) {
+        match node.value() {
+            Value::Map => {
+                for (key, child) in node.entries() {
+                    self.key(key, child);
+                    self.visit(child);
+                }
+                self.merge_keys(node);
+            }
+            Value::List => node.items().for_each(|item| self.visit(item)),
+            _ => self.scalar(node),
+        }
+    }
+
+    fn key(&mut self, key: &str, child: Node) {
+        let may_differ =
+            matches!(key.as_bytes().first(), Some(b'0'..=b'9' | b'-' | b'.')) || key == "true" || key == "false";
+        let Some(span) = child.key_span().filter(|_| may_differ) else { return };
+        let written = child.document().source().get(span.range()).unwrap_or_default();
+        if scalar::resolve(written) != Plain::Text || written.starts_with(['*', '&', '!']) {
+            self.doubt(Some(span), "this key is no string, which kustomize cannot write; put it in quotes");
+        } else if written != key && !written.starts_with(['"', '\'']) {
+            self.keys.extend(child.id().map(|id| (id, written.to_owned())));
+        }
+    }
+
+    /// For kubectl a `<<` overrides the keys before it, and for kustomize it does not.
+    fn merge_keys(&mut self, map: Node) {
+        let is_merged = |child: &Node| child.is_aliased() && !map.is_aliased();
+        for child in map.children().filter(is_merged) {
+            let Some((span, key)) = map.span().zip(child.key_span()) else { continue };
+            let before = map.as_written().and_then(|text| text.rsplit_once("<<")).map_or("", |(before, _)| before);
+            if key.start < span.start && before.contains(&format!("{}:", child.key())) {
+                self.doubt(Some(span), "a key of this map may stand before a `<<` that has it too");
+            }
+        }
+    }
+
+    fn scalar(&mut self, node: Node) {
+        let mut written = node.as_written().unwrap_or_default();
+        if let Some(rest) = written.strip_prefix('&') {
+            let (name, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            written = rest.trim_start();
+            self.anchors.insert(name.to_owned(), written.to_owned());
+        }
+        let original = written.strip_prefix('*').map(|name| self.anchors.get(name).cloned().unwrap_or_default());
+        let written = original.as_deref().unwrap_or(written);
+        let is_usual = match node.value() {
+            _ if written.starts_with('!') => {
+                if !written.starts_with("!!str ") {
+                    self.doubt(node.span(), "this value has a tag");
+                }
+                true
+            }
+            Value::Str(text) if node.style() == Style::DoubleQuoted || !text.is_ascii() => {
+                if scalar::is_unwritable(text) {
+                    self.doubt(node.span(), "this text has a control character that kustomize may not get through");
+                }
+                true
+            }
+            Value::Str(text) => {
+                node.is_quoted() || text.as_bytes().get(4) != Some(&b'-') || scalar::resolve(text) == Plain::Text
+            }
+            Value::Int(_) => {
+                written == "0" || !written.starts_with('0') && written.bytes().all(|byte| byte.is_ascii_digit())
+            }
+            _ => matches!(written, "true" | "false" | "null"),
+        };
+        if !is_usual {
+            self.texts.extend(node.id().map(|id| (id, written.to_owned())));
+        }
+    }
+}

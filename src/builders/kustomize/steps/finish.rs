@@ -1,0 +1,108 @@
+//! The steps that only the top of a build takes: hashes, references, vars, local objects and the order.
+
+use std::sync::Arc;
+
+use super::{hash, references, vars};
+use crate::builders::kustomize::accumulation::Accumulation;
+use crate::builders::kustomize::fault::{Outcome, doubt, fail};
+use crate::builders::kustomize::objects::marshal;
+use crate::builders::kustomize::objects::resource::Resource;
+use crate::builders::kustomize::order::{self, or};
+use crate::builders::kustomize::shape::field;
+use crate::document::{Node, Origin};
+
+/// The annotations that kustomize takes for notes of its tools, and removes.
+const REMOVED: &[&str] = &[
+    "alpha.config.kubernetes.io/transformations",
+    "config.k8s.io/id",
+    "config.kubernetes.io/index",
+    "config.kubernetes.io/origin",
+    "config.kubernetes.io/path",
+    "internal.config.kubernetes.io/annotations-migration-resource-id",
+    "internal.config.kubernetes.io/id",
+    "internal.config.kubernetes.io/index",
+    "internal.config.kubernetes.io/path",
+    "internal.config.kubernetes.io/seqindent",
+];
+
+/// The objects of the build whose top is the kustomization `settings`.
+pub(crate) fn finish(so_far: &mut Accumulation, settings: Node) -> Outcome<Vec<Arc<Resource>>> {
+    for at in so_far.set.find(None, None, |resource| resource.memory.needs_hash) {
+        let outcome = so_far.set.change(at, None::<Origin>, hash::add_hash);
+        so_far.tolerate(outcome)?;
+    }
+    for step in [references::follow_names, vars::resolve] {
+        let outcome = step(so_far);
+        so_far.tolerate(outcome)?;
+    }
+    so_far.set.check_renamed(None::<Origin>)?;
+    if let Some(wanted) = field(settings, "buildMetadata").item(0) {
+        so_far.tolerate(doubt(wanted, "`buildMetadata` has kustomize add notes of its own"))?;
+    }
+    let mut resources = std::mem::take(&mut so_far.set).into_resources();
+    resources.retain(|resource| {
+        annotations(resource)
+            .find("config.kubernetes.io/local-config")
+            .is_none_or(|is_local| is_local.text() == "false")
+    });
+    for resource in &mut resources {
+        so_far.tolerate(clean(resource))?;
+    }
+    sort(&mut resources, field(settings, "sortOptions")).map(|()| resources)
+}
+
+fn annotations(resource: &Resource) -> Node<'_> {
+    resource.document.root().get("metadata").get("annotations")
+}
+
+/// Makes an object what kustomize prints. One that needs no change stays shared with other builds.
+fn clean(resource: &mut Arc<Resource>) -> Outcome {
+    if resource.id.name.is_empty() && !resource.id.kind.ends_with("List") || resource.id.kind.is_empty() {
+        return fail(resource.home, "the build leaves this object without a kind or a name", "look at what patches it");
+    }
+    let mut document = resource.document.clone();
+    let own = annotations(resource);
+    for (key, value) in own.entries().filter(|(key, _)| key.contains("config.k")) {
+        match own.id() {
+            Some(map) if REMOVED.contains(&key) => Arc::make_mut(&mut document).remove(map, key),
+            _ if key.starts_with("internal.config.kubernetes.io/") => {
+                return doubt(value, "kustomize uses this annotation itself");
+            }
+            _ => {}
+        }
+    }
+    marshal::stringify(&mut document, "annotations")?;
+    marshal::write_out(&mut document);
+    if !Arc::ptr_eq(&document, &resource.document) {
+        Arc::make_mut(resource).document = document;
+    }
+    Ok(())
+}
+
+fn sort(resources: &mut [Arc<Resource>], options: Node) -> Outcome {
+    let (chosen, lists) = (field(options, "order"), field(options, "legacySortOptions"));
+    match chosen.str() {
+        "fifo" if lists.is_set() => return fail(lists, "these options are for `order: legacy`", "remove them"),
+        "fifo" => return Ok(()),
+        other if other != "legacy" && options.is_set() => {
+            return fail(chosen, "kustomize knows no such order", "write `legacy` or `fifo`");
+        }
+        _ => {}
+    }
+    let [first, last] =
+        [("orderFirst", order::FIRST), ("orderLast", order::LAST)].map(|(name, usual)| match lists.is_set() {
+            true => field(lists, name).items().map(Node::str).collect(),
+            false => usual.to_vec(),
+        });
+    resources.sort_by_cached_key(|resource| {
+        let id = &resource.id;
+        // The core Namespace comes before other kinds of that name, though the core group otherwise comes last.
+        let types = if &*id.kind == "Namespace" && id.group().is_empty() {
+            String::new()
+        } else {
+            order::type_key(id.group(), id.version(), &id.kind)
+        };
+        (order::rank(&id.kind, &first, &last), types, [or(&id.namespace, "~X"), or(&id.name, "~N")].join("|"))
+    });
+    Ok(())
+}

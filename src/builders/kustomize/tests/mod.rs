@@ -1,0 +1,3 @@
+//! The build against the real program.
+
+mod compare;
