@@ -1,4 +1,4 @@
-//! Does at build time what would slow each start: reading the table of built-in kinds, and placing its pointers.
+//! Does at build time what would slow each start: reading the table of built-in kinds.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -9,18 +9,7 @@ const TABLE: &str = "src/schema/builtin.tsv";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-check-cfg=cfg(fuzzing)");
-    link_ksplint_in_place();
     write_statics()
-}
-
-/// The tables of kinds, time zones and Unicode hold 55,000 pointers. In a position-independent program the loader
-/// rewrites them all at each start, which takes longer than checking a file. `ksp` holds keys and listens on the
-/// network, so it keeps its random address.
-fn link_ksplint_in_place() {
-    let target = |name: &str| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
-    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
-        println!("cargo::rustc-link-arg-bin=ksplint=-no-pie");
-    }
 }
 
 /// The table's head describes its columns.

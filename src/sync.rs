@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Takes a lock even if its last holder panicked, so that one failed request does not fail all that follow.
 /// What the lock guards must be valid at every step.
-#[cfg_attr(not(feature = "ksp"), allow(dead_code, reason = "the servers are its main users"))]
 pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,9 @@ use crate::finding::Finding;
 /// What a path is to the build that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
-    /// A file of objects.
+    /// A file of objects that is read as kubectl reads it.
+    Manifest,
+    /// A file of objects that kustomize reads.
     Resource,
     Patch,
     /// The input of a generator, a transformer's settings, or a chart's values and templates.

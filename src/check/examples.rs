@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Options, Session, catalog};
+use super::{Options, Shard, Workspace, catalog};
 use crate::config::{Config, Setting};
 use crate::finding::{Level, Rule, Severity};
 use crate::report::{Format, Report};
@@ -42,8 +42,9 @@ fn check(rule: &Rule, example: &str) -> Report {
     for (name, text) in files(rule, example) {
         std::fs::create_dir_all(root.join(&name).parent().unwrap()).unwrap();
         std::fs::write(root.join(&name), text).unwrap();
-        paths.extend((!name.starts_with("state/")).then(|| root.join(name)));
+        paths.extend((!name.starts_with("state/") && !name.starts_with(".git/")).then(|| root.join(name)));
     }
+    std::fs::create_dir_all(root.join(".git")).unwrap();
     let mut config = Config::find(&root).unwrap();
     if rule.level == Level::Off {
         config.rules.insert(rule.id.into(), Setting::Warning);
@@ -59,12 +60,15 @@ fn check(rule: &Rule, example: &str) -> Report {
         config,
         ..Options::default()
     };
-    Session::open(options).unwrap().check()
+    let (workspace, selection) = Workspace::open(options, Default::default()).unwrap();
+    workspace.check(&selection, Shard::WHOLE)
 }
 
 fn fault(rule: &Rule) -> Option<String> {
     let (bad, good) = (check(rule, rule.bad), check(rule, rule.good));
-    let fires = |report: &Report| report.diagnostics.iter().any(|each| each.finding.rule() == rule.id);
+    let fires = |report: &Report| {
+        report.diagnostics.iter().chain(report.notices.firsts()).any(|each| each.finding.rule() == rule.id)
+    };
     let report = if !fires(&bad) {
         bad
     } else if fires(&good) || good.count(Severity::Error) > 0 || good.objects == 0 {
@@ -79,20 +83,9 @@ fn fault(rule: &Rule) -> Option<String> {
 
 #[test]
 fn each_bad_example_breaks_its_rule_and_each_good_one_passes() {
-    let has_kustomize =
-        ["kustomize", "kubectl"].iter().any(|program| std::process::Command::new(program).output().is_ok());
-    if !has_kustomize {
-        assert!(std::env::var_os("CI").is_none(), "the kustomize examples need kustomize or kubectl on PATH");
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"NOT RUN: the kustomize examples need kustomize or kubectl on PATH\n",
-        )
-        .unwrap();
-    }
     // No short text can show these. The integration tests make files for them.
-    let rules =
-        catalog().iter().copied().filter(|rule| !["object/size", "yaml/encoding", "yaml/limit"].contains(&rule.id));
-    let rules: Vec<&Rule> = rules.filter(|rule| has_kustomize || !rule.id.contains("kustomize")).collect();
+    let rules = catalog().iter().copied().filter(|rule| !rule.bad.is_empty());
+    let rules: Vec<&Rule> = rules.collect();
     let faults: Vec<String> = rules.par_iter().filter_map(|rule| fault(rule)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -1,14 +1,13 @@
 //! `fission spec` folders, which `fission spec apply` sends and kubectl does not.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Input, Object};
-use crate::config::Config;
+use super::object::Object;
 use crate::document::Document;
 use crate::files::classify::{Class, classify};
-use crate::files::{self, Source};
+use crate::files::{Input, Source, Tree};
 use crate::report::Diagnostic;
 use crate::rules::fission::spec;
 use crate::yaml;
@@ -26,31 +25,32 @@ pub(super) fn classify_spec(document: &Document) -> Class {
 
 /// What the cluster gets in place of a document of `input`, if that is something else.
 pub(super) fn as_sent(document: &Document, input: &Input, namespace: Option<&str>) -> Option<Document> {
-    input.site.fission_specs.as_ref().and_then(|_| spec::as_sent(document, namespace))
+    input.folder.fission_specs.as_ref().and_then(|_| spec::as_sent(document, namespace))
 }
 
-/// The findings across the files of each folder. All of a folder is read, and only the run's own files are reported on.
-pub(super) fn check_folders(inputs: &[Input]) -> Vec<Diagnostic> {
-    let in_specs = inputs.iter().filter(|input| input.is_owned && input.site.fission_specs.is_some());
-    let folders: BTreeSet<&Path> = in_specs.clone().filter_map(|input| input.site.fission_specs.as_deref()).collect();
-    let own: HashMap<&Path, &Arc<Source>> =
-        in_specs.map(|input| (input.source.origin.as_path(), &input.source)).collect();
+/// The findings across the files of each folder that holds one of the `reported` inputs, as far as they lie in those.
+pub(super) fn check_folders(tree: &Tree, reported: &[(usize, &Input)]) -> Vec<Diagnostic> {
+    let own = reported.iter().map(|(_, input)| input).filter(|input| input.folder.fission_specs.is_some());
+    let mut folders: BTreeMap<&Path, Vec<&Input>> =
+        own.clone().filter_map(|input| Some((input.folder.fission_specs.as_deref()?, Vec::new()))).collect();
+    let own: HashSet<&Path> = own.map(|input| input.origin()).collect();
+    for input in tree.inputs.iter().filter(|_| !own.is_empty()) {
+        let members = input.folder.fission_specs.as_deref().and_then(|folder| folders.get_mut(folder));
+        members.into_iter().for_each(|members| members.push(input));
+    }
     let mut diagnostics = Vec::new();
-    for folder in folders {
-        let entries = files::walk(&[folder.to_owned()], &Config::default()).entries;
-        let entries = entries.iter().filter(|entry| entry.site.fission_specs.as_deref() == Some(folder));
-        let open = |origin: &Path| {
-            own.get(origin).map(|&source| source.clone()).or_else(|| Source::read_found(origin).map(Arc::new))
-        };
-        let objects: Vec<Object> = entries.filter_map(|entry| open(&entry.origin)).flat_map(objects_in).collect();
-        for (index, finding) in spec::check_folder(&objects.iter().map(|object| &object.document).collect::<Vec<_>>()) {
-            diagnostics.extend(own.contains_key(objects[index].origin()).then(|| objects[index].diagnostic(finding)));
+    for mut members in folders.into_values() {
+        members.sort_by_key(|input| input.origin());
+        let objects: Vec<Object> = members.into_iter().flat_map(|input| objects_in(&input.source)).collect();
+        for (index, finding) in spec::check_folder(&objects.iter().map(|object| &*object.document).collect::<Vec<_>>())
+        {
+            diagnostics.extend(own.contains(objects[index].origin()).then(|| objects[index].diagnostic(finding)));
         }
     }
     diagnostics
 }
 
-fn objects_in(source: Arc<Source>) -> Vec<Object> {
+fn objects_in(source: &Arc<Source>) -> Vec<Object> {
     let objects = yaml::readable(&source.text).filter(|parsed| !parsed.document.kind().is_empty());
-    objects.map(|parsed| Object::new(parsed.document, &source, parsed.span)).collect()
+    objects.map(|parsed| Object::new(parsed.document, source, parsed.span)).collect()
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Object;
+use super::object::Object;
 use crate::document::{Document, Duplicate, Node, Span, quoted};
-use crate::files::{Entry, Source, classify};
+use crate::files::{Entry, Place, Source, classify};
 use crate::finding::{Finding, Scaffold, Severity, rules};
-use crate::report::{Diagnostic, Place, Visible};
+use crate::report::{Diagnostic, Visible};
 use crate::rules::common::decode::closest;
 use crate::rules::common::placeholder;
 use crate::schema::builtin;
@@ -14,43 +14,43 @@ use crate::yaml::{self, SyntaxError};
 
 rules! {
     /// kubectl cannot read the file as YAML or JSON. The text near the fault is not shown if it may be a Secret's.
-    SYNTAX = Error "yaml/syntax" in Scaffold::CONFIG_MAP_METADATA,
+    SYNTAX = Error "yaml/syntax" at Read in Scaffold::CONFIG_MAP_METADATA,
     bad: "name: settings\nannotations:\n  note: warning: hot",
     good: "name: settings\nannotations:\n  note: \"warning: hot\"";
 
     /// A map has a key twice. kubectl keeps the last value without a word, so the first is lost. A repeated
     /// `apiVersion` or `kind` usually means that a `---` is missing between two objects.
-    DUPLICATE_KEY = Warning "yaml/duplicate-key" in Scaffold::CONFIG_MAP_METADATA,
+    DUPLICATE_KEY = Warning "yaml/duplicate-key" at Read in Scaffold::CONFIG_MAP_METADATA,
     bad: "name: settings\nlabels: {app: web}\nlabels: {tier: front}",
     good: "name: settings\nlabels: {app: web, tier: front}";
 
     /// kubectl stops reading at a document's end, and goes on only after the next `---`. A document ends at `...`, at
     /// its closing brace, or at a line that is indented less than its first.
-    IGNORED_TEXT = Warning "yaml/ignored-text" in Scaffold::FILE,
+    IGNORED_TEXT = Warning "yaml/ignored-text" at Read in Scaffold::FILE,
     bad: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n{apiVersion: v1, kind: ConfigMap, metadata: {name: b}}",
     good: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: b}}";
 
     /// kubectl reads UTF-8, and UTF-16 that starts with a byte order mark. It replaces any other byte with U+FFFD,
     /// which changes the value that it stands in. That is an error where the value is a Secret's.
-    ENCODING = Warning "yaml/encoding" in Scaffold::FILE,
+    ENCODING = Warning "yaml/encoding" at Read in Scaffold::FILE,
     bad: "",
     good: "";
 
     /// Each document of a manifest has to be a map with an `apiVersion` and a `kind`. A file in which no document
     /// looks like a Kubernetes object is skipped instead.
-    NOT_AN_OBJECT = Error "yaml/not-an-object" in Scaffold::FILE,
+    NOT_AN_OBJECT = Error "yaml/not-an-object" at Read in Scaffold::FILE,
     bad: "kind: ConfigMap\nmetadata:\n  name: settings",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
 
     /// A manifest holds a document that is for a tool and not for the cluster, such as a kubeconfig or an object marked
     /// `config.kubernetes.io/local-config`. A file with nothing else in it is skipped without a word.
-    TOOL_CONFIG = Unchecked "unchecked/tool-config" in Scaffold::FILE,
+    TOOL_CONFIG = Unchecked "unchecked/tool-config" at Read in Scaffold::FILE,
     bad: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n---\napiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings";
 
     /// A file is past a limit on size, nesting or aliases, and is not read. The limits are far above what a cluster
     /// takes. `exclude` in `.ksp.yaml` leaves out a large file that is no manifest.
-    LIMIT = Error "yaml/limit" in Scaffold::FILE,
+    LIMIT = Error "yaml/limit" at Read in Scaffold::FILE,
     bad: "",
     good: "";
 }
@@ -86,6 +86,8 @@ pub(super) fn unreadable(source: &Arc<Source>, span: Span, error: SyntaxError, a
     let line = &source.text[source.line_range(source.line(at.start))];
     let finding = if error.is_limit {
         Finding::whole(&LIMIT, error.message, error.help)
+    } else if classify::is_json_after_a_comment(&source.text[span.range()]) {
+        Finding::whole(&SYNTAX, "JSON has no comments, so kubectl cannot read this", "remove the comment at the top")
     } else if placeholder::is_in(line) && allow_placeholders {
         let message = "this document is YAML only once its `${...}` is filled in";
         Finding::whole(&placeholder::PLACEHOLDER, message, "put the placeholder in quotes")

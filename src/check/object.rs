@@ -1,107 +1,141 @@
 //! An object with its place in the tree, and the step from a finding's route to a line.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::builders::kustomize::{Layers, Role};
-use crate::document::{Document, FieldPath, Node, Segment, Span};
-use crate::files::{Source, from_here};
+use super::keyed_path::keyed_path;
+use crate::builders::{Built, Plan};
+use crate::document::{Document, FieldPath, FileId, Node, Segment, Span};
+use crate::files::{Files, Place, Source};
 use crate::finding::Finding;
-use crate::report::{Diagnostic, Identity, Place, Visible};
+use crate::report::{Diagnostic, Identity, Visible};
 use crate::yaml;
 
 #[derive(Clone)]
 pub(crate) struct Object {
-    pub document: Document,
-    /// Its file or, if kustomize built it, the kustomization.
+    pub document: Arc<Document>,
+    /// Its file or, if it is built, the file of its first definition.
     pub source: Arc<Source>,
     /// Its share of that file.
     pub span: Span,
     pub(super) in_list: bool,
-    /// The files of its build, if kustomize built it.
-    pub(super) layers: Option<Arc<Layers>>,
+    pub(super) provenance: Option<Provenance>,
+}
+
+/// The build that made an object. The document's own nodes know the lines that set them.
+#[derive(Clone)]
+pub(super) struct Provenance {
+    pub plan: Arc<Plan>,
+    pub files: Arc<Files>,
+    pub is_generated: bool,
+    pub has_placeholders: bool,
 }
 
 impl Object {
     /// The object that stands in `span` of a file.
     pub(super) fn new(document: Document, source: &Arc<Source>, span: Span) -> Object {
-        Object { document, source: source.clone(), span, in_list: false, layers: None }
+        Object { document: Arc::new(document), source: source.clone(), span, in_list: false, provenance: None }
     }
 
-    /// The absolute path of its file.
+    pub(super) fn built(built: &Built, plan: &Arc<Plan>, files: &Arc<Files>) -> Object {
+        let &Built { is_generated, has_placeholders, .. } = built;
+        let provenance = Some(Provenance { plan: plan.clone(), files: files.clone(), is_generated, has_placeholders });
+        let Place { source, span } = built.place.clone();
+        Object { document: built.document.clone(), source, span, in_list: false, provenance }
+    }
+
+    /// The absolute path of its file or, if it is built, of its build's root. Of several namesakes in the cluster's
+    /// state, the nearest to this applies.
     pub fn origin(&self) -> &Path {
-        &self.source.origin
+        self.plan().map_or(&self.source.origin, |plan| &plan.root)
+    }
+
+    pub(super) fn plan(&self) -> Option<&Arc<Plan>> {
+        self.provenance.as_ref().map(|provenance| &provenance.plan)
     }
 
     /// Whether a generator of a kustomization made it.
-    pub(super) fn is_generated(&self) -> bool {
-        self.layers.as_ref().is_some_and(|layers| layers.base_of(&self.document).is_none())
+    pub fn is_generated(&self) -> bool {
+        self.provenance.as_ref().is_some_and(|provenance| provenance.is_generated)
     }
 
     pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
-        self.diagnostics(vec![finding]).remove(0)
+        self.placing()(finding)
     }
 
-    /// Gives each finding the line that its route leads to.
     pub fn diagnostics(&self, findings: Vec<Finding>) -> Vec<Diagnostic> {
-        if findings.is_empty() {
-            return Vec::new();
-        }
+        if findings.is_empty() { Vec::new() } else { findings.into_iter().map(self.placing()).collect() }
+    }
+
+    /// A function that gives each finding the line that its route leads to.
+    pub(super) fn placing(&self) -> impl FnMut(Finding) -> Diagnostic {
         let (identity, template) = (Arc::new(Identity::of(&self.document)), self.template());
-        let own = self.layers.is_none().then(|| Visible::of(&self.document, self.span));
-        let overlays = Vec::from_iter(
-            self.layers.as_ref().and(self.origin().parent()).map(|folder| from_here(folder).display().to_string()),
-        );
-        let place = |mut finding: Finding| {
-            let (place, visible) = self.locate(&finding.path, finding.on_key);
+        let mut visible: HashMap<(FileId, Span), Visible> = HashMap::new();
+        move |mut finding: Finding| {
+            let place = self.locate(&finding.path, finding.on_key);
             let related =
-                finding.related.iter().map(|(path, label)| (self.locate(path, false).0, label.clone())).collect();
+                finding.related.iter().map(|(path, label)| (self.locate(path, false), label.clone())).collect();
             self.hide_suspect_keys(&mut finding);
-            let visible = own.clone().unwrap_or(visible);
+            let around = if self.provenance.is_some() { place.source.document_at(place.span.start) } else { self.span };
+            let visible =
+                visible.entry((place.source.id, around)).or_insert_with(|| self.visible(&place.source, around));
             Diagnostic {
+                keyed_path: keyed_path(&self.document, &finding.path),
                 finding,
                 place,
                 related,
                 object: Some(identity.clone()),
-                visible,
-                overlays: overlays.clone(),
+                visible: visible.clone(),
+                builds: Vec::from_iter(self.plan().map(|plan| plan.name.clone())),
                 template: template.clone(),
             }
-        };
-        findings.into_iter().map(place).collect()
+        }
     }
 
     /// Where the object stands or, if it is built, its base or its generator.
     pub(super) fn place(&self) -> Place {
-        self.locate(&FieldPath::default(), false).0
+        self.locate(&FieldPath::default(), false)
     }
 
-    /// Where the field at `path` stands. For a built object, also what may be shown there.
-    fn locate(&self, path: &FieldPath, on_key: bool) -> (Place, Visible) {
-        let Some(layers) = &self.layers else {
-            let (node, is_there) = self.document.root().nearest(path);
-            let span = span_of(node, on_key || !is_there).unwrap_or(self.span);
-            return (Place { source: self.source.clone(), span }, Visible::Nothing);
-        };
-        let Some((layer, node, is_there)) = layers.trace(&self.document, path) else {
-            return (Place { source: self.source.clone(), span: Span::default() }, Visible::Nothing);
-        };
-        let text = &layer.source.text[layer.span.range()];
-        let visible = if layer.role != Role::Kustomization && layer.document.kind() == self.document.kind() {
-            Visible::of(&layer.document, layer.span)
-        } else if self.document.is_sensitive() || text.contains("secretGenerator") || yaml::mentions_secret_kind(text) {
-            Visible::Nothing
+    /// Where the field at `path` stands, or else the nearest thing around it.
+    fn locate(&self, path: &FieldPath, on_key: bool) -> Place {
+        let own = |span| Place { source: self.source.clone(), span };
+        match &self.provenance {
+            Some(Provenance { files, .. }) => self
+                .document
+                .locate(path, on_key)
+                .and_then(|(file, span)| files.place(file, span))
+                .unwrap_or(own(self.span)),
+            None => own(span_at(&self.document, path, on_key).unwrap_or(self.span)),
+        }
+    }
+
+    /// What may be shown of the document in `span` of `source`, which is this object's or went into it.
+    fn visible(&self, source: &Source, span: Span) -> Visible {
+        let text = &source.text[span.range()];
+        let has_secrets =
+            || text.contains("secretGenerator") || text.contains("stringData") || yaml::mentions_secret_kind(text);
+        if self.provenance.is_none() {
+            Visible::of(&self.document, span)
+        } else if !self.document.is_sensitive() && !has_secrets() {
+            // Helm values and a generator's files are no manifests, and may have anything on the lines around.
+            if is_manifest_or_patch(source, text) { Visible::All(span) } else { Visible::Nothing }
         } else {
-            Visible::All(layer.span)
-        };
-        (
-            Place { source: layer.source.clone(), span: span_of(node, on_key || !is_there).unwrap_or(layer.span) },
-            visible,
-        )
+            match yaml::parse_span(&source.text, span) {
+                Ok(Some(parsed)) if parsed.document.is_secret() && self.document.is_secret() => {
+                    Visible::of(&parsed.document, span)
+                }
+                _ => Visible::Nothing,
+            }
+        }
     }
 
     /// The template that `helm template` names above the object, and the number of that line.
     fn template(&self) -> Option<(String, usize)> {
+        if self.provenance.is_some() {
+            return None;
+        }
         let mut start = self.span.start;
         for line in self.source.text[self.span.range()]
             .split_inclusive('\n')
@@ -131,6 +165,17 @@ impl Object {
         let parents = finding.path.segments().split_last().map_or(&[][..], |(_, parents)| parents);
         finding.path = Vec::<Segment>::from(parents).into();
     }
+}
+
+fn is_manifest_or_patch(source: &Source, text: &str) -> bool {
+    let is_kustomization = crate::files::KUSTOMIZATIONS.iter().any(|name| source.origin.ends_with(name));
+    is_kustomization || text.contains("apiVersion") || text.contains("op:") && text.contains("path:")
+}
+
+/// What to underline for the field at `path` of a document that stands in one file.
+pub(super) fn span_at(document: &Document, path: &FieldPath, on_key: bool) -> Option<Span> {
+    let (node, is_there) = document.root().nearest(path);
+    span_of(node, on_key || !is_there)
 }
 
 /// What to underline for a node: a scalar itself, but the key of anything empty or longer than a line.

@@ -1,161 +1,165 @@
 //! Finding what an object was before, which makes its check an update.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::moves::successor;
-use super::overlays::Overlay;
-use super::{Error, Held, Input, Object, Options};
-use crate::builders::kustomize::{self, Closure, Graph};
-use crate::cluster::Namesakes;
+use rayon::prelude::*;
+
+use super::moves;
+use super::object::Object;
+use super::options::{Error, Options};
+use super::state::StateObject;
+use crate::builders::{Build, Extent, Plan, Plans, Role};
+use crate::cluster::{Namesakes, ObjectKey};
 use crate::document::Document;
-use crate::files::old_git::Revision;
-use crate::files::{Source, classify};
+use crate::files::{Change, Input, Revision, Tree, classify};
 use crate::yaml;
-
-/// Group, kind, namespace and name.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Key([String; 4]);
-
-impl Key {
-    /// Nothing for an object without a name, which is created anew each time.
-    pub fn of(object: &Document, default_namespace: Option<&str>) -> Option<Key> {
-        let is_cluster_scoped = crate::schema::builtin::versions_of(object.kind())
-            .iter()
-            .any(|kind| kind.group == object.group() && !kind.namespaced);
-        let namespace =
-            if is_cluster_scoped { "" } else { object.namespace().or(default_namespace).unwrap_or("default") };
-        (!object.name().is_empty())
-            .then(|| Key([object.group(), object.kind(), namespace, object.name()].map(str::to_owned)))
-    }
-}
 
 pub(super) struct Previous {
     namespace: Option<String>,
-    state: HashMap<Key, Namesakes<Arc<Document>>>,
+    state: HashMap<ObjectKey, Namesakes<Arc<Document>>>,
     since: Option<Since>,
 }
 
 struct Since {
-    revision: Revision,
-    /// The revision's files that the working tree has left alone.
-    unchanged: HashSet<PathBuf>,
-    /// For each object of a new or changed file, what it was.
-    old: HashMap<(PathBuf, Key), Document>,
-    /// The revision as files, once a kustomization has to be built from it.
-    export: OnceLock<Result<tempfile::TempDir, String>>,
+    revision: Arc<Revision>,
+    /// For each object of a new or changed plain file, what it was.
+    old: HashMap<(PathBuf, ObjectKey), Arc<Document>>,
+    /// The builds of the revision. Nothing if no file differs.
+    plans: Option<Plans>,
+}
+
+/// What an object would replace.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub document: &'a Document,
+    /// A shallow clone cannot tell whether the difference is this branch's doing.
+    pub is_in_doubt: bool,
+}
+
+/// What a plan gave at the revision.
+#[derive(Default)]
+pub(super) struct EarlierBuild {
+    /// Nothing if none of its files has changed, so that it gave what it gives now.
+    objects: Option<HashMap<ObjectKey, Arc<Document>>>,
+    is_in_doubt: bool,
+    /// It did not build there, so its objects count as new.
+    pub has_failed: bool,
+    pub failures: Vec<String>,
+}
+
+impl EarlierBuild {
+    #[cfg(feature = "ksp")]
+    pub fn objects(&self) -> impl Iterator<Item = &Document> {
+        self.objects.iter().flat_map(HashMap::values).map(Arc::as_ref)
+    }
 }
 
 impl Previous {
-    pub fn load(state: &[Held], inputs: &[Input], overlays: &[Overlay], options: &Options) -> Result<Previous, Error> {
+    pub fn load(
+        state: &[StateObject],
+        tree: &Tree,
+        roles: &[Option<Role>],
+        options: &Options,
+    ) -> Result<Previous, Error> {
         let mut previous = Previous { namespace: options.namespace.clone(), state: HashMap::new(), since: None };
         for (origin, object) in state {
-            if let Some(key) = previous.key(object) {
+            if let Some(key) = previous.key(object, None) {
                 previous.state.entry(key).or_default().push(origin.clone(), object.clone());
             }
         }
         if let Some(name) = &options.since {
-            let here = std::env::current_dir()?;
-            let revision = Revision::resolve(inputs.first().map_or(&here, |input| &input.source.origin), name)?;
-            previous.since = Some(previous.compare(revision, inputs, overlays)?);
+            previous.since = Some(previous.compare(Arc::new(Revision::resolve(&tree.root, name)?), tree, roles));
         }
         Ok(previous)
     }
 
-    pub fn key(&self, object: &Document) -> Option<Key> {
-        Key::of(object, self.namespace.as_deref())
+    /// What two objects share if a cluster takes them for one. An object without a name is created anew each time,
+    /// and has none. `plan` is the build that made it.
+    pub fn key(&self, object: &Document, plan: Option<&Plan>) -> Option<ObjectKey> {
+        let versions = crate::schema::builtin::versions_of(object.kind());
+        let is_cluster_scoped = versions.iter().any(|kind| kind.group == object.group() && !kind.namespaced);
+        let default = plan.and_then(|plan| plan.applying.namespace.as_deref()).or(self.namespace.as_deref());
+        let namespace = (!is_cluster_scoped).then(|| object.namespace().or(default).unwrap_or("default").to_owned());
+        (!object.name().is_empty()).then(|| ObjectKey { namespace, ..ObjectKey::of(object) })
     }
 
-    /// The stored object that `object` would replace. `old_build` is what its kustomization gave at the revision.
-    pub fn of<'a>(&'a self, object: &'a Object, old_build: Option<&'a HashMap<Key, Document>>) -> Option<&'a Document> {
+    pub fn revision_name(&self) -> &str {
+        self.since.as_ref().map_or("", |since| &since.revision.name)
+    }
+
+    #[cfg(feature = "ksp")]
+    pub fn state(&self) -> impl Iterator<Item = &Document> {
+        self.state.values().flat_map(Namesakes::iter).map(Arc::as_ref)
+    }
+
+    /// The stored object that `object` would replace. A built object comes with what its plan gave at the revision.
+    pub fn of<'a>(&'a self, object: &'a Object, earlier: Option<&'a EarlierBuild>) -> Option<Stored<'a>> {
         if self.state.is_empty() && self.since.is_none() {
             return None;
         }
-        let key = self.key(&object.document)?;
+        let key = self.key(&object.document, object.plan().map(Arc::as_ref))?;
         // A file that is both checked and state is not its own past.
         if let Some(namesakes) = self.state.get(&key)
-            && let Some(stored) = namesakes.nearest(Some(object.origin()), |file, _| file != object.origin())
+            && let Some(stored) = namesakes.nearest(Some(object.origin()), |file, _| file != object.source.origin)
         {
-            return Some(stored);
+            return Some(Stored { document: stored, is_in_doubt: false });
         }
-        match (&self.since, old_build) {
-            (None, _) => None,
-            (_, Some(old_build)) => old_build.get(&key),
-            (Some(since), None) if since.unchanged.contains(object.origin()) => Some(&object.document),
-            (Some(since), None) => since.old.get(&(object.origin().to_owned(), key)),
-        }
+        let since = self.since.as_ref()?;
+        let (document, is_in_doubt) = match (earlier, since.revision.change(object.origin())) {
+            (Some(EarlierBuild { objects: Some(objects), is_in_doubt, .. }), _) => (objects.get(&key)?, *is_in_doubt),
+            (Some(_), _) | (None, Change::None) => (&object.document, false),
+            (None, change) => (since.old.get(&(object.origin().to_owned(), key))?, change == Change::EitherSide),
+        };
+        Some(Stored { document, is_in_doubt })
     }
 
-    fn compare(&self, revision: Revision, inputs: &[Input], overlays: &[Overlay]) -> Result<Since, Error> {
-        let (mut unchanged, changed) = (revision.files()?, revision.changed_files()?);
+    fn compare(&self, revision: Arc<Revision>, tree: &Tree, roles: &[Option<Role>]) -> Since {
+        let is_changed = |input: &Input| revision.change(input.origin()) != Change::None;
+        if revision.changed_files().next().is_none() && !tree.inputs.iter().any(is_changed) {
+            return Since { revision, old: HashMap::new(), plans: None };
+        }
+        let earlier = tree.at_revision(&revision);
+        let plans = Plans::find(&earlier);
         // A part of a build is not what the cluster got.
-        let parts: HashSet<&Path> =
-            overlays.iter().flat_map(|overlay| overlay.closure.files()).map(|(path, _)| path).collect();
-        let named: HashSet<&Path> = inputs.iter().map(|input| input.source.origin.as_path()).collect();
-        let is_manifest = |path: &Path| {
-            (named.contains(path) || crate::files::has_manifest_extension(path.as_os_str())) && !parts.contains(path)
-        };
-        let mut touched: Vec<&Path> =
-            changed.iter().map(PathBuf::as_path).filter(|path| unchanged.remove(*path) && is_manifest(path)).collect();
-        touched.sort_unstable();
-
-        let keyed = |source: &Source| -> Vec<(Key, Document)> {
-            classify::objects(yaml::documents(&source.text))
-                .into_iter()
-                .filter_map(|object| Some((self.key(&object)?, object)))
-                .collect()
-        };
-        let mut before: HashMap<Key, Vec<(PathBuf, Document)>> = HashMap::new();
-        for (path, content) in touched.iter().zip(revision.contents(&touched)?) {
-            for (key, object) in keyed(&Source::new(PathBuf::new(), PathBuf::new(), content)) {
-                before.entry(key).or_default().push((path.to_path_buf(), object));
+        let changed_objects = |tree: &Tree, roles: &[Option<Role>]| {
+            let plain = tree.inputs.par_iter().zip(roles).filter(|(input, role)| role.is_none() && is_changed(input));
+            let objects = plain.flat_map_iter(|(input, _)| {
+                let objects = classify::objects(yaml::documents(&input.source.text)).into_iter();
+                objects.filter_map(|object| Some((self.key(&object, None)?, input.origin().to_owned(), object)))
+            });
+            let mut by_key: HashMap<ObjectKey, HashMap<PathBuf, Document>> = HashMap::new();
+            for (key, file, object) in objects.collect::<Vec<_>>() {
+                by_key.entry(key).or_default().insert(file, object);
             }
-        }
-        let fresh = named.iter().copied().filter(|path| !unchanged.contains(*path));
-        let fresh: BTreeSet<&Path> =
-            fresh.chain(changed.iter().map(PathBuf::as_path)).filter(|path| is_manifest(path)).collect();
-        let mut after: HashMap<Key, Vec<&Path>> = HashMap::new();
-        for path in fresh {
-            for (key, _) in Source::read_found(path).iter().flat_map(keyed) {
-                after.entry(key).or_default().push(path);
-            }
-        }
-
+            by_key
+        };
+        let (before, after) = (changed_objects(&earlier, &plans.roles(&earlier)), changed_objects(tree, roles));
         let mut old = HashMap::new();
-        for (key, was) in before {
-            let is = after.remove(&key).unwrap_or_default();
-            let sources: Vec<&Path> = was.iter().map(|(path, _)| path.as_path()).collect();
-            for (from, object) in &was {
-                old.extend(successor(from, &sources, &is).map(|to| ((to.to_owned(), key.clone()), object.clone())));
+        for (key, were, are) in before.iter().filter_map(|(key, were)| Some((key, were, after.get(key)?))) {
+            let [files_then, files_now]: [HashSet<&Path>; 2] =
+                [were, are].map(|it| it.keys().map(PathBuf::as_path).collect());
+            for (from, to) in moves::follow(&files_then, &files_now) {
+                old.insert((to.to_owned(), key.clone()), Arc::new(were[from].clone()));
             }
         }
-        Ok(Since { revision, unchanged, old, export: OnceLock::new() })
+        Since { revision, old, plans: Some(plans) }
     }
 
-    /// What a kustomization gave at the revision, by identity. Nothing if it gave what it gives now.
-    pub fn old_build(&self, closure: &Closure) -> Result<Option<HashMap<Key, Document>>, String> {
-        let Some(since) =
-            self.since.as_ref().filter(|since| !closure.files().all(|(path, _)| since.unchanged.contains(path)))
-        else {
-            return Ok(None);
+    pub fn earlier_build(&self, plan: &Plan) -> EarlierBuild {
+        let Some(Since { revision, plans: Some(plans), .. }) = &self.since else { return EarlierBuild::default() };
+        let Some(earlier) = plans.like(plan) else {
+            return EarlierBuild { objects: Some(HashMap::new()), ..EarlierBuild::default() };
         };
-        let export = since
-            .export
-            .get_or_init(|| since.revision.export().map_err(|error| error.to_string()))
-            .as_ref()
-            .map_err(Clone::clone)?;
-        let folder = closure.top().folder().strip_prefix(&since.revision.root).unwrap_or(Path::new(""));
-        let old = export
-            .path()
-            .join("tree")
-            .join(folder)
-            .canonicalize()
-            .ok()
-            .and_then(|folder| Graph::default().closure(&folder));
-        let objects = old
-            .map_or(Ok(Vec::new()), |old| kustomize::build(&old, false))
-            .map_err(|_| "it does not build there".to_owned())?;
-        Ok(Some(objects.into_iter().filter_map(|object| Some((self.key(&object)?, object))).collect()))
+        let change = plan.paths().chain(earlier.paths()).map(|path| revision.change(path)).max();
+        if change.is_none_or(|change| change == Change::None) {
+            return EarlierBuild::default();
+        }
+        let Build { objects, extent, failures, .. } = earlier.run();
+        let keyed =
+            objects.into_iter().filter_map(|built| Some((self.key(&built.document, Some(earlier))?, built.document)));
+        let (is_in_doubt, has_failed) = (change == Some(Change::EitherSide), extent == Extent::Failed);
+        EarlierBuild { objects: Some(keyed.collect()), is_in_doubt, has_failed, failures }
     }
 }

@@ -1,126 +1,107 @@
 //! From one file's text to its objects.
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
 
-use super::{Input, Object, fission, malformed};
-use crate::document::Document;
-use crate::files::Skip;
+use super::object::Object;
+use super::{fission, malformed};
+use crate::document::{Document, Span};
 use crate::files::classify::{self, Class};
-use crate::report::{Diagnostic, Report};
+use crate::files::{self, Files, Input, Skip};
+use crate::report::Diagnostic;
 use crate::yaml::{self, Parsed, Piece};
 
 /// A file with more documents than this is shared among the threads.
 const PIECES_PER_TASK: usize = 32;
 
-/// What reading and judging some documents gave. `T` is what the caller collects.
-pub(super) struct Reading<T> {
-    pub report: Report,
-    pub collected: Vec<T>,
-    /// Findings that count only if the file turns out to be a manifest.
-    strays: Vec<Diagnostic>,
+/// What a caller collects from the objects of a file. Each thread has its own, and they are joined in order.
+pub(super) trait Collect: Default + Send {
+    fn append(&mut self, other: Self);
+}
+
+impl<T: Send> Collect for Vec<T> {
+    fn append(&mut self, mut other: Self) {
+        Vec::append(self, &mut other);
+    }
+}
+
+/// What reading gave besides the objects.
+#[derive(Default)]
+struct Findings {
+    /// They count only if the file turns out to be a manifest.
+    pending_diagnostics: Vec<Diagnostic>,
     is_manifest: bool,
 }
 
-impl<T> Default for Reading<T> {
-    fn default() -> Self {
-        Reading { report: Report::default(), collected: Vec::new(), strays: Vec::new(), is_manifest: false }
-    }
-}
-
-impl<T> From<Report> for Reading<T> {
-    fn from(report: Report) -> Self {
-        Reading { report, ..Reading::default() }
-    }
-}
-
-impl<T> Reading<T> {
-    pub fn skipped(why: Skip) -> Reading<T> {
-        Report { skipped: [(why, 1)].into(), ..Report::default() }.into()
-    }
-
-    /// All of `parts`, in order, with each item moved only once.
-    pub fn join(parts: Vec<Reading<T>>) -> Reading<T> {
-        let collected = Vec::with_capacity(parts.iter().map(|part| part.collected.len()).sum());
-        parts.into_iter().fold(Reading { collected, ..Reading::default() }, Reading::merge)
-    }
-
-    pub fn merge(mut self, mut other: Reading<T>) -> Reading<T> {
-        self.report.append(other.report);
-        self.collected.append(&mut other.collected);
-        self.strays.append(&mut other.strays);
+impl Collect for Findings {
+    fn append(&mut self, mut other: Findings) {
+        self.pending_diagnostics.append(&mut other.pending_diagnostics);
         self.is_manifest |= other.is_manifest;
-        self
     }
 }
 
 /// Reads one file.
 pub(super) struct Reader<'a> {
     pub input: &'a Input,
+    pub files: &'a Files,
     pub allow_placeholders: bool,
-    /// If given, only the documents that hold one of these offsets are read.
-    pub only_at: Option<BTreeSet<u32>>,
 }
 
 impl Reader<'_> {
-    /// Hands each object to `visit`, and counts the file as a manifest or as skipped.
-    pub fn read<T: Send>(&self, visit: impl Fn(Object, &mut Reading<T>) + Sync) -> Reading<T> {
-        let source = &self.input.source;
-        let mentions = |word: &str| source.text.contains(word);
-        if !source.is_stdin() && !mentions("kind") && !mentions("piVersion") {
-            let Some(diagnostic) = malformed::wide_text(source) else { return Reading::skipped(Skip::NotManifest) };
-            return Report { diagnostics: vec![diagnostic], files: vec![source.clone()], ..Report::default() }.into();
-        }
-        if classify::is_ytt_template(&source.text) {
-            return Reading::skipped(Skip::Template);
-        }
-        let read_piece = |mut reading: Reading<T>, piece| {
-            self.read_piece(piece, &mut reading, &visit);
-            reading
-        };
-        let mut pieces = yaml::split(&source.text);
-        if let Some(offsets) = &self.only_at {
-            pieces.retain(|piece| offsets.range(piece.span.start..piece.span.end).next().is_some());
-        }
-        let mut reading = if pieces.len() <= PIECES_PER_TASK {
-            pieces.into_iter().fold(Reading::default(), read_piece)
-        } else {
-            pieces
-                .into_par_iter()
-                .with_min_len(PIECES_PER_TASK)
-                .fold(Reading::default, read_piece)
-                .reduce(Reading::default, Reading::merge)
-        };
-        // A chart may keep templates outside `templates`, and pull them in with `tpl`.
-        if self.input.site.in_chart && !reading.strays.is_empty() && mentions("{{") {
-            return Reading::skipped(Skip::Template);
-        }
-        if !reading.is_manifest && !source.is_stdin() {
-            return Reading::skipped(Skip::NotManifest);
-        }
-        let unchecked = reading.strays.iter().filter(|stray| stray.finding.is_unchecked()).count();
-        reading.report.objects += unchecked;
-        reading.report.unchecked += unchecked;
-        reading.report.diagnostics.append(&mut reading.strays);
-        reading.report.files.push(source.clone());
-        reading.is_manifest = false;
-        reading
+    /// Hands each object to `visit`. Returns what is wrong with the text, or why the file is no manifest.
+    pub fn read<T: Collect>(
+        &self,
+        collected: &mut T,
+        visit: impl Fn(Object, &mut T) + Sync,
+    ) -> Result<Vec<Diagnostic>, Skip> {
+        self.read_some(|_| true, collected, visit)
     }
 
-    fn read_piece<T: Send>(
+    /// The same for the documents whose span `is_wanted`.
+    pub fn read_some<T: Collect>(
+        &self,
+        is_wanted: impl Fn(Span) -> bool,
+        collected: &mut T,
+        visit: impl Fn(Object, &mut T) + Sync,
+    ) -> Result<Vec<Diagnostic>, Skip> {
+        let source = &self.input.source;
+        if !source.is_stdin() && !source.text.contains("kind") && !source.text.contains("piVersion") {
+            return malformed::wide_text(source).map(|diagnostic| vec![diagnostic]).ok_or(Skip::NotManifest);
+        }
+        if files::is_template(self.input, self.files) {
+            return Err(Skip::Template);
+        }
+        let mut pieces = yaml::split(&source.text);
+        pieces.retain(|piece| is_wanted(piece.span));
+        let mut findings = Findings::default();
+        if pieces.len() <= PIECES_PER_TASK {
+            pieces.into_iter().for_each(|piece| self.read_piece(piece, collected, &mut findings, &visit));
+        } else {
+            let read =
+                |piece, collected: &mut T, findings: &mut Findings| self.read_piece(piece, collected, findings, &visit);
+            in_parallel(pieces.into_par_iter().with_min_len(PIECES_PER_TASK), collected, &mut findings, read);
+        }
+        if findings.is_manifest || source.is_stdin() {
+            Ok(findings.pending_diagnostics)
+        } else {
+            Err(Skip::NotManifest)
+        }
+    }
+
+    fn read_piece<T: Collect>(
         &self,
         piece: Piece,
-        reading: &mut Reading<T>,
-        visit: &(impl Fn(Object, &mut Reading<T>) + Sync),
+        collected: &mut T,
+        findings: &mut Findings,
+        visit: &(impl Fn(Object, &mut T) + Sync),
     ) {
         let (source, span) = (&self.input.source, piece.span);
+        let Findings { pending_diagnostics: pending, is_manifest } = findings;
         let Parsed { mut document, span, duplicates, ignored } = match piece.parse(&source.text) {
             Ok(Some(parsed)) => parsed,
             Ok(None) => return,
             Err(error) => {
-                reading.is_manifest |= classify::looks_like_manifest(&source.text[span.range()]);
-                return reading.strays.push(malformed::unreadable(source, span, error, self.allow_placeholders));
+                *is_manifest |= classify::looks_like_manifest(&source.text[span.range()]);
+                return pending.push(malformed::unreadable(source, span, error, self.allow_placeholders));
             }
         };
         // Two objects that ran together, or one that ended early, may have a Secret's text under another's kind.
@@ -129,42 +110,63 @@ impl Reader<'_> {
         {
             document.taint();
         }
-        let in_specs = self.input.site.fission_specs.is_some();
+        let in_specs = self.input.folder.fission_specs.is_some();
         let class = if in_specs { fission::classify_spec(&document) } else { classify::classify(document.root()) };
-        reading.is_manifest |= matches!(class, Class::Object | Class::List | Class::Broken | Class::Local);
+        *is_manifest |= matches!(class, Class::Object | Class::List | Class::Broken | Class::Local)
+            || class == Class::Other && classify::is_json_after_a_comment(&source.text[span.range()]);
         let whole = Object::new(document, source, span);
         if class != Class::ToolConfig {
-            reading.strays.extend(malformed::repeated_keys(&whole, &duplicates));
-            reading.strays.extend(ignored.map(|at| malformed::ignored_text(source, at)));
-            reading.strays.extend(malformed::damaged(&whole));
+            pending.extend(malformed::repeated_keys(&whole, &duplicates));
+            pending.extend(ignored.map(|at| malformed::ignored_text(source, at)));
+            pending.extend(malformed::damaged(&whole));
         }
         match class {
-            Class::ToolConfig => reading.strays.push(malformed::tool_config(&whole)),
+            Class::ToolConfig => pending.push(malformed::tool_config(&whole)),
             Class::Local => {}
-            Class::Object => visit(whole, reading),
-            Class::List => unpack(&whole, reading, visit),
+            Class::Object => visit(whole, collected),
+            Class::List => unpack(&whole, collected, findings, visit),
             Class::Broken | Class::Other if !whole.document.root().is_set() => {}
-            Class::Broken | Class::Other => reading.strays.push(malformed::not_an_object(&whole)),
+            Class::Broken | Class::Other => pending.push(malformed::not_an_object(&whole)),
         }
     }
 }
 
 /// Hands the items of a list to `visit`.
-fn unpack<T: Send>(list: &Object, reading: &mut Reading<T>, visit: &(impl Fn(Object, &mut Reading<T>) + Sync)) {
+fn unpack<T: Collect>(
+    list: &Object,
+    collected: &mut T,
+    findings: &mut Findings,
+    visit: &(impl Fn(Object, &mut T) + Sync),
+) {
     if !list.document.root().get("items").is_list() {
-        return reading.strays.push(malformed::list_without_items(list));
+        return findings.pending_diagnostics.push(malformed::list_without_items(list));
     }
-    let read_item = |mut reading: Reading<T>, document: Document| {
+    let read_item = |document: Document, collected: &mut T, findings: &mut Findings| {
         let span = document.root().span().unwrap_or(list.span);
-        let item = Object { in_list: true, ..Object::new(document, &list.source, span) };
+        let (item, pending) =
+            (Object { in_list: true, ..Object::new(document, &list.source, span) }, &mut findings.pending_diagnostics);
         match classify::classify(item.document.root()) {
-            Class::Object => visit(item, &mut reading),
-            Class::ToolConfig | Class::Local => reading.strays.push(malformed::tool_config(&item)),
-            Class::List => reading.strays.push(malformed::nested_list(&item)),
-            Class::Broken | Class::Other => reading.strays.push(malformed::not_an_object(&item)),
+            Class::Object => visit(item, collected),
+            Class::ToolConfig | Class::Local => pending.push(malformed::tool_config(&item)),
+            Class::List => pending.push(malformed::nested_list(&item)),
+            Class::Broken | Class::Other => pending.push(malformed::not_an_object(&item)),
         }
-        reading
     };
-    let items = classify::items(&list.document).fold(Reading::default, read_item);
-    *reading = std::mem::take(reading).merge(items.reduce(Reading::default, Reading::merge));
+    in_parallel(classify::items(&list.document), collected, findings, read_item);
+}
+
+fn in_parallel<I: ParallelIterator, T: Collect>(
+    items: I,
+    collected: &mut T,
+    findings: &mut Findings,
+    read: impl Fn(I::Item, &mut T, &mut Findings) + Sync,
+) {
+    let parts = items.fold(<(T, Findings)>::default, |mut part, item| {
+        read(item, &mut part.0, &mut part.1);
+        part
+    });
+    for (more, more_findings) in parts.collect::<Vec<_>>() {
+        collected.append(more);
+        findings.append(more_findings);
+    }
 }

@@ -7,52 +7,55 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Error, Held};
+use super::options::Error;
+use crate::config::Config;
 use crate::document::{Document, Span};
-use crate::files::{self, Entry, Source, classify};
+use crate::files::{self, Entry, Files, Source, Take, classify};
 use crate::yaml::{self, Piece, SyntaxError};
 
+/// An object with the absolute path of its file.
+pub(super) type StateObject = (PathBuf, Arc<Document>);
+
 /// Every object under `paths`. A broken document is passed over only if it was not named and is surely no manifest.
-pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Held>, Error> {
-    read_all(paths, classify::looks_like_manifest)
+pub(super) fn read(paths: &[PathBuf], files: &Files) -> Result<Vec<StateObject>, Error> {
+    read_all(paths, files, classify::looks_like_manifest)
 }
 
-/// The cluster that the objects under `paths` describe, for a server. That reads its state whenever it changes, so any
-/// broken document is refused: it may be a policy that is half written.
-#[cfg(feature = "ksp")]
-pub(crate) fn load_cluster(version: crate::Version, paths: &[PathBuf]) -> Result<crate::Cluster, Error> {
-    Ok(super::context::cluster_holding(version, read_all(paths, |_| true)?))
-}
-
-/// `must_parse` is asked about the text of each broken document.
-fn read_all(paths: &[PathBuf], must_parse: fn(&str) -> bool) -> Result<Vec<Held>, Error> {
-    let listing = files::walk_all(paths);
+/// The same, where `must_parse` is asked about the text of each broken document.
+pub(super) fn read_all(
+    paths: &[PathBuf],
+    files: &Files,
+    must_parse: fn(&str) -> bool,
+) -> Result<Vec<StateObject>, Error> {
+    let listing = files::walk(paths, Take::IgnoredManifestsToo, &Config::default());
     if let Some(failure) = listing.failures.first() {
         return Err(Error::State(failure.clone()));
     }
     let failure = |entry: &Entry, why: &dyn Display| Error::State(format!("{}: {why}", entry.name.display()));
-    let open = |entry: &Entry| Source::read(&entry.name, &entry.origin).map_err(|error| failure(entry, &error));
+    let open = |entry: &Entry| files.read_listed(&entry.name, &entry.origin).map_err(|error| failure(entry, &error));
     // Collected in order first, so that of several errors it is always the same one that is reported.
-    let sources: Vec<Result<Source, Error>> = listing.entries.par_iter().map(open).collect();
-    let sources: Vec<Source> = sources.into_iter().collect::<Result<_, _>>()?;
+    let sources: Vec<Result<Arc<Source>, Error>> = listing.entries.par_iter().map(open).collect();
+    let sources: Vec<Arc<Source>> = sources.into_iter().collect::<Result<_, _>>()?;
+    files.keep(&sources);
 
-    let mut held = Vec::new();
+    let mut state = Vec::new();
     for (file, span, parsed) in parse_all(&sources) {
         let (entry, text) = (&listing.entries[file], &sources[file].text);
         match parsed {
-            Ok(objects) => held.extend(objects.into_iter().map(|object| (entry.origin.clone(), Arc::new(object)))),
-            Err(error) if entry.is_named || !entry.site.in_chart && must_parse(&text[span.range()]) => {
+            Ok(objects) => state.extend(objects.into_iter().map(|object| (entry.origin.clone(), Arc::new(object)))),
+            Err(error) if entry.is_named || entry.folder.chart.is_none() && must_parse(&text[span.range()]) => {
                 return Err(failure(entry, &error.located(text)));
             }
             Err(_) => {}
         }
     }
-    Ok(held)
+    Ok(state)
 }
 
 /// The objects of each document, with the index of its file and its place there, in that order.
-fn parse_all(sources: &[Source]) -> Vec<(usize, Span, Result<Vec<Document>, SyntaxError>)> {
-    let pieces_of = |(file, source): (usize, &Source)| yaml::split(&source.text).into_iter().map(move |it| (file, it));
+fn parse_all(sources: &[Arc<Source>]) -> Vec<(usize, Span, Result<Vec<Document>, SyntaxError>)> {
+    let pieces_of =
+        |(file, source): (usize, &Arc<Source>)| yaml::split(&source.text).into_iter().map(move |it| (file, it));
     let mut pieces: Vec<(usize, Piece)> = sources.par_iter().enumerate().flat_map_iter(pieces_of).collect();
     // One CRD may be as large as all the others together. Begun last, it would leave the other threads idle.
     pieces.sort_by_key(|(_, piece)| Reverse(piece.span.range().len()));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::Outcome;
+use super::output::{Outcome, print};
 use crate::check::{catalog, find_rule};
 use crate::finding::{Level, Rule};
 
@@ -19,7 +19,7 @@ would leak or not render. An *unchecked* finding is a warning that something cou
 
 pub(super) fn run(id: Option<&str>, as_page: bool) -> Outcome {
     let rule = id.map(|id| find_rule(id).map_err(|help| format!("there is no rule `{id}`; {help}"))).transpose()?;
-    super::print(|out| match rule {
+    print(|out| match rule {
         Some(rule) => write_rule(rule, "#", out),
         None if as_page => write_page(out),
         None => write_list(out),

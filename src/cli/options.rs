@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ColorChoice;
 
+use super::output::complain;
 use crate::check::{self, Options};
 use crate::config::{Config, FailOn, UnknownKinds};
 use crate::report::Format;
@@ -20,7 +21,7 @@ pub(super) struct CheckOptions {
     /// Files, folders, or `-` for standard input
     #[arg(value_name = "PATH", default_value = ".")]
     pub paths: Vec<PathBuf>,
-    /// The release to check against, from 1.30 to 1.37 [default: the newest]
+    /// The release to check against, 1.30 to 1.37, or as a cluster prints it [default: the newest]
     #[arg(long, value_name = "X.Y")]
     pub kubernetes_version: Option<Version>,
     /// What the cluster already holds: CRDs, policies, Namespaces, earlier versions of objects (repeatable)
@@ -38,6 +39,9 @@ pub(super) struct CheckOptions {
     /// Leave values with a ${VAR} unchecked, and judge the rest of their object
     #[arg(long)]
     pub allow_placeholders: bool,
+    /// Judge plain manifests and kustomizations as `kubectl apply --server-side` applies them
+    #[arg(long)]
+    pub server_side: bool,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -74,14 +78,23 @@ impl CheckOptions {
             .stack_size(STACK_BYTES)
             .use_current_thread()
             .build_global();
+        check::check_rule_ids(&config)?;
+        let version = self.kubernetes_version.or(config.kubernetes_version).unwrap_or_default();
+        if version > Version::NEWEST {
+            complain(
+                "note",
+                &format!("Kubernetes {version} is judged as {}, the newest release that ksp knows", Version::NEWEST),
+            );
+        }
         Ok(Options {
             paths: self.paths.clone(),
-            version: self.kubernetes_version.or(config.kubernetes_version).unwrap_or_default(),
+            version: version.min(Version::NEWEST),
             state: if self.state.is_empty() { config.state.clone() } else { self.state.clone() },
             since: self.since.clone(),
             namespace: self.namespace.clone().or(config.namespace.clone()),
             unknown_kinds: self.unknown_kinds.or(config.unknown_kinds).unwrap_or_default(),
             allow_placeholders: self.allow_placeholders || config.allow_placeholders,
+            server_side: self.server_side || config.server_side,
             config,
             ..Options::default()
         })

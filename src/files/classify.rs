@@ -161,6 +161,8 @@ pub(crate) fn objects(documents: impl IntoIterator<Item = Document>) -> Vec<Docu
 
 /// Whether a text that does not parse was meant as a manifest: it has both keys, as far left as anything in it.
 pub(crate) fn looks_like_manifest(text: &str) -> bool {
+    // JSON has no comments, and kubectl refuses a file that starts with one.
+    let text = without_leading_comments(text);
     if text.trim_start().strip_prefix('{').is_some_and(|rest| !rest.starts_with(['{', '%', '#'])) {
         return ["apiVersion", "kind"].iter().all(|key| is_in_outer_braces(text, key));
     }
@@ -179,6 +181,22 @@ pub(crate) fn looks_like_manifest(text: &str) -> bool {
     count >= 2 && !value_of("apiVersion").is_some_and(|value| is_tool_group(value.trim().trim_matches(['"', '\''])))
 }
 
+/// Whether a text that YAML takes for one long string is a JSON manifest with a comment before it.
+pub(crate) fn is_json_after_a_comment(text: &str) -> bool {
+    text.trim_start().starts_with('/') && looks_like_manifest(text)
+}
+
+fn without_leading_comments(mut text: &str) -> &str {
+    loop {
+        let rest = text.trim_start();
+        let end = if rest.starts_with("/*") { "*/" } else { "\n" };
+        match rest.split_once(end) {
+            Some((_, after)) if ["//", "/*", "#"].iter().any(|start| rest.starts_with(start)) => text = after,
+            _ => return text,
+        }
+    }
+}
+
 /// Other formats, such as Azure's templates, have the same keys deeper down.
 fn is_in_outer_braces(text: &str, key: &str) -> bool {
     let (mut depth, mut from) = (0, 0);
@@ -187,13 +205,6 @@ fn is_in_outer_braces(text: &str, key: &str) -> bool {
         depth += between.matches('{').count() as isize - between.matches('}').count() as isize;
         depth <= 1
     })
-}
-
-/// Whether a text is a template of ytt, which is valid YAML whose values are still in its comments.
-pub(crate) fn is_ytt_template(text: &str) -> bool {
-    const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];
-    memchr::memchr_iter(b'@', text.as_bytes())
-        .any(|at| text[..at].ends_with('#') && AFTER_THE_MARK.iter().any(|word| text[at + 1..].starts_with(word)))
 }
 
 /// Whether sops has encrypted the document.

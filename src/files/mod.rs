@@ -1,21 +1,31 @@
 //! Where manifests come from: the disk, an editor's buffers and git revisions.
 
 pub(crate) mod classify;
-pub(crate) mod git;
+mod git;
+mod kinds;
 mod merge_base;
-pub(crate) mod old_git;
 mod paths;
 mod revision;
 mod scope;
 mod source;
+mod template;
+mod tracked;
+mod tree;
 mod view;
 mod walk;
 
-pub(crate) use paths::{from_here, has_manifest_extension, is_shell_pipe, normalize, repository_root};
+pub(crate) use git::GitError;
+pub(crate) use kinds::{KindFilter, kinds_in};
+pub(crate) use paths::{
+    from_here, git_config, has_manifest_extension, is_shell_pipe, lies_in, normalize, repository_root,
+    superproject_root,
+};
 pub(crate) use revision::{Change, Revision};
-pub(crate) use scope::{KUSTOMIZATIONS, Site};
+pub(crate) use scope::{CHART, FISSION_MARKER, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
+pub(crate) use template::is_template;
+pub(crate) use tree::{Input, Reading, Tree, read_paths};
 pub(crate) use view::{Checkout, FileKind, Files};
 #[cfg(feature = "ksp")]
 pub(crate) use walk::walk_every_file;
-pub(crate) use walk::{Entry, Listing, Skip, walk, walk_all};
+pub(crate) use walk::{Entry, Skipped, Take, walk};

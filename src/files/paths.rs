@@ -9,6 +9,37 @@ pub(crate) fn repository_root(start: &Path) -> Option<&Path> {
     start.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// The text of the git configuration of the repository at `root`, which may be a linked work tree or a submodule.
+pub(crate) fn git_config(root: &Path) -> String {
+    let read = |path: PathBuf| std::fs::read_to_string(path).ok();
+    let own =
+        root.join(read(root.join(".git")).as_deref().map_or(".git", |link| link.trim().trim_start_matches("gitdir: ")));
+    let shared = own.join(read(own.join("commondir")).unwrap_or_default().trim());
+    read(shared.join("config")).unwrap_or_default()
+}
+
+/// Like [`repository_root`] but, from within a submodule, the root of the repository that has it.
+pub(crate) fn superproject_root(start: &Path) -> Option<&Path> {
+    let root = repository_root(start)?;
+    let above = root.parent().and_then(superproject_root);
+    let lists_it = |above: &&Path| {
+        let relative = root.strip_prefix(above).unwrap_or(root).to_string_lossy();
+        let modules = std::fs::read_to_string(above.join(".gitmodules")).unwrap_or_default();
+        modules
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("path = "))
+            .any(|path| Path::new(&*relative).starts_with(path))
+    };
+    Some(above.filter(lists_it).unwrap_or(root))
+}
+
+/// Whether `path` is `folder` or lies below it. Both are normal, so bytes can be compared, which is far quicker.
+pub(crate) fn lies_in(path: &Path, folder: &Path) -> bool {
+    let folder = folder.as_os_str().as_encoded_bytes();
+    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder);
+    rest.is_some_and(|rest| matches!(rest.first(), None | Some(b'/')) || folder.ends_with(b"/"))
+}
+
 /// Opening a pipe waits for a writer. Only those that the shell makes for `<(command)` are sure to have one.
 pub(crate) fn is_shell_pipe(path: &Path) -> bool {
     ["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|known| path.starts_with(known))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::git::{Git, GitError, records};
 use super::merge_base;
-use super::paths::{has_manifest_extension, repository_root};
+use super::paths::{has_manifest_extension, superproject_root};
 use super::source::{ReadError, Source};
 
 const LINK_MODE: &str = "120000";
@@ -53,7 +53,7 @@ pub(crate) struct Revision {
 impl Revision {
     /// The commit called `name` in the repository around the absolute path `inside`.
     pub fn resolve(inside: &Path, name: &str) -> Result<Revision, GitError> {
-        let root = repository_root(inside).ok_or_else(|| GitError::NoRepository(inside.to_owned()))?;
+        let root = superproject_root(inside).ok_or_else(|| GitError::NoRepository(inside.to_owned()))?;
         let git = Arc::new(Git { root: root.to_owned() });
         let Some(commit) = commit_id(&git, name)? else {
             let is_shallow = git.text(&["rev-parse", "--is-shallow-repository"])? == "true";

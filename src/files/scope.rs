@@ -5,20 +5,59 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Skip;
+use super::paths::repository_root;
+use super::tracked::Tracked;
 use crate::config::Config;
 
 pub(crate) const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-const FISSION_MARKER: &str = "fission-deployment-config.yaml";
+pub(crate) const CHART: &str = "Chart.yaml";
+pub(crate) const FISSION_MARKER: &str = "fission-deployment-config.yaml";
+/// The names that say something about their folder, in the order in which they have to be noted.
+pub(super) const MARKERS: [&str; 8] = [
+    ".git",
+    ".gitignore",
+    FISSION_MARKER,
+    ".specignore",
+    CHART,
+    KUSTOMIZATIONS[0],
+    KUSTOMIZATIONS[1],
+    KUSTOMIZATIONS[2],
+];
 
-/// What the folders around a file say about it.
+/// Why a file is not checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Skip {
+    NotManifest,
+    Template,
+    Ignored,
+    Excluded,
+    NotRegular,
+    #[cfg(feature = "ksp")]
+    UnusedPart,
+}
+
+impl Skip {
+    /// Follows a number of files in the summary.
+    pub fn words(self) -> &'static str {
+        match self {
+            Skip::NotManifest => "with no Kubernetes object",
+            Skip::Template => "templated",
+            Skip::Ignored => "ignored by git",
+            Skip::Excluded => "excluded",
+            Skip::NotRegular => "not regular",
+            #[cfg(feature = "ksp")]
+            Skip::UnusedPart => "left out of a kustomization",
+        }
+    }
+}
+
+/// What the folders around a file say about it. Each is the absolute path of the nearest such folder.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Site {
-    /// The file lies in a Helm chart, though not among its templates.
-    pub in_chart: bool,
-    /// The file lies in or below a folder with a kustomization.
-    pub near_kustomization: bool,
-    /// The `fission spec` folder that the file lies in.
+pub(crate) struct FolderTraits {
+    pub repository: Option<Arc<Path>>,
+    /// The file lies in this Helm chart, though not among its templates.
+    pub chart: Option<Arc<Path>>,
+    pub kustomization: Option<Arc<Path>>,
     pub fission_specs: Option<Arc<Path>>,
 }
 
@@ -26,11 +65,14 @@ pub(crate) struct Site {
 #[derive(Clone, Default)]
 pub(super) struct Scope {
     heeds_git: bool,
-    pub takes_any_name: bool,
     ignores: Vec<Arc<Gitignore>>,
+    spec_ignores: Vec<Arc<Gitignore>>,
+    tracked: Option<Arc<Tracked>>,
+    /// git ignores the folder, which is walked for the sake of the files in it that are tracked all the same.
+    is_ignored: bool,
     is_chart: bool,
     in_templates: bool,
-    pub site: Site,
+    pub traits: Arc<FolderTraits>,
 }
 
 impl Scope {
@@ -39,41 +81,55 @@ impl Scope {
         Scope { heeds_git: true, ..Scope::default() }
     }
 
-    /// The scope inside the absolute `folder`, from the repository's root down.
+    /// The scope inside the absolute `folder`, from the repository's root down. What is named is never ignored, so
+    /// neither is any folder on the way.
     pub fn down_to(&self, folder: &Path) -> Scope {
-        let root = super::repository_root(folder);
+        let root = repository_root(folder);
         let chain: Vec<&Path> =
             folder.ancestors().take_while(|above| root.is_none_or(|root| above.starts_with(root))).collect();
-        let applies = |name: &str| root.is_some() || !name.starts_with('.');
-        chain
-            .into_iter()
-            .rev()
-            .fold(self.clone(), |scope, above| scope.enter(above, |name| applies(name) && above.join(name).exists()))
-    }
-
-    /// The scope inside `folder`, which lies in this one's. `has` tells whether it holds a name.
-    pub fn enter(&self, folder: &Path, has: impl Fn(&str) -> bool) -> Scope {
         let mut scope = self.clone();
-        scope.in_templates |= self.is_chart && folder.ends_with("templates");
-        scope.is_chart = has("Chart.yaml");
-        scope.site.in_chart |= scope.is_chart;
-        scope.site.near_kustomization |= KUSTOMIZATIONS.iter().any(|name| has(name));
-        let has_specs = has(FISSION_MARKER);
-        if has_specs {
-            scope.site.fission_specs = Some(folder.into());
-        }
-        for (marker, file) in
-            [(".git", ".git/info/exclude"), (".gitignore", ".gitignore"), (".specignore", ".specignore")]
-        {
-            let applies = if marker == ".specignore" { has_specs } else { self.heeds_git };
-            if applies && has(marker) && folder.join(file).is_file() {
-                let mut builder = GitignoreBuilder::new(folder);
-                // As in git, a line that is no pattern is passed over.
-                let _ = builder.add(folder.join(file));
-                scope.ignores.extend(builder.build().ok().filter(|ignore| !ignore.is_empty()).map(Arc::new));
-            }
+        for above in chain.into_iter().rev() {
+            scope = scope.enter_named(above);
+            let markers = MARKERS.into_iter().filter(|name| root.is_some() || !name.starts_with('.'));
+            markers.filter(|name| above.join(name).exists()).for_each(|name| scope.note(above, name));
         }
         scope
+    }
+
+    /// The scope inside `folder`, which lies in this one's, before its markers are noted.
+    pub fn enter(&self, folder: &Path) -> Scope {
+        Scope { is_ignored: self.git_ignores(folder, true), ..self.enter_named(folder) }
+    }
+
+    pub fn enter_named(&self, folder: &Path) -> Scope {
+        let in_templates = self.in_templates || self.is_chart && folder.ends_with("templates");
+        Scope { in_templates, is_chart: false, ..self.clone() }
+    }
+
+    /// Takes in that `folder`, which is this scope's, holds one of the [`MARKERS`].
+    pub fn note(&mut self, folder: &Path, marker: &str) {
+        let traits = Arc::make_mut(&mut self.traits);
+        match marker {
+            ".git" => {
+                // The ignore files around a repository say nothing about what is in it.
+                (self.ignores, self.is_ignored) = (Vec::new(), false);
+                self.ignores.extend(self.heeds_git.then(|| patterns(folder, ".git/info/exclude")).flatten());
+                self.tracked = Some(Arc::new(Tracked::new(folder)));
+                traits.repository = Some(folder.into());
+            }
+            ".gitignore" => self.ignores.extend(self.heeds_git.then(|| patterns(folder, marker)).flatten()),
+            ".specignore" if traits.fission_specs.as_deref() == Some(folder) => {
+                self.spec_ignores.extend(patterns(folder, marker));
+            }
+            FISSION_MARKER => traits.fission_specs = Some(folder.into()),
+            CHART => (self.is_chart, traits.chart) = (true, Some(folder.into())),
+            _ if KUSTOMIZATIONS.contains(&marker) => traits.kustomization = Some(folder.into()),
+            _ => {}
+        }
+    }
+
+    fn git_ignores(&self, origin: &Path, is_folder: bool) -> bool {
+        self.is_ignored || is_matched(&self.ignores, origin, is_folder)
     }
 
     /// Why the file or folder at `origin`, which lies in this scope's folder, is not wanted at all.
@@ -81,15 +137,30 @@ impl Scope {
         if config.excludes(origin) {
             return Some(Skip::Excluded);
         }
-        let mut matches = self.ignores.iter().rev().map(|ignore| ignore.matched(origin, is_folder));
-        matches.find(|found| !found.is_none())?.is_ignore().then_some(Skip::Ignored)
+        let is_tracked = || self.tracked.as_ref().is_some_and(|tracked| tracked.has_any_at(origin));
+        let is_ignored = self.git_ignores(origin, is_folder) && !is_tracked();
+        (is_ignored || is_matched(&self.spec_ignores, origin, is_folder)).then_some(Skip::Ignored)
     }
 
     /// Why the file at `origin`, which lies in this scope's folder, is not read.
     pub fn skips(&self, origin: &Path, config: &Config) -> Option<Skip> {
         let is_values = || origin.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"));
+        // Values are read for the secrets in them, where `.ksp.yaml` says that there are some.
+        let is_plain_values = || is_values() && config.secret_rule(origin).is_none();
         self.leaves_out(origin, false, config)
             .or(self.in_templates.then_some(Skip::Template))
-            .or((self.is_chart && is_values()).then_some(Skip::NotManifest))
+            .or((self.is_chart && is_plain_values()).then_some(Skip::NotManifest))
     }
+}
+
+fn patterns(folder: &Path, file: &str) -> Option<Arc<Gitignore>> {
+    let (mut builder, file) = (GitignoreBuilder::new(folder), Some(folder.join(file)).filter(|file| file.is_file())?);
+    // As in git, a line that is no pattern is passed over.
+    let _ = builder.add(file);
+    builder.build().ok().filter(|ignore| !ignore.is_empty()).map(Arc::new)
+}
+
+fn is_matched(ignores: &[Arc<Gitignore>], origin: &Path, is_folder: bool) -> bool {
+    let mut matches = ignores.iter().rev().map(|ignore| ignore.matched(origin, is_folder));
+    matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
 }

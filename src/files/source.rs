@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::document::{FileId, Span};
-use crate::yaml::{self, Decoded, MAX_BYTES};
+use crate::yaml::{self, Decoded, Encoding, MAX_BYTES};
 
 pub(crate) struct Source {
     pub id: FileId,
@@ -17,7 +17,9 @@ pub(crate) struct Source {
     pub text: Arc<String>,
     /// Where the first byte stood that was not valid in the file's encoding.
     pub damaged_at: Option<usize>,
-    lines: OnceLock<Lines>,
+    pub is_utf16: bool,
+    lines: OnceLock<Box<Lines>>,
+    documents: OnceLock<Box<[Span]>>,
 }
 
 struct Lines {
@@ -38,10 +40,20 @@ pub(crate) enum ReadError {
 
 impl Source {
     pub fn new(name: PathBuf, origin: PathBuf, bytes: Vec<u8>) -> Source {
-        let Decoded { text, damaged_at, .. } = yaml::decode(bytes);
+        let Decoded { text, damaged_at, encoding } = yaml::decode(bytes);
+        let is_utf16 = matches!(encoding, Encoding::Utf16Little | Encoding::Utf16Big);
         static NEXT_ID: AtomicU32 = AtomicU32::new(1);
         let id = FileId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Source { id, name, origin, text: Arc::new(text), damaged_at, lines: OnceLock::new() }
+        Source {
+            id,
+            name,
+            origin,
+            text: Arc::new(text),
+            damaged_at,
+            is_utf16,
+            lines: OnceLock::new(),
+            documents: OnceLock::new(),
+        }
     }
 
     pub fn read(name: &Path, origin: &Path) -> Result<Source, ReadError> {
@@ -69,13 +81,21 @@ impl Source {
         Ok(bytes)
     }
 
-    /// Reads the regular file at the absolute `origin`, which the user did not name.
-    pub fn read_found(origin: &Path) -> Option<Source> {
-        origin.is_file().then(|| Source::read(&super::paths::from_here(origin), origin).ok())?
-    }
-
     pub fn is_stdin(&self) -> bool {
         self.name.as_os_str() == "-"
+    }
+
+    /// The path counted from `root`, or else the name.
+    pub fn path_from(&self, root: &Path) -> &Path {
+        let relative = self.origin.strip_prefix(root).ok().filter(|_| !self.is_stdin() && !root.as_os_str().is_empty());
+        relative.unwrap_or(&self.name)
+    }
+
+    /// The share of the text that the document at `offset` has.
+    pub fn document_at(&self, offset: u32) -> Span {
+        let spans = self.documents.get_or_init(|| yaml::split(&self.text).iter().map(|piece| piece.span).collect());
+        let started = &spans[..spans.partition_point(|span| span.start <= offset)];
+        started.last().copied().unwrap_or_default()
     }
 
     fn lines(&self) -> &Lines {
@@ -86,7 +106,7 @@ impl Source {
                 *total += count_characters(block) as u32;
                 Some(*total)
             });
-            Lines { starts, characters: std::iter::once(0).chain(totals).collect() }
+            Box::new(Lines { starts, characters: std::iter::once(0).chain(totals).collect() })
         })
     }
 
@@ -134,6 +154,10 @@ impl Place {
     /// The start of a file.
     pub fn top_of(source: &Arc<Source>) -> Place {
         Place { source: source.clone(), span: Span::default() }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text.get(self.span.range()).unwrap_or_default()
     }
 
     pub fn file(&self) -> String {

@@ -36,6 +36,7 @@ struct Known {
     by_id: HashMap<FileId, Arc<Source>>,
     /// Folders whose paths have no link in them.
     real_folders: HashSet<OsString>,
+    terraform: HashMap<OsString, Arc<[Arc<Source>]>>,
 }
 
 impl Files {
@@ -81,7 +82,7 @@ impl Files {
     pub fn keep<'a>(&self, sources: impl IntoIterator<Item = &'a Arc<Source>>) {
         let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         for source in sources {
-            known.by_path.insert(source.origin.clone().into(), source.clone());
+            known.by_path.entry(source.origin.clone().into()).or_insert_with(|| source.clone());
             known.by_id.insert(source.id, source.clone());
             for folder in source.origin.ancestors().skip(1) {
                 if known.real_folders.contains(folder.as_os_str()) {
@@ -159,6 +160,18 @@ impl Files {
         paths.sort_unstable();
         paths.dedup();
         paths
+    }
+
+    /// The `.tf` files that the disk has in `folder`.
+    pub(super) fn terraform_in(&self, folder: &Path) -> Arc<[Arc<Source>]> {
+        if let Some(modules) = self.known().terraform.get(folder.as_os_str()) {
+            return modules.clone();
+        }
+        let paths = folder.read_dir().into_iter().flatten().flatten().map(|child| child.path());
+        let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "tf"));
+        let modules: Arc<[_]> = paths.filter_map(|path| self.read(&path).ok()).collect();
+        self.known.write().unwrap_or_else(PoisonError::into_inner).terraform.insert(folder.into(), modules.clone());
+        modules
     }
 
     /// Makes `paths` readable by another program. Unless the disk has them as they are here, they are copied.

@@ -1,11 +1,16 @@
 //! A finding with its place in a file.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Visible, printable};
-use crate::document::{Document, Span};
+use sha2::{Digest, Sha256};
+
+use super::text::printable;
+use super::visible::Visible;
+use crate::builders::{BuildName, Remark};
+use crate::document::{Document, Span, split_api_version};
 use crate::files::{Place, Source};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 
 /// Which object a finding is about.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -24,6 +29,14 @@ impl Identity {
         let (namespace, name) = (object.namespace().map(cut), Some(cut(object.name())).filter(|name| !name.is_empty()));
         Identity { api_version: cut(object.api_version()), kind: cut(object.kind()), namespace, name }
     }
+
+    pub fn group(&self) -> &str {
+        split_api_version(&self.api_version).0
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
 }
 
 /// A finding, placed.
@@ -36,8 +49,10 @@ pub(crate) struct Diagnostic {
     pub object: Option<Arc<Identity>>,
     /// What a snippet may show of the file.
     pub visible: Visible,
-    /// The kustomizations whose builds have the fault.
-    pub overlays: Vec<String>,
+    /// The finding's path with list items named by their merge keys, if it has any.
+    pub keyed_path: Option<String>,
+    /// The builds that have the fault.
+    pub builds: Vec<Arc<BuildName>>,
     /// The Helm template that the object was rendered from, and the line before its output starts.
     pub template: Option<(String, usize)>,
 }
@@ -52,9 +67,32 @@ impl Diagnostic {
             related: Vec::new(),
             object: None,
             visible: Visible::Nothing,
-            overlays: Vec::new(),
+            keyed_path: None,
+            builds: Vec::new(),
             template: None,
         }
+    }
+
+    /// Whether this only says that something was not judged.
+    pub fn is_notice(&self) -> bool {
+        self.finding.is_unchecked() && self.finding.severity == Severity::Warning
+    }
+
+    /// Reports are in this order. It is total, so that it does not depend on the threads.
+    pub fn order(&self) -> impl Ord + use<'_> {
+        let place = (self.place.source.name.as_os_str(), self.place.span.start);
+        (place, self.finding.rule(), self.builds.first(), &self.finding.message)
+    }
+
+    /// Names the fault by its rule, object, build and path, so that it stays the same when lines move. `root` is the
+    /// repository's. A plain file counts as its own build.
+    pub fn fingerprint(&self, root: &Path) -> String {
+        let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+        let build = from_root(self.builds.first().map_or(&self.place.source.origin, |build| &build.folder));
+        let object = self.object.as_ref().map(|it| (it.group(), &it.kind, &it.namespace, &it.name));
+        let path = self.keyed_path.clone().unwrap_or_else(|| self.finding.path.to_string());
+        let parts = serde_json::json!([self.finding.rule(), object, build, path]);
+        Sha256::digest(parts.to_string())[..16].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// Standard input is no place that anyone can open, so Helm's output goes by its template's name and counts its
@@ -65,6 +103,14 @@ impl Diagnostic {
 
     pub(super) fn file(&self) -> String {
         self.piped_template().map_or_else(|| self.place.file(), |(name, _)| name.clone())
+    }
+
+    /// The file of one of its places as CI systems want it: counted from the repository's `root`.
+    pub(super) fn path_from<'a>(&'a self, root: &Path, place: &'a Place) -> &'a Path {
+        match self.piped_template() {
+            Some((name, _)) if self.is_in_own_file(place) => Path::new(name),
+            _ => place.source.path_from(root),
+        }
     }
 
     /// The number to show for a line of the finding's own file.
@@ -90,18 +136,11 @@ impl Diagnostic {
 
     /// The message, and where the object came from if its file does not tell.
     pub(super) fn message(&self) -> String {
-        const NAMED: usize = 3;
         let message = &self.finding.message;
-        match (&self.overlays[..], &self.template) {
-            ([], Some((template, _))) if !self.place.source.is_stdin() => {
-                format!("{message} (rendered from {template})")
-            }
-            ([], _) => message.clone(),
-            ([overlay], _) => format!("{message} (in overlay {overlay})"),
-            (overlays, _) if overlays.len() <= NAMED => format!("{message} (in overlays {})", overlays.join(", ")),
-            (overlays, _) => {
-                format!("{message} (in overlays {} and {} more)", overlays[..NAMED].join(", "), overlays.len() - NAMED)
-            }
+        match &self.template {
+            _ if !self.builds.is_empty() => format!("{message} (in {})", BuildName::list(&self.builds)),
+            Some((template, _)) if !self.place.source.is_stdin() => format!("{message} (rendered from {template})"),
+            _ => message.clone(),
         }
     }
 
@@ -109,5 +148,11 @@ impl Diagnostic {
     pub(super) fn with_help(&self, separator: &str) -> String {
         let help = self.finding.help.as_ref().map(|help| format!("{separator}help: {}", printable(help)));
         format!("{}{}", printable(&self.message()), help.unwrap_or_default())
+    }
+}
+
+impl From<Remark> for Diagnostic {
+    fn from(Remark { finding, place, related }: Remark) -> Diagnostic {
+        Diagnostic { related, ..Diagnostic::bare(finding, &place.source, place.span) }
     }
 }

@@ -2,18 +2,20 @@
 
 use std::io::{self, Write};
 
-use super::Report;
-use super::short::and_more;
+use super::tally::Report;
 use super::text::printable;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for (diagnostic, more) in report.condensed() {
+    for diagnostic in &report.diagnostics {
         let (severity, title) = (diagnostic.finding.severity.name(), property(diagnostic.finding.rule()));
-        let (file, line, column) = (property(&diagnostic.file()), diagnostic.line(), diagnostic.place.column());
-        let message = data(&(diagnostic.with_help("\n") + &and_more(more)));
+        let file = property(&diagnostic.path_from(&report.root, &diagnostic.place).to_string_lossy());
+        let (line, column, message) = (diagnostic.line(), diagnostic.place.column(), data(&diagnostic.with_help("\n")));
         writeln!(out, "::{severity} file={file},line={line},col={column},title={title}::{message}")?;
     }
-    writeln!(out, "{}", report.summary())
+    // The table quotes users' text, in which the runner must not look for commands.
+    let mut ending = Vec::new();
+    report.write_ending(&mut ending)?;
+    out.write_all(String::from_utf8_lossy(&ending).replace("##[", "## [").as_bytes())
 }
 
 fn data(text: &str) -> String {

@@ -4,12 +4,17 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Diagnostic, Identity, Report, text};
+use super::diagnostic::{Diagnostic, Identity};
+use super::notices::Row;
+use super::tally::Report;
+use super::text::{Streamed, write_json};
+use crate::files::from_here;
 use crate::finding::Severity;
 
 #[derive(Serialize)]
-struct Output<'a> {
-    findings: Vec<Finding<'a>>,
+struct Output<'a, F> {
+    findings: F,
+    unchecked: Vec<Unchecked<'a>>,
     summary: Summary,
     /// What could not be read, which makes the status 2.
     failures: &'a [String],
@@ -27,7 +32,22 @@ struct Finding<'a> {
     field: Option<String>,
     object: Option<&'a Identity>,
     related: Vec<Related<'a>>,
-    overlays: &'a [String],
+    /// The folders that were built.
+    overlays: Vec<String>,
+    builds: Vec<String>,
+}
+
+/// A row of the table of what was not checked.
+#[derive(Serialize)]
+struct Unchecked<'a> {
+    rule: &'static str,
+    group: Option<&'a str>,
+    kinds: Vec<&'a str>,
+    reason: String,
+    help: Option<&'a str>,
+    count: usize,
+    /// Each as `file:line`.
+    places: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -46,6 +66,8 @@ struct Summary {
     warnings: usize,
     unchecked: usize,
     skipped_files: usize,
+    /// The findings that are counted and not listed.
+    omitted: usize,
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -53,14 +75,29 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         files: report.files.len(),
         objects: report.objects,
         errors: report.count(Severity::Error),
-        warnings: report.count(Severity::Warning),
+        warnings: report.count(Severity::Warning) + report.notices.firsts().count(),
         unchecked: report.unchecked,
         skipped_files: report.skipped.values().sum(),
+        omitted: report.omitted(),
     };
-    text::write_json(
-        &Output { findings: report.diagnostics.iter().map(finding).collect(), summary, failures: &report.failures },
-        out,
-    )
+    // Each row of the table is also one finding, so that a program which reads only those does not miss it.
+    let mut findings: Vec<&Diagnostic> = report.diagnostics.iter().chain(report.notices.firsts()).collect();
+    findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    let (findings, unchecked) = (Streamed(findings.into_iter().map(finding)), report.notices.rows());
+    let unchecked = unchecked.into_iter().map(row).collect();
+    write_json(&Output { findings, unchecked, summary, failures: &report.failures }, out)
+}
+
+fn row(row: &Row) -> Unchecked<'_> {
+    Unchecked {
+        rule: row.rule(),
+        group: row.group(),
+        kinds: row.kinds.iter().map(String::as_str).collect(),
+        reason: row.reason(),
+        help: row.first.finding.advice(),
+        count: row.places.len(),
+        places: row.places.iter().map(ToString::to_string).collect(),
+    }
 }
 
 fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
@@ -69,6 +106,9 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         Related { file, line, column: place.column(), label }
     });
     let path = &diagnostic.finding.path;
+    let mut overlays: Vec<_> =
+        diagnostic.builds.iter().map(|build| from_here(&build.folder).display().to_string()).collect();
+    overlays.dedup();
     Finding {
         file: diagnostic.file(),
         line: diagnostic.line(),
@@ -80,6 +120,7 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         field: (!path.is_root()).then(|| path.to_string()),
         object: diagnostic.object.as_deref(),
         related: related.collect(),
-        overlays: &diagnostic.overlays,
+        overlays,
+        builds: diagnostic.builds.iter().map(ToString::to_string).collect(),
     }
 }

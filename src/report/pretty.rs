@@ -6,32 +6,22 @@ use std::io::{self, Write};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan};
 use rayon::prelude::*;
 
-use super::short::{and_more, position};
+use super::diagnostic::Diagnostic;
+use super::short::position;
 use super::snippet::Snippet;
+use super::tally::Report;
 use super::text::{heading, printable};
-use super::{Diagnostic, Report};
-use crate::finding::Severity;
 
 const BATCH: usize = 512;
 
 pub(super) fn write(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme).with_links(false).with_context_lines(1);
-    let diagnostics = report.condensed();
+    let diagnostics = &report.diagnostics;
     let draw = |index: usize, out: &mut Vec<u8>| {
-        let (diagnostic, more) = diagnostics[index];
-        let finding = &diagnostic.finding;
-        let heading = heading(finding.severity, finding.rule(), color);
-        if finding.is_unchecked() && finding.severity == Severity::Warning {
-            // What was not checked takes a line, and the same advice is given once.
-            writeln!(out, "{heading}: {}, at {}{}", printable(&finding.message), position(diagnostic), and_more(more))?;
-            if diagnostics.get(index + 1).is_some_and(|(next, _)| next.finding.help == finding.help) {
-                return Ok(());
-            }
-        } else {
-            writeln!(out, "{heading}: {}", printable(&diagnostic.message()))?;
-            write_places(diagnostic, &handler, out)?;
-        }
+        let (diagnostic, finding) = (&diagnostics[index], &diagnostics[index].finding);
+        writeln!(out, "{}: {}", heading(finding.severity, finding.rule(), color), printable(&diagnostic.message()))?;
+        write_places(diagnostic, &handler, out)?;
         if let Some(help) = &finding.help {
             writeln!(out, "  help: {}", printable(help))?;
         }
@@ -43,7 +33,7 @@ pub(super) fn write(report: &Report, color: bool, out: &mut dyn Write) -> io::Re
         let texts = batch.try_fold(Vec::new, |mut text, index| draw(index, &mut text).map(|()| text));
         texts.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|text| out.write_all(text))?;
     }
-    writeln!(out, "{}", report.summary())
+    Ok(())
 }
 
 fn write_places(diagnostic: &Diagnostic, handler: &GraphicalReportHandler, out: &mut dyn Write) -> io::Result<()> {

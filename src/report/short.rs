@@ -2,19 +2,16 @@
 
 use std::io::{self, Write};
 
+use super::diagnostic::Diagnostic;
+use super::tally::Report;
 use super::text::{heading, printable};
-use super::{Diagnostic, Report};
 
 pub(super) fn write(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()> {
-    for (diagnostic, more) in report.condensed() {
+    for diagnostic in &report.diagnostics {
         let heading = heading(diagnostic.finding.severity, diagnostic.finding.rule(), color);
-        writeln!(out, "{}: {heading}: {}{}", position(diagnostic), diagnostic.with_help("; "), and_more(more))?;
+        writeln!(out, "{}: {heading}: {}", position(diagnostic), diagnostic.with_help("; "))?;
     }
-    writeln!(out, "{}", report.summary())
-}
-
-pub(super) fn and_more(more: usize) -> String {
-    if more == 0 { String::new() } else { format!(" (and {more} more like it)") }
+    report.write_ending(out)
 }
 
 pub(super) fn position(diagnostic: &Diagnostic) -> String {

@@ -7,9 +7,11 @@ use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use super::diagnostic::Diagnostic;
 use super::text::{is_unprintable, printable};
-use super::{Diagnostic, Place, Visible};
+use super::visible::Visible;
 use crate::document::Span;
+use crate::files::Place;
 
 /// How many bytes of a line are shown.
 const WIDEST: usize = 140;

@@ -1,6 +1,7 @@
 //! Making users' text safe to print.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use crate::finding::Severity;
 
@@ -35,13 +36,36 @@ pub(super) fn heading(severity: Severity, rule: &str, color: bool) -> String {
     }
 }
 
-/// JSON in which the unprintable characters that JSON allows raw are escaped too.
-pub(super) fn write_json(value: &impl serde::Serialize, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    let json = serde_json::to_string_pretty(value)?;
-    let mut rest = json.as_str();
-    while let Some((at, c)) = rest.char_indices().find(|&(_, c)| c != '\n' && is_unprintable(c)) {
-        write!(out, "{}\\u{:04x}", &rest[..at], u32::from(c))?;
-        rest = &rest[at + c.len_utf8()..];
+/// Streams JSON in which the unprintable characters that JSON allows raw are escaped too.
+pub(super) fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(Escaping(out), value)?;
+    writeln!(out)
+}
+
+/// serde_json writes whole characters at a time.
+struct Escaping<'a>(&'a mut dyn Write);
+
+impl Write for Escaping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|&byte| byte < 0x7F) {
+            return self.0.write(bytes);
+        }
+        for c in String::from_utf8_lossy(bytes).chars() {
+            if is_unprintable(c) { write!(self.0, "\\u{:04x}", u32::from(c)) } else { write!(self.0, "{c}") }?;
+        }
+        Ok(bytes.len())
     }
-    writeln!(out, "{rest}")
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A JSON list whose items are made as they are written.
+pub(super) struct Streamed<I>(pub I);
+
+impl<I: Iterator<Item: serde::Serialize> + Clone> serde::Serialize for Streamed<I> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
 }

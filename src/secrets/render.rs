@@ -36,7 +36,7 @@ impl Tree {
         for (index, object) in sealed.into_iter().enumerate() {
             opener.observer.start("decrypting Secret", index, total);
             if let Some(opened) = opener.open(object, &object.document, "") {
-                object.document = opened;
+                object.document = opened.into();
             }
         }
         opener.finish()
@@ -55,7 +55,7 @@ impl Tree {
 
     /// kubectl applies in the order given, and other objects cannot be made before their Namespace or their CRD.
     pub fn in_order_of_applying(&self) -> Vec<&Document> {
-        let mut objects: Vec<&Document> = self.objects.iter().map(|object| &object.document).collect();
+        let mut objects: Vec<&Document> = self.objects.iter().map(|object| &*object.document).collect();
         objects.sort_by_key(|object| match (object.group(), object.kind()) {
             ("", "Namespace") => 0,
             ("apiextensions.k8s.io", "CustomResourceDefinition") => 1,

@@ -7,7 +7,7 @@ use super::gpg::DecryptError;
 use super::names::title;
 use super::run::fail_on;
 use super::{Failure, Gpg, Injectors, Observer};
-use crate::check::{Object, Options, Session};
+use crate::check::{Deployed, Object, Options};
 use crate::config::Config;
 use crate::document::{Document, FieldPath, quoted};
 use crate::files::classify;
@@ -16,7 +16,7 @@ use crate::report::{Place, Report};
 use crate::rules::secret::{GPG, UNMARKED, is_ciphertext, marker, values};
 
 pub(crate) struct Tree {
-    pub(super) session: Session,
+    pub(super) session: Deployed,
     pub(super) objects: Vec<Object>,
     /// What reading had to say, and then judging.
     pub report: Report,
@@ -24,7 +24,7 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn load(options: Options) -> Result<Tree, Failure> {
-        let mut session = Session::open(Options { needs_objects: true, ..options })?;
+        let session = Deployed::open(options)?;
         let (objects, mut report) = session.objects();
         fail_on(std::mem::take(&mut report.failures))?;
         Ok(Tree { session, objects, report })

@@ -24,9 +24,7 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use emit::emit;
-#[cfg(feature = "ksp")]
-pub(crate) use encoding::Encoding;
-pub(crate) use encoding::{Decoded, decode};
+pub(crate) use encoding::{Decoded, Encoding, decode};
 pub use error::SyntaxError;
 pub(crate) use scalar::{go_float, resolve};
 pub(crate) use split::{Piece, split};

@@ -36,7 +36,7 @@ fn mistakes_in_it_are_refused_by_name() {
         ("rules: {metadata/nam: error}", "did you mean `metadata/name`?"),
         ("rules: {metadata/name: fatal}", "unknown variant `fatal`"),
         ("exclude: ['a[']", "a["),
-        ("kubernetes-version: '1.2'", "1.30 to 1.37"),
+        ("kubernetes-version: '1.2'", "from 1.30 on"),
         ("secrets: [{paths: [a]}]", "missing field `recipients`"),
     ];
     for (text, expected) in mistakes {

@@ -66,8 +66,8 @@ fn the_output_does_not_depend_on_threads_or_shards() {
     let folder = Folder::with(&[]);
     for n in 0..40 {
         let queue = format!("apiVersion: example.com/v1\nkind: Queue{}\nmetadata: {{name: q{n}}}\n", n % 3);
-        folder
-            .write(format!("team-{}/{n}.yaml", n % 4), format!("{}---\n{queue}", config_map(&format!("Bad{}", n % 9))));
+        let settings = config_map(&format!("Bad{}", n % 9));
+        folder.write(format!("team-{}/{n}.yaml", n % 4), format!("{settings}---\n{queue}---\n{settings}"));
     }
     folder.write("many.yaml", (0..300).map(|n| config_map(&format!("Many{n}")) + "---\n").collect::<String>());
     let whole = folder.check("--jobs 1");
@@ -76,8 +76,11 @@ fn the_output_does_not_depend_on_threads_or_shards() {
     let shards = ["1/3", "2/3", "3/3"].map(|shard| folder.check(&format!("--shard {shard}")));
     let (mut together, mut expected) =
         (shards.iter().flat_map(|shard| shard.findings()).collect::<Vec<_>>(), whole.findings());
-    together.sort();
-    expected.sort();
+    // Each shard has its own row for the kinds that it could not judge.
+    for findings in [&mut together, &mut expected] {
+        findings.retain(|finding| !finding.contains(" unchecked/"));
+        findings.sort();
+    }
     assert_eq!(together, expected);
     assert!(expected.iter().any(|finding| finding.ends_with("refs/duplicate")));
     for name in ["files", "objects", "unchecked"] {

@@ -107,7 +107,7 @@ fn the_version_decides_which_fields_and_kinds_exist() {
         ["a.yaml:17 error schema/unknown-field", "b.yaml:1 error api/unknown-kind"]
     );
     folder.check("--kubernetes-version v1.34.3").success();
-    assert!(folder.check("--kubernetes-version 1.29").exits(2).stderr.contains("1.30 to 1.37"));
+    assert!(folder.check("--kubernetes-version 1.29").exits(2).stderr.contains("from 1.30 on"));
 }
 
 #[test]

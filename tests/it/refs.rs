@@ -63,8 +63,8 @@ fn a_route_names_a_port_of_its_service() {
 }
 
 #[test]
-fn only_one_folder_makes_a_duplicate() {
+fn only_what_is_deployed_together_makes_a_duplicate() {
     let settings = config_map("settings");
-    let folder = Folder::with(&[("a/one.yaml", &settings), ("a/two.yaml", &settings), ("b/one.yaml", &settings)]);
-    assert_eq!(folder.check("").findings(), ["a/two.yaml:4 warning refs/duplicate"]);
+    let folder = Folder::with(&[("a/one.yaml", &settings), ("a/two.yaml", &format!("{settings}---\n{settings}"))]);
+    assert_eq!(folder.check("").findings(), ["a/two.yaml:9 warning refs/duplicate"]);
 }

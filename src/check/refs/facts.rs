@@ -4,7 +4,8 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::check::Object;
+use super::pods::pod_of;
+use crate::check::object::Object;
 use crate::document::{Document, Node, NodeId, Span};
 use crate::rules::common::placeholder;
 
@@ -39,6 +40,8 @@ pub(super) struct Want {
     pub(super) item: u64,
     pub(super) node: NodeId,
     pub(super) of: Provider,
+    /// Words that the text of a provider has: its name or a label's value, and its namespace unless that is the default.
+    pub(super) words: [Box<str>; 2],
 }
 
 /// Who has to offer what is wanted.
@@ -97,11 +100,7 @@ impl Facts {
                     );
                 }
             }
-            ("", "Pod") => facts.pod(root, namespace),
-            ("batch", "CronJob") => facts.pod(spec.dig("jobTemplate.spec.template"), namespace),
-            _ if spec.get("template").get("spec").get("containers").is_list() => {
-                facts.pod(spec.get("template"), namespace)
-            }
+            _ if let Some(pod) = pod_of(document) => facts.pod(pod, namespace),
             _ => {}
         }
         facts
@@ -112,9 +111,14 @@ impl Facts {
         self.offers.iter_mut().for_each(|items| items.sort_unstable());
     }
 
-    fn want(&mut self, node: Node, item: u64, of: Provider) {
+    fn want(&mut self, node: Node, item: u64, of: Provider, words: [&str; 2]) {
         let is_known = node.int() != 0 || !node.str().is_empty() && !placeholder::is_in(node.str());
-        self.wants.extend(node.id().filter(|_| is_known).map(|node| Want { item, node, of }));
+        self.wants.extend(node.id().filter(|_| is_known).map(|node| Want {
+            item,
+            node,
+            of,
+            words: words.map(Box::from),
+        }));
     }
 
     fn want_port(&mut self, port: Node, namespace: &str, service: Node) {
@@ -124,6 +128,7 @@ impl Facts {
                 port,
                 port_hash(port),
                 Provider::Service(hash(("", "Service", namespace, service.get("name").str()))),
+                [service.get("name").str(), namespace],
             );
         }
     }
@@ -133,7 +138,9 @@ impl Facts {
         let offered = ports.clone().flat_map(|port| [port.get("port"), port.get("name")]);
         self.offer(offered.map(|port| (!placeholder::is_in(port.str())).then(|| port_hash(port))), false);
         for target in ports.map(|port| port.get("targetPort")).filter(|target| target.as_str().is_some()) {
-            self.want(target, hash(target.str()), Provider::Pods(label_hashes(spec.get("selector"), namespace)));
+            let longest = spec.get("selector").children().map(Node::str).max_by_key(|value| value.len());
+            let pods = Provider::Pods(label_hashes(spec.get("selector"), namespace));
+            self.want(target, hash(target.str()), pods, [longest.unwrap_or_default(), namespace]);
         }
     }
 
@@ -148,7 +155,7 @@ impl Facts {
         let mut want_key = |reference: Node, kind: &str, key: Node| {
             let name = reference.find("secretName").unwrap_or(reference.get("name")).str();
             if !reference.get("optional").bool() {
-                self.want(key, hash(key.str()), Provider::Keys(hash(("", kind, namespace, name))));
+                self.want(key, hash(key.str()), Provider::Keys(hash(("", kind, namespace, name))), [name, namespace]);
             }
         };
         for from in containers

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Fault;
 use super::facts::{Facts, Provider, Want};
+use super::fault::Fault;
 use crate::cluster::Namesakes;
 
 /// Objects by a hash. Those that share one stay in the order given.
@@ -32,8 +32,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// `origin` gives the absolute path of an object's file.
-pub(in crate::check) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path + Sync) -> Vec<Fault<'a>> {
+/// `origin` gives the absolute path of an object's file or build.
+pub(super) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path + Sync) -> Vec<Fault<'a>> {
     let by_identity = Index::new(all.iter().filter_map(|facts| Some((facts.identity?, facts))));
     let by_label = Index::new(all.iter().flat_map(|facts| facts.labels.iter().map(move |&label| (label, facts))));
     let mut wants: Vec<(&Facts, &Want)> =
@@ -52,11 +52,11 @@ pub(in crate::check) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> 
     repeated.chain(lacking).collect()
 }
 
-/// Of objects with one identity, each that is not the first in its folder.
+/// Of objects with one identity, each that is not the first of its origin.
 fn duplicates<'a>(namesakes: &[(u64, &'a Facts)], origin: impl Fn(&Facts) -> &'a Path) -> Vec<Fault<'a>> {
     let mut first_in = foldhash::HashMap::default();
     let repeats = namesakes.iter().filter_map(|&(_, subject)| {
-        let other = *first_in.entry(origin(subject).parent().map(Path::as_os_str)).or_insert(subject);
+        let other = *first_in.entry(origin(subject).as_os_str()).or_insert(subject);
         (!std::ptr::eq(other, subject)).then_some(Fault { subject, other, want: None })
     });
     repeats.collect()
@@ -68,7 +68,12 @@ fn unmet<'a>(
     providers: &[&'a Facts],
     origin: impl Fn(&Facts) -> &'a Path,
 ) -> Vec<Fault<'a>> {
-    let placed = LazyCell::new(|| Namesakes::from_iter(providers.iter().map(|&each| (origin(each).to_owned(), each))));
+    let placed = LazyCell::new(|| {
+        // Sorted, since the order in which they were read depends on what was selected.
+        let mut placed: Vec<_> = providers.iter().map(|&each| (origin(each).to_owned(), each)).collect();
+        placed.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Namesakes::from_iter(placed)
+    });
     let mut faults = Vec::new();
     for alike in wants.chunk_by(|(_, a), (_, b)| a.item == b.item) {
         let Want { item, of, .. } = alike[0].1;

@@ -1,0 +1,114 @@
+//! Where a Flux Kustomization's `path` leads.
+
+use std::path::{Path, PathBuf};
+
+use crate::builders::build::Built;
+use crate::builders::gitops::own_source::{OwnSources, Ownership};
+use crate::builders::gitops::repository::Repository;
+use crate::builders::gitops::site::Site;
+use crate::document::Node;
+
+/// What `flux bootstrap` and the Flux Operator call the source that they make.
+pub(super) const BOOTSTRAP_SOURCE: &str = "flux-system";
+
+pub(super) enum Target {
+    /// With the source's `ignore`.
+    Folder(PathBuf, Option<String>),
+    Missing {
+        is_certain: bool,
+    },
+    /// It lies in another repository, or its path is not known.
+    Elsewhere,
+}
+
+/// Notes what the Kustomizations, as they are written, say about which sources are this repository.
+pub(in crate::builders::gitops) fn note_evidence(sync: &Built, repository: &Repository, own: &mut OwnSources) {
+    let (reference, path) = (sync.document.root().dig("spec.sourceRef"), sync.document.root().dig("spec.path").str());
+    let written = repository.written(reference.get("kind").str());
+    let source =
+        written.get(reference.get("name").str()).and_then(|sources| sources.iter().find(|it| url_of(it).is_some()));
+    let exists = repository.folder(repository.root_of(sync), path).is_some();
+    own.note(&identity(reference, source), path, exists);
+    if let Some(url) = source.and_then(url_of).filter(|_| is_bootstrap_source(reference) && exists) {
+        own.add_url(url);
+    }
+}
+
+fn url_of(source: &Built) -> Option<&str> {
+    source.document.root().dig("spec.url").as_str().filter(|url| url.contains(':') && !url.contains("${"))
+}
+
+/// An OCI artifact is not named after the repository that it is made of, so only its paths speak for it.
+fn identity(reference: Node, source: Option<&Built>) -> String {
+    match source.and_then(url_of).filter(|_| reference.get("kind").str() == "GitRepository") {
+        Some(url) => url.to_owned(),
+        None => format!("{}/{}", reference.get("kind").str(), reference.get("name").str()),
+    }
+}
+
+fn is_bootstrap_source(reference: Node) -> bool {
+    reference.get("name").str() == BOOTSTRAP_SOURCE && reference.get("kind").str() == "GitRepository"
+}
+
+pub(super) fn target(sync: &Built, site: &Site) -> Target {
+    let (repository, spec) = (&site.repository, sync.document.root().get("spec"));
+    let (reference, path, root) = (spec.get("sourceRef"), spec.get("path").str(), repository.root_of(sync));
+    let (kind, name) = (reference.get("kind").str(), reference.get("name").str());
+    if path.contains("${") || name.is_empty() {
+        return Target::Elsewhere;
+    }
+    if kind == "ExternalArtifact" {
+        let folder = copied_from(name, path, site).and_then(|path| repository.folder(root, &path));
+        return folder.map_or(Target::Elsewhere, |folder| Target::Folder(folder, None));
+    }
+    let written = repository.written(kind);
+    let source = written.get(name).and_then(|sources| sources.iter().find(|it| url_of(it).is_some()));
+    let (folder, source_spec) = (repository.folder(root, path), source.map(|it| it.document.root().get("spec")));
+    let is_entry_source = site.bootstrap.as_ref().is_some_and(|entry| {
+        ["kind", "name"]
+            .iter()
+            .all(|field| entry.document.root().dig("spec.sourceRef").get(field).same(reference.get(field)))
+    });
+    let ownership = match site.own_sources.judge(&identity(reference, source), path, folder.is_some()) {
+        _ if is_entry_source => Ownership::Certain,
+        Ownership::Foreign if is_bootstrap_source(reference) && source.is_none() => Ownership::Likely,
+        Ownership::Foreign if is_bootstrap_source(reference) && repository.starts_here(root, path) => Ownership::Likely,
+        ownership => ownership,
+    };
+    // What the checkout lacks may be in an included repository, or at the tag that the source is pinned to.
+    let may_differ = source_spec.is_some_and(|spec| {
+        !spec.get("include").is_empty()
+            || ["tag", "semver", "commit"].iter().any(|pin| spec.get("ref").get(pin).is_set())
+    });
+    match folder {
+        _ if ownership == Ownership::Foreign => Target::Elsewhere,
+        Some(folder) => {
+            Target::Folder(folder, source_spec.and_then(|spec| spec.get("ignore").as_str()).map(str::to_owned))
+        }
+        None if may_differ || spec.get("suspend").bool() || repository.is_in_absent_submodule(root, path) => {
+            Target::Elsewhere
+        }
+        None => Target::Missing { is_certain: ownership == Ownership::Certain || repository.starts_here(root, path) },
+    }
+}
+
+/// The path in this repository that an ArtifactGenerator copies to `path` of the artifact `name`.
+fn copied_from(name: &str, path: &str, site: &Site) -> Option<String> {
+    let generators = site.repository.written("ArtifactGenerator");
+    let mut generators: Vec<&Built> = generators.values().flatten().collect();
+    let entry = site.repository.tree.root.join(&site.name);
+    generators.sort_by_key(|it| (!it.place.source.origin.starts_with(&entry), &it.place.source.origin, it.place.span));
+    let specs = generators.iter().map(|generator| generator.document.root().get("spec"));
+    let artifacts = specs.flat_map(|spec| spec.get("artifacts").items().map(move |artifact| (spec, artifact)));
+    let path = path.trim_start_matches("./").trim_matches('/');
+    artifacts.filter(|(_, artifact)| artifact.get("name").str() == name).find_map(|(spec, artifact)| {
+        artifact.get("copy").items().rev().find_map(|copy| {
+            let (alias, from) = copy.get("from").str().strip_prefix('@')?.strip_suffix("**")?.split_once('/')?;
+            spec.get("sources")
+                .items()
+                .find(|source| source.get("alias").str() == alias && is_bootstrap_source(*source))?;
+            let to = copy.get("to").str().strip_prefix("@artifact")?.trim_matches('/');
+            Some(format!("{from}{}", Path::new(path).strip_prefix(to).ok()?.display()))
+        })
+    })
+}

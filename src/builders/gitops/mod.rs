@@ -1,0 +1,17 @@
+//! What Flux and Argo CD deploy from the repository. Their plans wrap those of kustomize and Helm.
+
+mod argo;
+mod composed;
+mod discover;
+mod flux;
+mod own_source;
+mod repository;
+mod request;
+mod site;
+
+pub(super) use discover::{Syncs, has_substitution, may_hold_syncs};
+pub(crate) use flux::APP as FLUX_SCAFFOLD;
+
+pub(super) fn catalog() -> Vec<&'static crate::finding::Rule> {
+    [argo::RULES, flux::RULES].concat()
+}

@@ -1,0 +1,129 @@
+//! Judging files as they lie. Of a file that a build uses, only the text is checked here.
+
+use rayon::prelude::*;
+
+use super::object::Object;
+use super::previous::Stored;
+use super::read::Collect;
+use super::refs::Facts;
+use super::run::{Run, guarded};
+use super::verdict::Case;
+use super::{fission, malformed, unused};
+use crate::builders::Role;
+use crate::files::{Input, Skip, classify};
+use crate::report::{Diagnostic, Report};
+
+/// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
+const FILES_PER_TASK: usize = 128;
+
+/// What is kept of the objects once they are judged, so that memory stays near the size of the text.
+#[derive(Default)]
+pub(super) struct Judged {
+    pub report: Report,
+    /// For the checks across files.
+    pub facts: Vec<Facts>,
+}
+
+impl Collect for Judged {
+    fn append(&mut self, mut other: Judged) {
+        self.report.append(other.report);
+        self.facts.append(&mut other.facts);
+    }
+}
+
+impl Run<'_> {
+    /// Each input comes with its index in the tree.
+    pub fn judge_files(&self, inputs: &[(usize, &Input)]) -> Judged {
+        let progress = self.workspace.options.progress.files();
+        progress.start(inputs.len());
+        let judge_some = |inputs: &[(usize, &Input)]| {
+            let mut judged = Judged::default();
+            for &(index, input) in inputs {
+                let outcome = guarded(&input.source.name, || self.judge_file(index, input, &mut judged));
+                judged.report.failures.extend(outcome.err());
+            }
+            progress.advance(inputs.len());
+            judged
+        };
+        let per_task = inputs.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, FILES_PER_TASK);
+        let parts = inputs.par_chunks(per_task).map(judge_some);
+        parts.reduce(Judged::default, |mut all, part| {
+            all.append(part);
+            all
+        })
+    }
+
+    fn judge_file(&self, index: usize, input: &Input, judged: &mut Judged) {
+        let (reader, source) = (self.workspace.reader(input), &input.source);
+        let outcome = match self.workspace.roles[index] {
+            None => self.judge_plain_file(index, input, judged),
+            Some(Role::Manifest) => {
+                reader.read(judged, |object, judged| self.check_as_written(&object, &mut judged.report))
+            }
+            // kustomize reads these with a parser of its own, and its build says what is wrong with them.
+            Some(Role::Resource | Role::Patch) => {
+                let outcome = reader.read(judged, |object, judged| self.check_as_written(&object, &mut judged.report));
+                let about_text = outcome.unwrap_or_default().into_iter();
+                Ok(about_text.filter(|each| !malformed::is_about_reading(&each.finding)).collect())
+            }
+            Some(_) => Ok(Vec::new()),
+        };
+        let report = &mut judged.report;
+        match outcome {
+            Err(why) => report.skip(why, 1),
+            Ok(diagnostics) => {
+                let unchecked = diagnostics.iter().filter(|each| each.finding.is_unchecked()).count();
+                report.objects += unchecked;
+                report.unchecked += unchecked;
+                report.files.push(source.clone());
+                self.record(diagnostics, report);
+            }
+        }
+        if source.is_stdin() && source.text.trim().is_empty() {
+            report.failures.push("standard input is empty: did the command before the pipe fail?".into());
+        }
+    }
+
+    fn judge_plain_file(&self, index: usize, input: &Input, judged: &mut Judged) -> Result<Vec<Diagnostic>, Skip> {
+        let (plans, first) = (&self.workspace.plans, judged.facts.len());
+        let is_part = unused::is_part(input, plans);
+        let mut diagnostics = self.workspace.reader(input).read(judged, |object, judged| {
+            self.check_as_written(&object, &mut judged.report);
+            self.judge_plain_object(index, input, &object, is_part, judged);
+        })?;
+        if let Some(facts) = judged.facts.get(first).filter(|_| !is_part) {
+            let left_out = unused::left_out(input, plans);
+            diagnostics.extend(left_out.map(|finding| Diagnostic::bare(finding, &input.source, facts.name)));
+        }
+        Ok(diagnostics)
+    }
+
+    /// The checks of an object as it stands in its file, which may be a patch.
+    fn check_as_written(&self, object: &Object, report: &mut Report) {
+        if object.document.is_secret() && !classify::is_sops(&object.document) {
+            self.record(object.diagnostics(self.workspace.secrets.check(object.origin(), &object.document)), report);
+        }
+    }
+
+    fn judge_plain_object(&self, index: usize, input: &Input, object: &Object, is_part: bool, judged: &mut Judged) {
+        let (workspace, mut counts) = (self.workspace, Report::default());
+        let namespace = workspace.options.namespace.as_deref();
+        let stored = workspace.previous.of(object, None);
+        let [sent, old_sent] = [Some(&*object.document), stored.map(|stored| stored.document)]
+            .map(|document| fission::as_sent(document?, input, namespace));
+        let stored = stored.map(|stored| Stored { document: old_sent.as_ref().unwrap_or(stored.document), ..stored });
+        let case = workspace.case(object, &workspace.state.cluster, stored);
+        let case = Case { sent: sent.as_ref().unwrap_or(case.sent), ..case };
+        let mut findings = if is_part { Vec::new() } else { workspace.judge(case, &mut counts) };
+        if is_part || unused::is_partial(input, object, &findings) {
+            (counts.objects, counts.unchecked, findings) = (1, 1, vec![unused::part_notice()]);
+        } else if input.folder.fission_specs.is_none() {
+            // A spec folder has its own checks across files.
+            judged.facts.push(Facts::of(object, index, namespace));
+        }
+        judged.report.objects += counts.objects;
+        judged.report.unchecked += counts.unchecked;
+        judged.report.failures.append(&mut counts.failures);
+        self.record(workspace.placed(object, findings), &mut judged.report);
+    }
+}

@@ -1,0 +1,60 @@
+//! What lasts from one check to the next: the files, the plans and the cluster.
+
+use std::ffi::OsStr;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::gather::{self, State};
+use super::list::{self, Unread};
+use super::options::{Error, Options};
+use super::previous::Previous;
+use super::secrets::SecretRules;
+use super::selection::Selection;
+use super::state;
+use crate::builders::{Plans, Role};
+use crate::files::{Files, Input, Tree};
+
+pub(crate) struct Workspace {
+    pub(super) options: Options,
+    pub(super) tree: Tree,
+    pub(super) plans: Plans,
+    /// For each input, what it is to the builds that use it, if any does.
+    pub(super) roles: Vec<Option<Role>>,
+    pub(super) state: State,
+    pub(super) previous: Previous,
+    pub(super) secrets: SecretRules,
+    pub(super) unread: Unread,
+}
+
+impl Workspace {
+    /// Lists, plans and gathers the state. Also returns the selection that the paths of `options` make.
+    pub fn open(options: Options, files: Files) -> Result<(Workspace, Selection), Error> {
+        let (mut tree, selection, unread) = list::list(&options, files)?;
+        let plans = Plans::find(&tree);
+        tree.inputs.append(&mut unlisted_parts(&tree, &plans, &selection, &options));
+        let roles = plans.roles(&tree);
+        let given = state::read(&options.state, &tree.files)?;
+        let previous = Previous::load(&given, &tree, &roles, &options)?;
+        let state = gather::gather(&tree, &roles, given, &options);
+        let secrets = SecretRules::new(&options.config);
+        Ok((Workspace { options, tree, plans, roles, state, previous, secrets, unread }, selection))
+    }
+
+    /// The selected inputs, each with its index.
+    pub(super) fn inputs_in(&self, selection: &Selection) -> Vec<(usize, &Input)> {
+        self.tree.inputs.iter().enumerate().filter(|(_, input)| selection.contains(input.origin())).collect()
+    }
+}
+
+/// The selected files that no walk takes, since only a build tells that they matter: a generator's, for one.
+fn unlisted_parts(tree: &Tree, plans: &Plans, selection: &Selection, options: &Options) -> Vec<Input> {
+    if plans.all.is_empty() {
+        return Vec::new();
+    }
+    let mut seen: HashSet<&OsStr> = tree.inputs.iter().map(|input| input.origin().as_os_str()).collect();
+    let parts = plans.all.iter().flat_map(|plan| &plan.files).filter(|(_, role)| *role != Role::Template);
+    let paths = parts.map(|(path, _)| path).filter(|path| selection.contains(path) && seen.insert(path.as_os_str()));
+    let sources = paths.filter(|path| !options.config.excludes(path)).filter_map(|path| tree.files.read(path).ok());
+    sources.map(|source| Input::new(source, Arc::default())).collect()
+}

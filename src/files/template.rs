@@ -1,0 +1,134 @@
+//! Telling another tool's template from a broken manifest. Skipping takes evidence beyond a stray pair of braces.
+
+use std::path::Path;
+
+use super::tree::Input;
+use super::view::Files;
+use crate::yaml;
+
+/// Kinds of these groups hold templates of their own, where a pair of braces without quotes is a real mistake.
+const GROUPS_WITH_TEMPLATES: [&str; 4] =
+    ["monitoring.coreos.com/", "argoproj.io/", "external-secrets.io/", "kyverno.io/"];
+const GO_KEYWORDS: [&str; 9] = ["if", "else", "end", "range", "with", "define", "template", "include", "toYaml"];
+/// Parts of a file's or a folder's name that mark templates.
+const NAMES: [&str; 8] = ["template", "templates", "tmpl", "tpl", "tftpl", "j2", "jinja", "gotmpl"];
+
+/// Whether the file is a template of Ansible, Jinja, Go, Terraform or ytt. Standard input is what one has rendered.
+pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
+    let text = input.source.text.as_str();
+    if input.source.is_stdin() {
+        return false;
+    }
+    let (mut has_braces, mut has_dollar) = (false, false);
+    for at in memchr::memchr_iter(b'{', text.as_bytes()) {
+        has_braces |= matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
+        has_dollar |= text[..at].ends_with(['$', '%']);
+    }
+    is_ytt(text) || has_braces && is_jinja_or_go(input) || has_dollar && is_terraform(input, files)
+}
+
+/// ytt's templates are valid YAML whose values are still in its comments.
+fn is_ytt(text: &str) -> bool {
+    const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];
+    memchr::memchr_iter(b'@', text.as_bytes())
+        .any(|at| text[..at].ends_with('#') && AFTER_THE_MARK.iter().any(|word| text[at + 1..].starts_with(word)))
+}
+
+fn is_jinja_or_go(input: &Input) -> bool {
+    let text = &input.source.text;
+    if is_ansible_template(input.origin()) {
+        return true;
+    }
+    let has_own_templates = || GROUPS_WITH_TEMPLATES.iter().any(|group| text.contains(group));
+    let is_broken = || yaml::split(text).into_iter().any(|piece| piece.parse(text).is_err());
+    let is_evidence = |line: &str| {
+        let starts_line = line.trim_start().starts_with('{');
+        line.trim_start().starts_with("{#")
+            || line.contains("{%") && line.contains("%}")
+            || actions(line).any(|action| is_template_code(action) && (starts_line || !has_own_templates()))
+    };
+    let is_expected = is_named_as_template(input) || input.folder.chart.is_some();
+    // What parses may be a template too, if an object's name is left to fill in.
+    identity_lines(text).any(|line| is_evidence(line) || is_expected && line.contains("{{"))
+        || (is_expected || structural_lines(text).any(|line| is_evidence(line) && !is_quoted_value(line)))
+            && is_broken()
+}
+
+/// The lines that give an object its name and namespace.
+fn identity_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut in_metadata = false;
+    structural_lines(text).filter(move |line| {
+        in_metadata = line.trim_end() == "metadata:" || in_metadata && line.starts_with(' ');
+        in_metadata && (line.starts_with("  name:") || line.starts_with("  namespace:"))
+    })
+}
+
+/// Ansible looks for a role's templates beside its tasks.
+fn is_ansible_template(file: &Path) -> bool {
+    let mut templates = file.ancestors().skip(1).filter(|folder| folder.ends_with("templates"));
+    templates.any(|folder| folder.with_file_name("tasks").is_dir())
+}
+
+fn is_named_as_template(input: &Input) -> bool {
+    let own = input.folder.repository.as_ref().and_then(|root| input.origin().strip_prefix(root).ok());
+    let last_two: Vec<_> = own.unwrap_or(input.origin()).iter().rev().take(2).collect();
+    last_two.iter().any(|name| name.to_string_lossy().split(['.', '-', '_']).any(|word| NAMES.contains(&word)))
+}
+
+/// What stands between each `{{` of a line and its `}}`.
+fn actions(line: &str) -> impl Iterator<Item = &str> {
+    line.split("{{").skip(1).map(|rest| rest.split("}}").next().unwrap_or_default())
+}
+
+/// Whether an action is more than a bare word, which may as well be a placeholder that someone forgot.
+fn is_template_code(action: &str) -> bool {
+    let first = action.split_whitespace().next().unwrap_or_default();
+    action.starts_with('-')
+        || first.starts_with("/*")
+        || GO_KEYWORDS.contains(&first)
+        || action.contains(['|', '(', '.']) && !first.starts_with("$labels")
+}
+
+fn is_quoted_value(line: &str) -> bool {
+    let before = line.split("{{").next().unwrap_or_default();
+    let quotes = |text: &str, quote: char| text.matches(quote).count();
+    ['"', '\''].into_iter().any(|quote| quotes(before, quote) == 1 && quotes(line, quote) == 2)
+}
+
+/// The lines that are neither comments nor inside a block scalar, where anything may stand.
+fn structural_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut block_margin = None;
+    text.lines().filter(move |line| {
+        let content = line.trim();
+        let margin = line.len() - line.trim_start().len();
+        if content.is_empty() || block_margin.is_some_and(|above| margin > above) {
+            return false;
+        }
+        block_margin = content.trim_end_matches(['-', '+']).ends_with(['|', '>']).then_some(margin);
+        !content.starts_with('#')
+    })
+}
+
+fn is_terraform(input: &Input, files: &Files) -> bool {
+    const DIRECTIVES: [&str; 4] = ["if ", "for ", "endif", "endfor"];
+    const EXPRESSIONS: [&str; 5] = ["${var.", "${local.", "${jsonencode(", "${yamlencode(", "${indent("];
+    let is_directive = |line: &str| {
+        let code = line.trim_start().strip_prefix("%{").map(|code| code.trim_start_matches(['~', ' ']));
+        code.is_some_and(|code| DIRECTIVES.iter().any(|directive| code.starts_with(directive)))
+    };
+    let mut lines =
+        structural_lines(&input.source.text).filter(|line| line.contains("${") || line.contains("%{")).peekable();
+    lines.peek().is_some()
+        && (lines.any(|line| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start)))
+            || is_rendered_by_terraform(input, files))
+}
+
+/// Whether a module in the file's folder, or in one of the two above, passes it to a function that renders templates.
+fn is_rendered_by_terraform(input: &Input, files: &Files) -> bool {
+    let Some(name) = input.origin().file_name().and_then(|name| name.to_str()) else { return false };
+    let root = input.folder.repository.as_deref().unwrap_or(Path::new("/"));
+    let folders = input.origin().ancestors().skip(1).take(3).filter(|folder| folder.starts_with(root));
+    folders.flat_map(|folder| files.terraform_in(folder).to_vec()).any(|module| {
+        module.text.contains(name) && ["templatefile", "template_file"].iter().any(|word| module.text.contains(word))
+    })
+}

@@ -1,0 +1,141 @@
+//! The manifest files of a repository, read into memory.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::kinds::{KindFilter, kinds_in};
+use super::paths::has_manifest_extension;
+use super::revision::{Change, Revision};
+use super::scope::{FolderTraits, KUSTOMIZATIONS};
+use super::source::{ReadError, Source};
+use super::view::Files;
+use super::walk::{Entry, Listing, Take, walk_into};
+use crate::config::Config;
+use crate::sync::lock;
+
+/// Files are read in batches of this many, by the other threads, while the walk goes on.
+const FILES_PER_BATCH: usize = 128;
+
+/// A file that a walk has found, or that the user has named.
+#[derive(Clone)]
+pub(crate) struct Input {
+    pub source: Arc<Source>,
+    pub folder: Arc<FolderTraits>,
+    pub kinds: KindFilter,
+}
+
+impl Input {
+    pub fn new(source: Arc<Source>, folder: Arc<FolderTraits>) -> Input {
+        Input { kinds: KindFilter::of(&source.text), source, folder }
+    }
+
+    pub fn origin(&self) -> &Path {
+        &self.source.origin
+    }
+
+    /// Whether the file has a `kind` of this name anywhere.
+    pub fn mentions_kind(&self, kind: &str) -> bool {
+        self.kinds.contains(KindFilter::only(kind)) && kinds_in(&self.source.text).any(|each| each == kind)
+    }
+
+    pub fn is_kustomization(&self) -> bool {
+        self.folder.kustomization.is_some() && KUSTOMIZATIONS.iter().any(|name| self.origin().ends_with(name))
+    }
+}
+
+/// What walking and reading some paths gave.
+pub(crate) struct Reading {
+    pub inputs: Vec<Input>,
+    pub unread: Vec<(Entry, ReadError)>,
+    /// All but its entries, which have become the two above.
+    pub listing: Listing,
+}
+
+/// Reads the manifest files at and below `paths` that `choose` passes on.
+pub(crate) fn read_paths(
+    files: &Files,
+    paths: &[PathBuf],
+    config: &Config,
+    mut choose: impl FnMut(Entry) -> Option<Entry>,
+) -> Reading {
+    let read = |entry: Entry| match files.read_listed(&entry.name, &entry.origin) {
+        Ok(source) => Ok(Input::new(source, entry.folder)),
+        Err(error) => Err(Box::new((entry, error))),
+    };
+    let done = Mutex::new(Vec::new());
+    let read_batch = |number: usize, batch: Vec<Entry>| {
+        let results: Vec<_> = batch.into_iter().map(read).collect();
+        lock(&done).push((number, results));
+    };
+    let listing = rayon::in_place_scope(|scope| {
+        let (mut batch, mut number, read_batch) = (Vec::new(), 0, &read_batch);
+        let listing = walk_into(paths, Take::Manifests, config, &mut |entry| {
+            batch.extend(choose(entry));
+            if batch.len() == FILES_PER_BATCH {
+                let (full, own_number) = (std::mem::replace(&mut batch, Vec::with_capacity(FILES_PER_BATCH)), number);
+                scope.spawn(move |_| read_batch(own_number, full));
+                number += 1;
+            }
+        });
+        read_batch(number, batch);
+        listing
+    });
+    let mut done = std::mem::take(&mut *lock(&done));
+    done.sort_unstable_by_key(|(number, _)| *number);
+    let mut reading = Reading { inputs: Vec::with_capacity(done.len() * FILES_PER_BATCH), unread: Vec::new(), listing };
+    for result in done.into_iter().flat_map(|(_, results)| results) {
+        match result {
+            Ok(input) => reading.inputs.push(input),
+            Err(failed) => reading.unread.push(*failed),
+        }
+    }
+    reading
+}
+
+/// The files that builders plan from, and that a check takes its state from.
+#[derive(Clone)]
+pub(crate) struct Tree {
+    /// The repository's root or, without git, what stands in for it.
+    pub root: PathBuf,
+    pub files: Arc<Files>,
+    pub inputs: Vec<Input>,
+}
+
+impl Tree {
+    /// The root of the repository that `input` lies in. A tree may span several.
+    pub fn root_of<'a>(&'a self, input: &'a Input) -> &'a Path {
+        input.folder.repository.as_deref().unwrap_or(&self.root)
+    }
+
+    /// The same tree as it was at `revision`. The files that have not changed are shared.
+    pub fn at_revision(&self, revision: &Arc<Revision>) -> Tree {
+        let files = Files::at_revision(revision.clone());
+        let is_unchanged = |input: &&Input| !input.source.is_stdin() && revision.change(input.origin()) == Change::None;
+        let mut inputs: Vec<Input> = self.inputs.iter().filter(is_unchanged).cloned().collect();
+        files.keep(inputs.iter().map(|input| &input.source));
+        let is_listed = |path: &&Path| has_manifest_extension(path.as_os_str()) || path.ends_with("Kustomization");
+        for path in revision.changed_files().filter(is_listed) {
+            let folder = FolderTraits::at(path, revision.root(), &files);
+            let is_template = folder.chart.as_ref().is_some_and(|chart| path.starts_with(chart.join("templates")));
+            inputs
+                .extend(files.read(path).ok().filter(|_| !is_template).map(|source| Input::new(source, folder.into())));
+        }
+        Tree { root: self.root.clone(), files: Arc::new(files), inputs }
+    }
+}
+
+impl FolderTraits {
+    /// For a file that no walk has found.
+    pub fn at(file: &Path, root: &Path, files: &Files) -> FolderTraits {
+        let nearest_with = |names: &[&str]| {
+            let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+            folders.find(|folder| names.iter().any(|name| files.kind(&folder.join(name)).is_some())).map(Arc::from)
+        };
+        FolderTraits {
+            repository: Some(root.into()),
+            chart: nearest_with(&[super::scope::CHART]),
+            kustomization: nearest_with(&KUSTOMIZATIONS),
+            fission_specs: nearest_with(&[super::scope::FISSION_MARKER]),
+        }
+    }
+}
