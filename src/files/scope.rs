@@ -72,6 +72,8 @@ pub(super) struct Scope {
     is_ignored: bool,
     is_chart: bool,
     in_templates: bool,
+    /// The folder is `.ksp`, or lies in it.
+    is_own_folder: bool,
     pub traits: Arc<FolderTraits>,
 }
 
@@ -103,7 +105,8 @@ impl Scope {
 
     pub fn enter_named(&self, folder: &Path) -> Scope {
         let in_templates = self.in_templates || self.is_chart && folder.ends_with("templates");
-        Scope { in_templates, is_chart: false, ..self.clone() }
+        let is_own_folder = self.is_own_folder || folder.ends_with(".ksp");
+        Scope { in_templates, is_own_folder, is_chart: false, ..self.clone() }
     }
 
     /// Takes in that `folder`, which is this scope's, holds one of the [`MARKERS`].
@@ -140,6 +143,10 @@ impl Scope {
         let is_tracked = || self.tracked.as_ref().is_some_and(|tracked| tracked.has_any_at(origin));
         let is_ignored = self.git_ignores(origin, is_folder) && !is_tracked();
         (is_ignored || is_matched(&self.spec_ignores, origin, is_folder)).then_some(Skip::Ignored)
+    }
+
+    pub fn is_own_folder(&self) -> bool {
+        self.is_own_folder
     }
 
     /// Why the file at `origin`, which lies in this scope's folder, is not read.

@@ -113,7 +113,10 @@ impl Tree {
         let is_unchanged = |input: &&Input| !input.source.is_stdin() && revision.change(input.origin()) == Change::None;
         let mut inputs: Vec<Input> = self.inputs.iter().filter(is_unchanged).cloned().collect();
         files.keep(inputs.iter().map(|input| &input.source));
-        let is_listed = |path: &&Path| has_manifest_extension(path.as_os_str()) || path.ends_with("Kustomization");
+        let is_listed = |path: &&Path| {
+            let is_state = path.iter().any(|step| step == ".ksp");
+            !is_state && (has_manifest_extension(path.as_os_str()) || path.ends_with("Kustomization"))
+        };
         for path in revision.changed_files().filter(is_listed) {
             let folder = FolderTraits::at(path, revision.root(), &files);
             let is_template = folder.chart.as_ref().is_some_and(|chart| path.starts_with(chart.join("templates")));

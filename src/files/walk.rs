@@ -165,7 +165,10 @@ impl Walker<'_> {
         let origin = folder.join(path.file_name().unwrap_or_default());
         // A file that is named is checked even if git ignores it.
         let scope = self.scopes.entry(folder).or_insert_with_key(|folder| Scope::default().down_to(folder));
-        let (skip, folder) = (scope.skips(&origin, self.config), scope.traits.clone());
+        // A hook is given the files of `.ksp` too.
+        let is_state = scope.is_own_folder() && self.take != Take::IgnoredManifestsToo;
+        let (skip, folder) =
+            (scope.skips(&origin, self.config).or(is_state.then_some(Skip::NotManifest)), scope.traits.clone());
         // A file that is called `-` is not standard input.
         let name = if name == Path::new("-") { path.into() } else { name };
         self.add(Entry { name, origin, is_named: true, folder }, skip, 1);
@@ -205,8 +208,9 @@ impl Walker<'_> {
         if let Some(marker) = MARKERS.get(rank) {
             scope.note(origin, marker);
         }
-        // A mounted volume keeps each file twice: under its name, and in a folder that starts with two dots.
-        if own_name == ".git" || own_name.as_encoded_bytes().starts_with(b"..") {
+        // What `.ksp` holds is state, and is never deployed. A mounted volume keeps each file twice: under its name,
+        // and in a folder that starts with two dots.
+        if own_name == ".git" || own_name == ".ksp" || own_name.as_encoded_bytes().starts_with(b"..") {
             return None;
         }
         let (kind, origin) = (child.file_type(), join(origin, own_name));
