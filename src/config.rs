@@ -11,6 +11,8 @@ use crate::sealed::fields::Fields;
 use crate::version::Version;
 
 pub(crate) const FILE_NAME: &str = ".ksp.yaml";
+/// The folder of what `pull` and `baseline` write.
+pub(crate) const STORE: &str = ".ksp";
 const MAX_BYTES: u64 = 1 << 20;
 
 /// The configuration cannot be read.
@@ -155,6 +157,11 @@ impl Config {
         config.root = path.parent().unwrap_or(path).to_owned();
         config.state = config.state.iter().map(|state| config.root.join(state)).collect();
         Ok(config)
+    }
+
+    /// The folder `.ksp`: beside the file, or without one in the repository's `root`.
+    pub fn store_folder(&self, root: &Path) -> PathBuf {
+        if self.root.as_os_str().is_empty() { root.join(STORE) } else { self.root.join(STORE) }
     }
 
     /// Whether one of `patterns` names the absolute `path`.
