@@ -168,6 +168,31 @@ pub struct Finding {
     pub(crate) related: Vec<(FieldPath, String)>,
     /// Fields of other objects that take part.
     pub(crate) elsewhere: Vec<Elsewhere>,
+    /// The values that the field may have, where the rule knows them all.
+    pub(crate) choices: Box<[String]>,
+    pub(crate) fix: Option<Box<Fix>>,
+}
+
+/// A change of the finding's field that would mend it. It is only a proposal until the result has been judged.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub edit: Edit,
+    /// There is exactly one right answer, and this is it.
+    pub is_safe: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    /// Makes a string of a number or a boolean, with its text as written.
+    Quote,
+    /// Makes a number or a boolean of a string.
+    Unquote,
+    /// Gives the field this string.
+    Set(String),
+    /// Gives the field this name.
+    Rename(String),
+    /// Puts the field into the map at this path.
+    Move(FieldPath),
 }
 
 /// A field of an object that the cluster holds, such as the CRD or the policy behind a finding.
@@ -185,7 +210,8 @@ impl Finding {
     pub(crate) fn new(rule: &'static Rule, path: FieldPath, message: impl Into<String>) -> Finding {
         let severity = if rule.level == Level::Error { Severity::Error } else { Severity::Warning };
         let (message, related, elsewhere) = (message.into(), Vec::new(), Vec::new());
-        Finding { rule, severity, path, on_key: false, message, label: None, help: None, related, elsewhere }
+        let (label, help, choices, fix) = Default::default();
+        Finding { rule, severity, path, on_key: false, message, label, help, related, elsewhere, choices, fix }
     }
 
     /// A finding on a file or an object as a whole.
@@ -249,6 +275,22 @@ impl Finding {
 
     pub(crate) fn elsewhere(&mut self, field: Elsewhere) -> &mut Finding {
         self.elsewhere.push(field);
+        self
+    }
+
+    /// Lists the allowed values, from which `--fix` guesses and an editor completes.
+    pub(crate) fn choices(&mut self, values: &[impl AsRef<str>]) -> &mut Finding {
+        self.choices = values.iter().map(|value| value.as_ref().to_owned()).collect();
+        self
+    }
+
+    pub(crate) fn safe_fix(&mut self, edit: Edit) -> &mut Finding {
+        self.fix = Some(Box::new(Fix { edit, is_safe: true }));
+        self
+    }
+
+    pub(crate) fn unsafe_fix(&mut self, edit: Edit) -> &mut Finding {
+        self.fix = Some(Box::new(Fix { edit, is_safe: false }));
         self
     }
 

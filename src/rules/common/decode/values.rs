@@ -3,6 +3,7 @@
 use super::faults::{BASE64, INTEGER_RANGE, QUANTITY, TIME, TYPE};
 use super::time;
 use crate::document::{Node, Style, Value, decode_base64, quoted};
+use crate::finding::Edit;
 use crate::go::Quantity;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::subject;
@@ -38,11 +39,13 @@ fn explain(cx: &mut Context, node: Node, of: Type) {
                 .help(format!("use a number from {} to {largest}", -largest - 1));
         }
         (Type::Quantity, Some(text)) => {
-            let help = match mended_quantity(text).filter(|_| !node.is_hidden()) {
-                Some(mended) => format!("did you mean {}?", quoted(&mended)),
-                None => "write a number with an optional suffix, such as `500m`, `2` or `256Mi`".into(),
+            let finding = cx.report(&QUANTITY, node, format!("{} is not a quantity", node.shown()));
+            match mended_quantity(text).filter(|_| !node.is_hidden()) {
+                Some(mended) => {
+                    finding.help(format!("did you mean {}?", quoted(&mended))).unsafe_fix(Edit::Set(mended))
+                }
+                None => finding.help("write a number with an optional suffix, such as `500m`, `2` or `256Mi`"),
             };
-            cx.report(&QUANTITY, node, format!("{} is not a quantity", node.shown())).help(help);
         }
         (Type::Bytes, Some(_)) => {
             let help = match node.style() {
@@ -105,7 +108,19 @@ pub(crate) fn wrong_type(cx: &mut Context, node: Node, expected: &str) {
         true => format!("{} is {}", written(node), node.type_name()),
         false => format!("it is {}", node.type_name()),
     };
-    cx.report(&TYPE, node, format!("{} must be {expected}, but {found}", subject(node))).help(help);
+    let finding = cx.report(&TYPE, node, format!("{} must be {expected}, but {found}", subject(node))).help(help);
+    let is_whole_number = text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+    match node.value() {
+        // Digits may be base64 by chance, and would then stand for other bytes than were meant.
+        Value::Bool(_) | Value::Int(_) | Value::Float(_) if wants("string") && !wants("base64") => {
+            finding.safe_fix(Edit::Quote);
+        }
+        Value::Str("true" | "false") if wants("boolean") => _ = finding.unsafe_fix(Edit::Unquote),
+        Value::Str(_) if is_whole_number && (wants("integer") || wants("number")) => {
+            finding.unsafe_fix(Edit::Unquote);
+        }
+        _ => {}
+    }
     cx.unreadable.push(node.path());
 }
 
