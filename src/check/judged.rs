@@ -71,7 +71,7 @@ impl Workspace {
     }
 
     fn add_plain_objects(&self, input: &Input, all: &mut JudgedObjects) {
-        if unused::is_part(input, &self.plans) {
+        if unused::is_part(input, self) {
             return;
         }
         let sent = |object: Object| {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -58,7 +57,7 @@ pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, 
             error => not_read.failures.push(format!("cannot read {}: {error}", entry.name.display())),
         }
     }
-    Ok((Tree { root, files: Arc::new(files), inputs }, Selection::new(named, listing.folders), not_read))
+    Ok((Tree::new(root, files, inputs), Selection::new(named, listing.folders), not_read))
 }
 
 /// The files below `folders` that are not `listed` yet. What is wrong with one of them is left to its own check.

@@ -86,7 +86,7 @@ impl Run<'_> {
 
     fn judge_plain_file(&self, index: usize, input: &Input, judged: &mut Judged) -> Result<Vec<Diagnostic>, Skip> {
         let (plans, first) = (&self.workspace.plans, judged.facts.len());
-        let is_part = unused::is_part(input, plans);
+        let is_part = unused::is_part(input, self.workspace);
         let mut diagnostics = self.workspace.reader(input).read(judged, |object, judged| {
             self.check_as_written(&object, &mut judged.report);
             self.judge_plain_object(index, input, &object, is_part, judged);

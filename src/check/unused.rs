@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::object::Object;
+use super::workspace::Workspace;
 use crate::builders::Plans;
 use crate::builders::kustomize::NOT_BUILT;
 use crate::files::Input;
@@ -19,35 +20,54 @@ rules! {
 /// A patch lies at most this many folders below its kustomization's.
 const PATCH_DEPTH: usize = 2;
 
-/// Whether a file that no build uses is a patch or a resource that is switched off, by its name or its kustomization.
-pub(super) fn is_part(input: &Input, plans: &Plans) -> bool {
-    let folder = input.folder.kustomization.as_deref();
-    let is_patch_folder = |folder: &Path| folder.ends_with("patches") && !plans.all.is_empty();
-    let Some(name) = folder.and_then(|folder| input.origin().strip_prefix(folder).ok()) else {
-        return input.origin().parent().is_some_and(is_patch_folder);
+/// Whether a file that no build uses is a patch or a resource that is switched off.
+pub(super) fn is_part(input: &Input, workspace: &Workspace) -> bool {
+    if workspace.plans.all.is_empty() {
+        return false;
+    }
+    let below_kustomization = input.folder.kustomization.as_ref().and_then(|it| input.origin().strip_prefix(it).ok());
+    let is_called_patch = match below_kustomization {
+        Some(name) => name.to_string_lossy().to_lowercase().replace("dispatch", "").contains("patch"),
+        None => input.origin().parent().is_some_and(|folder| folder.ends_with("patches")),
     };
-    let name = name.to_string_lossy();
-    let kustomization = folder.and_then(|folder| plans.kustomize.kustomization(folder));
-    let is_commented_out = kustomization.is_some_and(|it| {
-        it.source.text.contains(&*name)
-            && it.source.text.split_whitespace().any(|word| word.trim_start_matches("./") == name)
-    });
-    is_commented_out
-        || name.to_lowercase().replace("dispatch", "").contains("patch")
-        || input.source.text.contains("$patch:")
+    is_called_patch || input.source.text.contains("$patch:") || workspace.tree.is_switched_off(input.origin())
+}
+
+fn is_omission(finding: &Finding, object: &Object) -> bool {
+    finding.severity == Severity::Error
+        && matches!(finding.rule.stage, Stage::Validate | Stage::Schema)
+        && !object.document.root().nearest(&finding.path).1
+}
+
+/// Where Flux deploys the repository and patches all objects of a kind, one that no sync reaches is not blamed for
+/// what it leaves out: it would get that once it is deployed.
+pub(super) fn excuse_omissions(workspace: &Workspace, object: &Object, findings: &mut Vec<Finding>) {
+    if !findings.iter().any(|finding| is_omission(finding, object))
+        || object.plan().is_some_and(|it| it.requested_in.is_some())
+    {
+        return;
+    }
+    let mut requests = workspace.plans.all.iter().filter_map(|plan| plan.requested_in.as_deref()).peekable();
+    let is_sync = || ["Kustomization", "Application"].contains(&object.document.kind());
+    if requests.peek().is_some()
+        && workspace.tree.is_patched_throughout(object.document.kind())
+        && !(is_sync() && requests.any(|file| file == object.source.origin))
+    {
+        findings.retain(|finding| !is_omission(finding, object));
+        let message = "no sync deploys this, so what a patch may add to it is not known";
+        findings.push(Finding::whole(
+            &NOT_BUILT,
+            message,
+            "have a sync deploy it, or name it under `exclude` in .ksp.yaml",
+        ));
+    }
 }
 
 /// Whether an object near a kustomization is refused for what it leaves out, as a patch would be.
 pub(super) fn is_partial(input: &Input, object: &Object, findings: &[Finding]) -> bool {
     let depth = |folder: &Path| input.origin().strip_prefix(folder).map_or(0, |below| below.components().count());
-    let is_omission = |finding: &Finding| {
-        finding.severity == Severity::Error
-            && finding.rule.stage > Stage::Decode
-            && finding.rule.stage <= Stage::Schema
-            && !object.document.root().nearest(&finding.path).1
-    };
     input.folder.kustomization.as_deref().is_some_and(|folder| depth(folder) <= PATCH_DEPTH + 1)
-        && findings.iter().any(is_omission)
+        && findings.iter().any(|finding| is_omission(finding, object))
 }
 
 pub(super) fn part_notice() -> Finding {

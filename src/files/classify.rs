@@ -30,6 +30,7 @@ const TOOL_GROUPS: &[&str] = &[
     "kubeadm.k8s.io",
     "kuttl.dev",
     "scorecard.operatorframework.io",
+    "plugin.fluxcd.io",
     "skaffold",
     "tanka.dev",
     "viaduct.ai",

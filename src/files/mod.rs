@@ -1,7 +1,9 @@
 //! Where manifests come from: the disk, an editor's buffers and git revisions.
 
 pub(crate) mod classify;
+mod clues;
 mod git;
+mod input;
 mod kinds;
 mod merge_base;
 mod paths;
@@ -15,6 +17,7 @@ mod view;
 mod walk;
 
 pub(crate) use git::GitError;
+pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};
 pub(crate) use paths::{
     from_here, git_config, has_manifest_extension, is_shell_pipe, lies_in, normalize, repository_root,
@@ -24,7 +27,7 @@ pub(crate) use revision::{Change, Revision};
 pub(crate) use scope::{CHART, FISSION_MARKER, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
 pub(crate) use template::is_template;
-pub(crate) use tree::{Input, Reading, Tree, read_paths};
+pub(crate) use tree::{Reading, Tree, read_paths};
 pub(crate) use view::{Checkout, FileKind, Files};
 #[cfg(feature = "ksp")]
 pub(crate) use walk::walk_every_file;

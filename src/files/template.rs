@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::tree::Input;
+use super::input::Input;
 use super::view::Files;
 use crate::yaml;
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::kinds::{KindFilter, kinds_in};
+use super::clues::Clues;
+use super::input::Input;
 use super::paths::has_manifest_extension;
 use super::revision::{Change, Revision};
 use super::scope::{FolderTraits, KUSTOMIZATIONS};
-use super::source::{ReadError, Source};
+use super::source::ReadError;
 use super::view::Files;
 use super::walk::{Entry, Listing, Take, walk_into};
 use crate::config::Config;
@@ -15,33 +16,6 @@ use crate::sync::lock;
 
 /// Files are read in batches of this many, by the other threads, while the walk goes on.
 const FILES_PER_BATCH: usize = 128;
-
-/// A file that a walk has found, or that the user has named.
-#[derive(Clone)]
-pub(crate) struct Input {
-    pub source: Arc<Source>,
-    pub folder: Arc<FolderTraits>,
-    pub kinds: KindFilter,
-}
-
-impl Input {
-    pub fn new(source: Arc<Source>, folder: Arc<FolderTraits>) -> Input {
-        Input { kinds: KindFilter::of(&source.text), source, folder }
-    }
-
-    pub fn origin(&self) -> &Path {
-        &self.source.origin
-    }
-
-    /// Whether the file has a `kind` of this name anywhere.
-    pub fn mentions_kind(&self, kind: &str) -> bool {
-        self.kinds.contains(KindFilter::only(kind)) && kinds_in(&self.source.text).any(|each| each == kind)
-    }
-
-    pub fn is_kustomization(&self) -> bool {
-        self.folder.kustomization.is_some() && KUSTOMIZATIONS.iter().any(|name| self.origin().ends_with(name))
-    }
-}
 
 /// What walking and reading some paths gave.
 pub(crate) struct Reading {
@@ -99,9 +73,25 @@ pub(crate) struct Tree {
     pub root: PathBuf,
     pub files: Arc<Files>,
     pub inputs: Vec<Input>,
+    /// To be reset when an input changes.
+    pub clues: Clues,
 }
 
 impl Tree {
+    pub fn new(root: PathBuf, files: Files, inputs: Vec<Input>) -> Tree {
+        Tree { root, files: Arc::new(files), inputs, clues: Clues::default() }
+    }
+
+    /// Whether a kustomization names `file` in a comment.
+    pub fn is_switched_off(&self, file: &Path) -> bool {
+        self.clues.is_switched_off(&self.inputs, file)
+    }
+
+    /// Whether some kustomization or Flux Kustomization has a patch for all objects of `kind`.
+    pub fn is_patched_throughout(&self, kind: &str) -> bool {
+        self.clues.is_patched_throughout(&self.inputs, kind)
+    }
+
     /// The root of the repository that `input` lies in. A tree may span several.
     pub fn root_of<'a>(&'a self, input: &'a Input) -> &'a Path {
         input.folder.repository.as_deref().unwrap_or(&self.root)
@@ -123,7 +113,7 @@ impl Tree {
             inputs
                 .extend(files.read(path).ok().filter(|_| !is_template).map(|source| Input::new(source, folder.into())));
         }
-        Tree { root: self.root.clone(), files: Arc::new(files), inputs }
+        Tree::new(self.root.clone(), files, inputs)
     }
 }
 

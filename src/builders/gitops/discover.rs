@@ -178,6 +178,7 @@ impl Search<'_> {
                 1 => !targets.iter().any(|(other, folder)| *other != index && lies_in(&seed.folder, folder)),
                 _ => true,
             };
+            let is_due = |index: usize, seed: &Seed| is_due(index, seed) && (round == 0 || !self.is_adrift(seed));
             let (due, rest): (Vec<_>, Vec<_>) =
                 pending.into_iter().enumerate().partition(|(index, seed)| is_due(*index, seed));
             followed.par_extend(due.into_par_iter().map(|(_, seed)| self.follow(seed)));
@@ -194,6 +195,21 @@ impl Search<'_> {
             is_entry[index] = !seed.files.iter().all(by_another);
         }
         followed.into_iter().zip(is_entry).filter(|(_, is_entry)| *is_entry).flat_map(|(it, _)| it.plans).collect()
+    }
+
+    /// Where Kustomizations get their settings from a parent's patch, those that no parent reaches are no entry point.
+    /// They have been archived, or are not in use yet.
+    fn is_adrift(&self, seed: &Seed) -> bool {
+        let patches_children = |sync: &SyncRequest| {
+            let mut patches = sync.object.document.root().dig("spec.patches").items();
+            patches.any(|patch| patch.dig("target.kind").str() == "Kustomization")
+        };
+        let own_path = seed.folder.strip_prefix(&self.repository.tree.root).unwrap_or(&seed.folder);
+        let is_named_as_entry =
+            own_path.iter().rev().take(3).any(|step| ["cluster", "clusters", "flux"].iter().any(|it| step == *it));
+        self.repository.tree.is_patched_throughout("Kustomization")
+            && seed.syncs.iter().all(|sync| flux::is_kustomization(&sync.object.document) && !patches_children(sync))
+            && !is_named_as_entry
     }
 
     /// The folders of this repository that a seed's syncs name, if they are for this repository at all.

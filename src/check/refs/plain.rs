@@ -70,7 +70,7 @@ fn providers(workspace: &Workspace, is_judged: &[bool], wanting: &[Facts]) -> Ve
         let (mut facts, text) = (Vec::new(), &input.source.text);
         let is_plain = !is_judged[index] && workspace.roles[index].is_none() && input.folder.fission_specs.is_none();
         let has_kind = wants_pods || kinds.iter().any(|&kind| input.kinds.contains(kind));
-        if is_plain && has_kind && has_words(text) && !unused::is_part(input, &workspace.plans) {
+        if is_plain && has_kind && has_words(text) && !unused::is_part(input, workspace) {
             let is_wanted = |span: Span| has_words(&text[span.range()]);
             let _ = workspace.reader(input).read_some(is_wanted, &mut facts, |object, facts| {
                 facts.push(Facts::of(&object, index, default_namespace));

@@ -36,11 +36,11 @@ pub(super) fn is_kustomization(object: &Document) -> bool {
 /// The plan of a Kustomization. One whose path cannot be followed gives no objects, and still has its references checked.
 pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> Plan {
     let (sync, repository) = (&request.object, &site.repository);
-    let (spec, root) = (sync.document.root().get("spec"), repository.root_of(sync));
+    let spec = sync.document.root().get("spec");
     let (mut composed, mut missing) = (None, None);
     match source::target(sync, site) {
-        Target::Folder(folder, ignore) => {
-            composed = Some(Arc::new(compose::compose(sync, &folder, root, ignore.as_deref(), repository)))
+        Target::Folder { folder, root, ignore } => {
+            composed = Some(Arc::new(compose::compose(sync, &folder, &root, ignore.as_deref(), repository)))
         }
         Target::Missing { is_certain } => missing = Some(missing_path(sync, is_certain, site)),
         Target::Elsewhere => site.note_gap(),

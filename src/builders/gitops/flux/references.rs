@@ -18,7 +18,9 @@ pub(super) fn of_kustomization(sync: &Built, site: &Site) -> Vec<Remark> {
     let mut remarks = site.with_syncs(|syncs| dependencies(sync, syncs, site.is_closed(), repository));
     remarks.extend(source(sync, spec.get("sourceRef"), &[], repository));
     let variables = spec.dig("postBuild.substituteFrom").items();
-    remarks.extend(variables.filter_map(|reference| settings(sync, reference, &[], repository)));
+    // Variables often come from outside, as from Terraform.
+    let misses = variables.filter_map(|reference| settings(sync, reference, &[], repository));
+    remarks.extend(misses.filter(|remark| remark.finding.severity == Severity::Error));
     remarks
 }
 

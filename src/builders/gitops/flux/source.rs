@@ -12,8 +12,12 @@ use crate::document::Node;
 pub(super) const BOOTSTRAP_SOURCE: &str = "flux-system";
 
 pub(super) enum Target {
-    /// With the source's `ignore`.
-    Folder(PathBuf, Option<String>),
+    Folder {
+        folder: PathBuf,
+        /// The source's root, from which its `ignore` counts.
+        root: PathBuf,
+        ignore: Option<String>,
+    },
     Missing {
         is_certain: bool,
     },
@@ -24,14 +28,30 @@ pub(super) enum Target {
 /// Notes what the Kustomizations, as they are written, say about which sources are this repository.
 pub(in crate::builders::gitops) fn note_evidence(sync: &Built, repository: &Repository, own: &mut OwnSources) {
     let (reference, path) = (sync.document.root().dig("spec.sourceRef"), sync.document.root().dig("spec.path").str());
-    let written = repository.written(reference.get("kind").str());
-    let source =
-        written.get(reference.get("name").str()).and_then(|sources| sources.iter().find(|it| url_of(it).is_some()));
-    let exists = repository.folder(repository.root_of(sync), path).is_some();
+    let source = nearest_source(reference, &sync.place.source.origin, repository);
+    let source = source.as_ref();
+    let exists = repository.folder(source_root(sync, repository), path).is_some();
     own.note(&identity(reference, source), path, exists);
     if let Some(url) = source.and_then(url_of).filter(|_| is_bootstrap_source(reference) && exists) {
         own.add_url(url);
     }
+}
+
+/// An artifact or a bucket may be made of any folder that holds the Kustomization. It is the outermost that has its path.
+fn source_root<'a>(sync: &'a Built, repository: &'a Repository) -> &'a Path {
+    let (spec, root) = (sync.document.root().get("spec"), repository.root_of(sync));
+    if !matches!(spec.dig("sourceRef.kind").str(), "OCIRepository" | "Bucket") {
+        return root;
+    }
+    let around = sync.place.source.origin.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    around.filter(|folder| repository.folder(folder, spec.get("path").str()).is_some()).last().unwrap_or(root)
+}
+
+/// Of the sources that `reference` may name, the nearest to `from`. Each cluster tends to have its own.
+fn nearest_source(reference: Node, from: &Path, repository: &Repository) -> Option<Built> {
+    let written = repository.written(reference.get("kind").str());
+    let shared = |it: &&Built| it.place.source.origin.iter().zip(from).take_while(|(a, b)| a == b).count();
+    written.get(reference.get("name").str())?.iter().filter(|it| url_of(it).is_some()).rev().max_by_key(shared).cloned()
 }
 
 fn url_of(source: &Built) -> Option<&str> {
@@ -52,17 +72,17 @@ fn is_bootstrap_source(reference: Node) -> bool {
 
 pub(super) fn target(sync: &Built, site: &Site) -> Target {
     let (repository, spec) = (&site.repository, sync.document.root().get("spec"));
-    let (reference, path, root) = (spec.get("sourceRef"), spec.get("path").str(), repository.root_of(sync));
+    let (reference, path, root) = (spec.get("sourceRef"), spec.get("path").str(), source_root(sync, repository));
     let (kind, name) = (reference.get("kind").str(), reference.get("name").str());
     if path.contains("${") || name.is_empty() {
         return Target::Elsewhere;
     }
     if kind == "ExternalArtifact" {
         let folder = copied_from(name, path, site).and_then(|path| repository.folder(root, &path));
-        return folder.map_or(Target::Elsewhere, |folder| Target::Folder(folder, None));
+        return folder.map_or(Target::Elsewhere, |folder| Target::Folder { folder, root: root.into(), ignore: None });
     }
-    let written = repository.written(kind);
-    let source = written.get(name).and_then(|sources| sources.iter().find(|it| url_of(it).is_some()));
+    let source = nearest_source(reference, &repository.tree.root.join(&site.name), repository);
+    let source = source.as_ref();
     let (folder, source_spec) = (repository.folder(root, path), source.map(|it| it.document.root().get("spec")));
     let is_entry_source = site.bootstrap.as_ref().is_some_and(|entry| {
         ["kind", "name"]
@@ -83,7 +103,8 @@ pub(super) fn target(sync: &Built, site: &Site) -> Target {
     match folder {
         _ if ownership == Ownership::Foreign => Target::Elsewhere,
         Some(folder) => {
-            Target::Folder(folder, source_spec.and_then(|spec| spec.get("ignore").as_str()).map(str::to_owned))
+            let ignore = source_spec.and_then(|spec| spec.get("ignore").as_str()).map(str::to_owned);
+            Target::Folder { folder, root: root.into(), ignore }
         }
         None if may_differ || spec.get("suspend").bool() || repository.is_in_absent_submodule(root, path) => {
             Target::Elsewhere
