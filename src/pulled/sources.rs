@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::cache::Cache;
-use super::lock::Lock;
+use super::lock::{LOCK_FILE, Lock};
 use super::remote;
 use super::source::{Chart, Source};
 use crate::config::Config;
 use crate::sync::lock;
 
-/// It remembers what it was asked for, which is how `pull` learns what a tree needs. The default one has nothing.
-#[derive(Debug, Default)]
+/// It remembers what it was asked for, which is how `pull` learns what a tree needs.
+#[derive(Debug)]
 pub(crate) struct Sources {
+    /// Nothing while `pull` runs.
     store: Option<PathBuf>,
     locked: OnceLock<Lock>,
     asked: Mutex<BTreeMap<Source, Option<PathBuf>>>,
@@ -22,12 +23,17 @@ pub(crate) struct Sources {
 impl Sources {
     /// Reads nothing until it is asked.
     pub fn open(config: &Config, root: &Path) -> Arc<Sources> {
-        Arc::new(Sources { store: Some(config.store_folder(root)), ..Sources::default() })
+        Arc::new(Sources { store: Some(config.store_folder(root)), locked: OnceLock::new(), asked: Mutex::default() })
     }
 
     /// With a lock that has not been written yet.
     pub fn with_lock(locked: Lock) -> Arc<Sources> {
-        Arc::new(Sources { locked: locked.into(), ..Sources::default() })
+        Arc::new(Sources { store: None, locked: locked.into(), asked: Mutex::default() })
+    }
+
+    /// Whether anything has been pulled, or is being pulled.
+    pub fn is_in_use(&self) -> bool {
+        self.store.as_ref().is_none_or(|store| store.join(LOCK_FILE).exists())
     }
 
     /// The chart's archive or, for one from git, its folder.
