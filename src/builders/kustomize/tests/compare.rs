@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
+
+use super::generate;
 use crate::builders::kustomize::Kustomize;
 use crate::builders::{Build, Extent};
 use crate::document::{Document, Node};
@@ -23,6 +26,8 @@ fn ask(folder: &Path, cache: Option<&Path>) -> Answer {
     }
     let mut command = Command::new("kustomize");
     command.args(["build", "--load-restrictor=LoadRestrictionsNone"]).arg(folder).env("GIT_ALLOW_PROTOCOL", "none");
+    // Collecting garbage is a good part of a short run.
+    command.env("GOGC", "800").env("GOMAXPROCS", "1");
     let output = process::run(&mut command, b"").unwrap();
     let (name, bytes) = if output.status.success() { ("@built", output.stdout) } else { ("@failed", output.stderr) };
     let text = String::from_utf8_lossy(&bytes).into_owned();
@@ -107,6 +112,30 @@ impl Tally {
         }
     }
 
+    /// Writes the trees from `seed` on into `root`, and compares them until there have been `count` kustomizations.
+    pub fn add_generated(&mut self, root: &Path, seed: u64, count: usize, cache: Option<&Path>) {
+        for seed in seed.. {
+            if self.built + self.failed + self.hand_overs() + self.differences.len() >= count {
+                return;
+            }
+            // The name changes with the content, so that a cached answer is never one for another tree.
+            let tree = generate::tree(seed);
+            let digest = Sha256::digest(format!("{tree:?}"));
+            let folder = root.join(format!("{seed}-{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2]));
+            for (name, text) in tree {
+                std::fs::create_dir_all(folder.join(&name).parent().unwrap()).unwrap();
+                std::fs::write(folder.join(name), text).unwrap();
+            }
+            // What includes a kustomization that fails can only fail too.
+            let (kustomize, built) = (Kustomize::new(Arc::default()), self.built);
+            for (name, needed) in [("base", 0), ("one", 1), ("other", 1), ("top", 3)] {
+                if self.built - built >= needed {
+                    self.add(&kustomize, &folder.join(name), cache);
+                }
+            }
+        }
+    }
+
     pub fn hand_overs(&self) -> usize {
         self.handed_over.values().map(Vec::len).sum()
     }
@@ -133,4 +162,32 @@ fn a_folder_of_repositories() {
     let mut tally = Tally::default();
     tally.add_tree(&root, std::env::var_os("COMPARE_CACHE").as_deref().map(Path::new));
     tally.conclude();
+}
+
+#[test]
+#[ignore = "scripts/compare-kustomize runs it"]
+fn many_generated_kustomizations() {
+    let number = |name: &str| std::env::var(name).unwrap().parse::<u64>().unwrap();
+    let root = PathBuf::from(std::env::var_os("COMPARE_FOLDER").unwrap()).canonicalize().unwrap();
+    let (mut tally, cache) = (Tally::default(), std::env::var_os("COMPARE_CACHE"));
+    tally.add_generated(
+        &root,
+        number("COMPARE_SEED"),
+        number("COMPARE_COUNT") as usize,
+        cache.as_deref().map(Path::new),
+    );
+    tally.conclude();
+}
+
+#[test]
+fn a_few_generated_kustomizations_build_as_in_kustomize() {
+    let version = process::run(Command::new("kustomize").arg("version"), b"");
+    if !version.is_ok_and(|output| output.stdout.starts_with(b"v5.8.1")) {
+        assert!(std::env::var_os("CI").is_none(), "kustomize 5.8.1 is not on PATH");
+        return eprintln!("skipped: kustomize 5.8.1 is not on PATH");
+    }
+    let (mut tally, root) = (Tally::default(), tempfile::tempdir().unwrap());
+    tally.add_generated(&root.path().canonicalize().unwrap(), 0, 150, None);
+    tally.conclude();
+    assert!(tally.built > 90 && tally.failed > 5);
 }

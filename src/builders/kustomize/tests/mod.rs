@@ -1,3 +1,5 @@
 //! The build against the real program.
 
 mod compare;
+mod generate;
+mod samples;
