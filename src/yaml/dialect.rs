@@ -60,6 +60,8 @@ impl<'a> Dialect<'a> {
         let at = mark.index as usize;
         match (problem, self.input.get(at..at + 2)) {
             ("found unexpected ':'", Some([b':', _])) => self.replace(at, b';'),
+            // For kubectl these are part of a tag, as in `!a,b`.
+            ("did not find expected whitespace or line break", Some([b',' | b'[' | b']', _])) => self.replace(at, b';'),
             ("found unknown escape character", Some(b"\\'")) => self.replace(at + 1, b'0'),
             _ => {
                 // These are noticed far from their cause, which is where the construct began.
@@ -101,7 +103,8 @@ impl<'a> Dialect<'a> {
     /// The value that kubectl reads where libyaml read `value`.
     pub fn scalar(&self, value: String, span: Span, style: Style, in_flow: bool) -> Result<String, SyntaxError> {
         let written = self.text.get(span.range()).unwrap_or_default();
-        let refuse = |at: usize, message, help| Err(SyntaxError::new(span.start as usize + at, message, help));
+        let refuse =
+            |at: usize, message, help| Err(SyntaxError::new(span.start as usize + at, message, help).well_formed());
         match style {
             Style::Plain if in_flow && value.contains('?') => {
                 let message = "in `[ ]` and `{ }`, kubectl takes `?` only inside quotes";

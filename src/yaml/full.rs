@@ -110,8 +110,11 @@ impl Reader<'_> {
         if self.builder.node_count() > MAX_NODES {
             return Err(Stop::Refused(SyntaxError::too_many_nodes(span.start as usize)));
         }
+        let before = self.expansion.count();
         let (anchor, is_map, is_flow) = match event {
-            EventData::Alias { anchor } => return self.alias(&anchor, span, depth),
+            EventData::Alias { anchor } => {
+                return self.alias(&anchor, span, depth).inspect(|&id| self.expansion.note(id, before));
+            }
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 let (value, span, style) = self.scalar(tag.as_deref(), value, style, span)?;
                 let node = self.builder.scalar(scalar::as_sent(value), span, style);
@@ -130,6 +133,7 @@ impl Reader<'_> {
         self.in_flow += usize::from(is_flow);
         let node = self.collection(span, is_map, is_flow, depth)?;
         self.in_flow -= usize::from(is_flow);
+        self.expansion.note(node, before);
         // An anchor of the same name inside the collection came later, and wins.
         Ok(self.anchored(anchor.filter(|name| self.anchors.get(name) == Some(&None)), node))
     }
@@ -177,6 +181,13 @@ impl Reader<'_> {
         let key = self.key(event, span, depth)?;
         let (event, at) = self.next()?;
         let is_alias = matches!(event, EventData::Alias { .. });
+        if is_merge {
+            self.expansion.forget_written();
+            if matches!(event, EventData::SequenceStart { .. }) {
+                self.expansion.forget_written();
+            }
+        }
+        let before = self.expansion.count();
         let value = self.node(event, at, depth + 1)?;
         if !is_merge {
             self.builder.entry(key, span, value);
@@ -188,6 +199,7 @@ impl Reader<'_> {
         if !maps.iter().all(|map| map.is_map()) {
             return refuse(at, "`<<` can merge only a map, or a list of maps", "give it an alias of a map");
         }
+        self.expansion.check_merged(node, before, at).map_err(Stop::Refused)?;
         let maps: Vec<NodeId> = maps.into_iter().filter_map(Node::id).collect();
         maps.into_iter().for_each(|map| self.builder.merge(map));
         Ok(value)

@@ -76,6 +76,20 @@ fn aliases_may_give_as_much_as_kubectl_allows() {
     };
     assert!(with_aliases(207).is_ok());
     assert!(with_aliases(208).unwrap_err().is_limit);
+
+    // A merge counts all that it goes through, however few entries come of it.
+    let merges = |levels: usize| {
+        let level = |at: usize| format!("- &a{at} {{<<: [{}]}}\n", format!("*a{},", at - 1).repeat(10));
+        read(format!("<<:\n- &a0 {{a: b}}\n{}", (1..=levels).map(level).collect::<String>()))
+    };
+    assert!(merges(2).is_ok());
+    assert!(merges(3).unwrap_err().is_limit);
+}
+
+#[test]
+fn a_comma_is_part_of_a_tag() {
+    let documents = Document::parse("a: !one,two three\nb: !dev,!test\nc: {d: !x,y e}").unwrap();
+    assert_eq!(documents[0].root().to_json().to_string(), r#"{"a":"three","b":"","c":{"d":"e"}}"#);
 }
 
 const SCALARS: &[&str] = &[
