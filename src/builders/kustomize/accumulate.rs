@@ -70,6 +70,9 @@ impl<'a> Run<'a> {
 
     /// Runs the kustomization `settings` in `folder` as the top of a build.
     pub fn top(&self, folder: &Path, settings: Node, so_far: &mut Accumulation) -> Outcome {
+        if let Some(wanted) = field(settings, "buildMetadata").item(0) {
+            so_far.tolerate(doubt(wanted, "`buildMetadata` has kustomize add notes of its own"))?;
+        }
         self.kustomization(folder, settings, None, so_far, &mut Folders::default())
     }
 
@@ -95,6 +98,11 @@ impl<'a> Run<'a> {
             own => (own, true),
         };
         let (level, cx) = (&Level { folder, namespace, above }, self.context(folder));
+        if let Some(schemas) =
+            ["crds", "openapi"].map(|name| field(settings, name)).into_iter().find(|node| !node.is_empty())
+        {
+            so_far.tolerate(doubt(schemas, format!("`{}` changes what kustomize knows about kinds", schemas.key())))?;
+        }
         for entry in field(settings, "resources").items().chain(field(settings, "bases").items()) {
             self.resource(level, entry, so_far, folders)?;
         }
@@ -256,10 +264,7 @@ impl<'a> Run<'a> {
         for entry in inline {
             let contents = inline::text_in(entry, entry.str(), &self.loader.files).objects()?;
             own.note_doubt(contents.doubt.as_ref());
-            contents
-                .documents
-                .into_iter()
-                .try_for_each(|document| own.set.push(Arc::new(Resource::new(document)), entry))?;
+            contents.into_resources().into_iter().try_for_each(|resource| own.set.push(resource, entry))?;
         }
         named.into_iter().try_for_each(|entry| self.resource(level, entry, &mut own, folders))?;
         so_far.status.add(&own.status);
@@ -270,9 +275,9 @@ impl<'a> Run<'a> {
         let written_out = |resource: Arc<Resource>| {
             let mut document = resource.document.clone();
             marshal::write_out(&mut document);
-            document
+            resource.check_writable().map(|()| document)
         };
-        Ok(own.set.into_resources().into_iter().map(written_out).collect())
+        own.set.into_resources().into_iter().map(written_out).collect()
     }
 
     fn generate(&self, level: &Level, settings: Node, so_far: &mut Accumulation, folders: &mut Folders) -> Outcome {
@@ -377,10 +382,7 @@ fn configure(cx: Context, so_far: &mut Accumulation, settings: Node) -> Outcome 
     let standard = Config::standard();
     let own = own.map_or(Ok(standard.clone()), |own| Config::merged(Some(&standard), &own, list))?;
     so_far.config = Some(Config::merged(so_far.config.as_ref(), &own, list)?);
-    match ["crds", "openapi"].map(|name| field(settings, name)).into_iter().find(|node| !node.is_empty()) {
-        Some(schemas) => doubt(schemas, format!("`{}` changes what kustomize knows about kinds", schemas.key())),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 /// kustomize takes it for a cycle if a kustomization includes, at any depth, a folder that it lies in.

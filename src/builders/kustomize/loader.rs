@@ -45,7 +45,8 @@ pub(crate) struct Objects {
 }
 
 pub(crate) enum Patch {
-    Strategic(Contents),
+    /// Its documents, and the first thing in them that kustomize may take in another way.
+    Strategic(Vec<Arc<Document>>, Option<Stop>),
     /// A list of operations.
     Json(Document),
 }
@@ -62,7 +63,9 @@ impl Patch {
         };
         match operations.filter(|operations| operations.root().is_list() && !operations.root().is_empty()) {
             Some(operations) => Ok(Patch::Json(operations)),
-            None => text.objects().map(Patch::Strategic),
+            None => {
+                text.objects().map(Contents::into_patches).map(|(documents, doubt)| Patch::Strategic(documents, doubt))
+            }
         }
     }
 }
@@ -92,9 +95,8 @@ impl Loader {
 
     pub fn objects(&self, path: &Path, entry: Node) -> Outcome<Arc<Objects>> {
         self.parsed(&self.objects, path, entry, |text| {
-            let Contents { documents, doubt } = text.objects()?;
-            let resources = documents.into_iter().map(|document| Arc::new(Resource::new(document))).collect();
-            Ok(Arc::new(Objects { resources, doubt }))
+            let contents = text.objects()?;
+            Ok(Arc::new(Objects { doubt: contents.doubt.clone(), resources: contents.into_resources() }))
         })
     }
 

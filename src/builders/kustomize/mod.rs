@@ -14,6 +14,8 @@ mod paths;
 mod program;
 mod rules;
 mod shape;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod soundness;
 mod steps;
 mod supplier;
 #[cfg(test)]

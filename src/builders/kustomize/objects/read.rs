@@ -8,9 +8,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::marshal::{self, Reading};
+use super::resource::Resource;
 use super::scalar::{self, Plain};
 use crate::builders::kustomize::fault::{Fault, Outcome, Spot, Stop, doubt, fail};
-use crate::document::{Document, FileId, Node, NodeId, Span, Style, Value};
+use crate::document::{Document, Duplicate, FileId, Node, NodeId, Span, Style, Value};
 use crate::files::Source;
 use crate::yaml::{self, Parsed, SyntaxError};
 
@@ -25,9 +26,24 @@ pub(crate) struct Text {
 /// What a text holds.
 #[derive(Default)]
 pub(crate) struct Contents {
-    pub documents: Vec<Arc<Document>>,
+    /// Each with its first key that kustomize reads and cannot write, if it has one.
+    documents: Vec<(Arc<Document>, Option<Fault>)>,
     /// The first thing in it that kustomize may take in another way.
     pub doubt: Option<Stop>,
+}
+
+impl Contents {
+    pub fn into_resources(self) -> Vec<Arc<Resource>> {
+        let resource =
+            |(document, flaw): (_, Option<Fault>)| Resource { flaw: flaw.map(Arc::new), ..Resource::new(document) };
+        self.documents.into_iter().map(resource).map(Arc::new).collect()
+    }
+
+    /// The documents as patches, of which only a part may be written. So a flaw in one is a doubt.
+    pub fn into_patches(self) -> (Vec<Arc<Document>>, Option<Stop>) {
+        let (documents, flaws): (Vec<_>, Vec<_>) = self.documents.into_iter().unzip();
+        (documents, self.doubt.or(flaws.into_iter().flatten().next().map(Fault::is_in_doubt)))
+    }
 }
 
 impl Text {
@@ -60,7 +76,10 @@ impl Text {
 
     fn refuse(&self, error: &SyntaxError) -> Stop {
         let fault = Fault::new(self.spot(Span::new(error.offset, error.offset)), &*error.message).help(error.help);
-        if error.is_well_formed { fault.is_in_doubt() } else { fault.fails() }
+        // kustomize's parser is more patient with tabs before a comment.
+        let rest = self.content.get(error.offset..).unwrap_or_default();
+        let is_before_comment = rest.starts_with('\t') && rest.trim_start().starts_with('#');
+        if error.is_well_formed || is_before_comment { fault.is_in_doubt() } else { fault.fails() }
     }
 
     /// The first document, as kubectl reads it. That is how kustomize reads its own settings, and JSON patches.
@@ -88,47 +107,66 @@ impl Text {
         let mut contents = Contents::default();
         let (pieces, mut pending) = (yaml::split(&self.content), VecDeque::new());
         let has_separator = || self.content.contains("\n---");
+        let has_json_comment =
+            memchr::memchr_iter(b'#', self.content.as_bytes()).any(|at| starts_json_comment(&self.content[at..]));
         if pieces.len() > 1 && self.content.trim_start().starts_with('{') && !has_separator() {
             contents.doubt = doubt::<()>(self.spot(pieces[1].span), "kustomize reads only the first JSON value").err();
         }
         for piece in pieces {
             let Some(parsed) = piece.parse(&self.content).map_err(|error| self.refuse(&error))? else { continue };
-            let (document, unsure) = self.adapt(parsed);
-            contents.doubt = contents.doubt.or(unsure);
+            let (document, unsure, mut flaw) = self.adapt(parsed, has_json_comment);
+            let in_list = flaw.take_if(|_| document.kind().ends_with("List"));
+            contents.doubt = contents.doubt.or(unsure.or(in_list).map(Fault::is_in_doubt));
             let items = document.root().get("items");
             if matches!(document.kind(), "List" | "ResourceList") && items.exists() && !has_separator() {
-                pending.extend(items.children().map(Node::to_document));
+                pending.extend(items.children().map(|item| (item.to_document(), None)));
             } else {
-                pending.push_back(document);
+                pending.push_back((document, flaw));
             }
         }
-        while let Some(document) = pending.pop_front() {
+        while let Some((document, flaw)) = pending.pop_front() {
             let (root, items) = (document.root(), document.root().get("items"));
             if !root.is_set() || !root.is_scalar() && root.is_empty() {
                 continue;
             }
             check_identity(root)?;
             if !document.kind().ends_with("List") || !items.exists() {
-                contents.documents.push(Arc::new(document));
+                contents.documents.push((Arc::new(document), flaw));
             } else if items.is_set() && !items.is_list() {
                 return fail(items, "`items` must be a list", "start each object with `-`");
             } else {
                 for mut item in items.items().map(Node::to_document) {
                     marshal::read_back(&mut item, Reading::Direct)?;
-                    pending.push_back(item);
+                    pending.push_back((item, None));
                 }
             }
         }
         Ok(contents)
     }
 
-    fn adapt(&self, parsed: Parsed) -> (Document, Option<Stop>) {
+    /// The document as kustomize has it, what is in doubt about it, and its flaw.
+    fn adapt(&self, parsed: Parsed, has_json_comment: bool) -> (Document, Option<Fault>, Option<Fault>) {
         let Parsed { mut document, duplicates, ignored, .. } = parsed;
         let mut survey = Survey::default();
         survey.visit(document.root());
-        let repeated = duplicates.first().map(|duplicate| (duplicate.second, "this key is there twice"));
+        if has_json_comment && (!document.group().contains('.') || document.group().ends_with(".k8s.io")) {
+            survey.schema_comments(document.root());
+        }
+        let mut flaw = survey.odd_key.map(|span| {
+            Fault::new(self.spot(span), "this key is no string, which kustomize cannot write").help("put it in quotes")
+        });
+        for Duplicate { first, second, node } in duplicates {
+            let fault =
+                Fault::new(self.spot(second), "this key is there twice").related(self.spot(first), "first here");
+            // Annotations are set anew, and a merge key may hide what it has brought.
+            let mut around = std::iter::successors(document.node(node).parent(), |node| node.parent());
+            if around.any(|map| map.key() == "annotations") || self.content.contains("<<") {
+                survey.doubt(Some(second), "this key is there twice");
+            }
+            flaw.get_or_insert(fault.help("keep one; between two objects, a `---` may be missing"));
+        }
         let ignored = ignored.map(|at| (Span::new(at, at), "this follows the end of its document"));
-        let unsure = repeated.or(ignored).or(survey.doubt).map(|(span, why)| Fault::new(self.spot(span), why));
+        let unsure = ignored.or(survey.doubt).map(|(span, why)| Fault::new(self.spot(span), why));
         let Survey { texts, keys, .. } = survey;
         self.place(&mut document);
         for (id, text) in texts {
@@ -137,7 +175,7 @@ impl Text {
         for (id, key) in keys {
             document.rename(id, &key);
         }
-        (document, unsure.map(Fault::is_in_doubt))
+        (document, unsure, flaw)
     }
 }
 
@@ -173,6 +211,15 @@ fn check_identity(root: Node) -> Outcome {
     Ok(())
 }
 
+fn starts_json_comment(text: &str) -> bool {
+    let comment = text.trim_start_matches('#');
+    comment.len() < text.len()
+        && comment
+            .trim_start_matches(' ')
+            .strip_prefix('{')
+            .is_some_and(|rest| rest.trim_start_matches(' ').starts_with('"'))
+}
+
 /// What one document needs put right.
 #[derive(Default)]
 struct Survey {
@@ -182,6 +229,8 @@ struct Survey {
     keys: Vec<(NodeId, String)>,
     /// The texts of scalars that have an anchor, by its name.
     anchors: HashMap<String, String>,
+    /// A key that is no string.
+    odd_key: Option<Span>,
     doubt: Option<(Span, &'static str)>,
 }
 
@@ -209,8 +258,12 @@ impl Survey {
             matches!(key.as_bytes().first(), Some(b'0'..=b'9' | b'-' | b'.')) || key == "true" || key == "false";
         let Some(span) = child.key_span().filter(|_| may_differ) else { return };
         let written = child.document().source().get(span.range()).unwrap_or_default();
-        if scalar::resolve(written) != Plain::Text || written.starts_with(['*', '&', '!']) {
-            self.doubt(Some(span), "this key is no string, which kustomize cannot write; put it in quotes");
+        let is_odd = scalar::resolve(written) != Plain::Text;
+        if written.starts_with(['*', '&', '!']) || is_odd && (child.is_aliased() || child.path().segments().len() == 1)
+        {
+            self.doubt(Some(span), "this key may be no string");
+        } else if is_odd {
+            self.odd_key.get_or_insert(span);
         } else if written != key && !written.starts_with(['"', '\'']) {
             self.keys.extend(child.id().map(|id| (id, written.to_owned())));
         }
@@ -226,6 +279,24 @@ impl Survey {
                 self.doubt(Some(span), "a key of this map may stand before a `<<` that has it too");
             }
         }
+    }
+
+    /// kustomize takes a comment in JSON on a collection for its schema, and then no longer knows its merge keys.
+    fn schema_comments(&mut self, node: Node) {
+        let text = node.document().source();
+        if let Some(span) = node.key_span().or(node.span()).filter(|_| !node.is_scalar()) {
+            let (before, line) = text.split_at(span.start as usize);
+            let above = before.rsplit('\n').nth(1).unwrap_or_default().trim_start();
+            let beside = line
+                .lines()
+                .next()
+                .filter(|_| node.key_span().is_some())
+                .and_then(|line| line.find('#').map(|at| &line[at..]));
+            if starts_json_comment(above) || beside.is_some_and(starts_json_comment) {
+                self.doubt(Some(span), "kustomize takes the JSON in a comment here for a schema");
+            }
+        }
+        node.children().for_each(|child| self.schema_comments(child));
     }
 
     fn scalar(&mut self, node: Node) {

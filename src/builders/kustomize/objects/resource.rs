@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::builders::kustomize::fault::{Outcome, Pointer, Spot, doubt};
+use crate::builders::kustomize::fault::{Fault, Outcome, Pointer, Spot, doubt};
 use crate::document::{Document, FileId, New, Node, NodeId, Origin, quoted, split_api_version};
 
 /// The namespace, in comparisons, of an object that kustomize knows to have none.
@@ -121,6 +121,8 @@ pub(crate) struct Resource {
     /// The names of the `vars` that take their value from it.
     pub vars: Vec<Arc<str>>,
     pub is_generated: bool,
+    /// Why kustomize will fail to write the object, unless a patch takes the place out.
+    pub flaw: Option<Arc<Fault>>,
     /// Where it is first defined.
     pub home: Option<Spot>,
     /// The files that made or changed it.
@@ -131,11 +133,31 @@ impl Resource {
     pub fn new(document: Arc<Document>) -> Resource {
         let (id, home) = (Id::of(&document), document.root().spot());
         let (files, memory) = (home.iter().map(|(file, _)| *file).collect(), Memory::default());
-        Resource { document, id, memory, shared_labels: Vec::new(), vars: Vec::new(), is_generated: false, home, files }
+        Resource {
+            document,
+            id,
+            memory,
+            shared_labels: Vec::new(),
+            vars: Vec::new(),
+            is_generated: false,
+            flaw: None,
+            home,
+            files,
+        }
     }
 
     pub fn edit(&mut self) -> &mut Document {
         Arc::make_mut(&mut self.document)
+    }
+
+    /// To be called where kustomize writes the object out.
+    pub fn check_writable(&self) -> Outcome {
+        self.flaw.as_deref().map_or(Ok(()), |flaw| Err(flaw.clone().fails()))
+    }
+
+    /// To be called before a step that could remove or copy any part of the object.
+    pub fn check_flawless(&self) -> Outcome {
+        self.flaw.as_deref().map_or(Ok(()), |flaw| Err(flaw.clone().is_in_doubt()))
     }
 
     /// The current id, and then the earlier ones.

@@ -36,9 +36,6 @@ pub(crate) fn finish(so_far: &mut Accumulation, settings: Node) -> Outcome<Vec<A
         so_far.tolerate(outcome)?;
     }
     so_far.set.check_renamed(None::<Origin>)?;
-    if let Some(wanted) = field(settings, "buildMetadata").item(0) {
-        so_far.tolerate(doubt(wanted, "`buildMetadata` has kustomize add notes of its own"))?;
-    }
     let mut resources = std::mem::take(&mut so_far.set).into_resources();
     resources.retain(|resource| {
         annotations(resource)
@@ -60,6 +57,7 @@ fn clean(resource: &mut Arc<Resource>) -> Outcome {
     if resource.id.name.is_empty() && !resource.id.kind.ends_with("List") || resource.id.kind.is_empty() {
         return fail(resource.home, "the build leaves this object without a kind or a name", "look at what patches it");
     }
+    resource.check_writable()?;
     let mut document = resource.document.clone();
     let own = annotations(resource);
     for (key, value) in own.entries().filter(|(key, _)| key.contains("config.k")) {

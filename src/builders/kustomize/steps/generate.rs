@@ -242,6 +242,7 @@ impl<'a> Generator<'a> {
 /// Puts `new` in the place of `old`, with the old name, labels and annotations, and for a merge the old data. Gives what
 /// a merge loses.
 fn combine(old: &mut Resource, mut new: Resource, is_merge: bool) -> Outcome<Vec<Fault>> {
+    old.check_flawless()?;
     let (before, document) = (old.document.root(), new.edit());
     let root = document.root_id();
     let metadata = map_in(document, root, "metadata", None)?;

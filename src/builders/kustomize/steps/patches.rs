@@ -38,9 +38,9 @@ pub(super) fn patch(cx: Context, so_far: &mut Accumulation, entry: Node) -> Outc
             check_operations(operations.root())?;
             fail(at, "a JSON patch needs a `target`", "add one, with the `kind` and `name` of the object")
         }
-        Patch::Strategic(contents) => {
-            so_far.note_doubt(contents.doubt.as_ref());
-            match &contents.documents[..] {
+        Patch::Strategic(documents, unsure) => {
+            so_far.note_doubt(unsure.as_ref());
+            match &documents[..] {
                 [] => Ok(()),
                 [document] if target.is_set() => {
                     let targets = select(so_far, target)?;
@@ -71,7 +71,7 @@ pub(super) fn json_patch(cx: Context, so_far: &mut Accumulation, entry: Node, te
     let Some((patch, at)) = load(cx, so_far, entry, holder, holder.str())? else { return leave_out(so_far, target) };
     match &*patch {
         Patch::Json(operations) => apply_json(so_far, operations.root(), target, at, false),
-        Patch::Strategic(_) => {
+        Patch::Strategic(..) => {
             fail(at, "this is no JSON patch, or an empty one", "write a list of operations, or use `patches`")
         }
     }
@@ -89,15 +89,15 @@ pub(super) fn strategic_patches(cx: Context, so_far: &mut Accumulation, list: No
             so_far.leave_out_all();
             return Ok(());
         };
-        let Patch::Strategic(contents) = &*patch else {
+        let Patch::Strategic(documents, unsure) = &*patch else {
             return fail(
                 entry,
                 "this is a JSON patch, and no strategic merge patch",
                 "move it to `patches`, with a `target`",
             );
         };
-        so_far.note_doubt(contents.doubt.as_ref());
-        for document in &contents.documents {
+        so_far.note_doubt(unsure.as_ref());
+        for document in documents {
             let target = namesake(so_far, document, entry)?;
             apply_to_each(so_far, document, target.into_iter().collect(), Allowed::default(), entry)?;
             is_empty = false;
@@ -216,6 +216,7 @@ fn apply_strategic(
 }
 
 fn merge(resource: &mut Resource, patch: Node, allowed: Allowed) -> Outcome<Merged> {
+    resource.check_flawless()?;
     if allowed.name || allowed.kind {
         resource.remember_id()?;
     }
@@ -299,6 +300,7 @@ fn apply_json(so_far: &mut Accumulation, operations: Node, target: Node, entry: 
 }
 
 fn apply_operations(resource: &mut Resource, operations: Node) -> Outcome {
+    resource.check_writable()?;
     marshal::write_out(&mut resource.document);
     resource.shared_labels.clear();
     let (is_annotated, id) = (resource.memory.is_annotated, resource.id.clone());

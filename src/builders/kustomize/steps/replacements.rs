@@ -134,7 +134,7 @@ fn find_source(so_far: &Accumulation, selector: Node) -> Outcome<Option<Source>>
         }
     };
     let path = Path::of(field(selector, "fieldPath"));
-    check_annotations(resource, &path)?;
+    check_copying(resource, &path)?;
     let found_node =
         path.lookup(resource.document.root())?.filter(|node| node.is_set() && (node.is_scalar() || !node.is_empty()));
     let Some((node, id)) = found_node.and_then(|node| Some((node, node.id()?))) else {
@@ -163,8 +163,10 @@ fn find_source(so_far: &Accumulation, selector: Node) -> Outcome<Option<Source>>
     Ok(Some(Source::Fixed(Arc::new(value))))
 }
 
-/// kustomize keeps its own notes among an object's annotations, and they would be copied or lost with them.
-fn check_annotations(resource: &Resource, path: &Path) -> Outcome {
+/// Raises the doubts about a source or a target. kustomize keeps its own notes among an object's annotations,
+/// and they would be copied or lost with them.
+fn check_copying(resource: &Resource, path: &Path) -> Outcome {
+    resource.check_flawless()?;
     let is_whole = path.steps == ["metadata"] || path.steps == ["metadata", "annotations"];
     if is_whole && resource.memory.is_annotated || path.text.contains("internal.config.kubernetes.io") {
         return doubt(path.at, "this names annotations among which kustomize keeps its own");
@@ -202,7 +204,7 @@ fn select(so_far: &mut Accumulation, target: Node) -> Outcome<Vec<usize>> {
 }
 
 fn copy_into(resource: &mut Resource, source: &Document, path: &Path, options: Node) -> Outcome {
-    check_annotations(resource, path)?;
+    check_copying(resource, path)?;
     let value = source.root();
     if value.height() + path.steps.len() > MAX_DEPTH {
         return fail(

@@ -19,7 +19,34 @@ pub(super) fn tree(seed: u64) -> Tree {
     let one = writer.kustomization("one", &["../base"], first.clone());
     let other = writer.kustomization("other", &["../base"], first);
     writer.kustomization("top", &["../one", "../other"], [one, other].concat());
+    if one_in(&mut writer.rng, 3) {
+        damage(&mut writer.rng, &mut writer.tree);
+    }
     writer.tree
+}
+
+/// Makes one of the slips that people make, in one line of one file.
+pub(super) fn damage(rng: &mut Rng, tree: &mut Tree) {
+    let at = rng.usize(..tree.len());
+    let text = tree.values_mut().nth(at).unwrap();
+    let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
+    let at = rng.usize(..lines.len());
+    let line = lines[at].clone();
+    let (key, value) = line.split_once(':').unwrap_or((&line, ""));
+    lines[at] = match rng.usize(..10) {
+        0 => String::new(),
+        1 => format!("{line}\n{line}"),
+        2 => format!("  {line}"),
+        3 => line.replacen("  ", "", 1),
+        4 => format!("{}:{value}", key.to_uppercase()),
+        5 => format!("{}{}:{value}", key.trim_end_matches(char::is_alphabetic), pick(rng, &["80", "no", "name", "x"])),
+        6 => format!("{key}: &a{value}\n{}z: *a", key.trim_end_matches(char::is_alphabetic).replace('-', " ")),
+        _ => format!(
+            "{key}: {}",
+            pick(rng, &["[]", "{}", "null", "", "1", "x", "[x]", "{a: b}", "''", "[null]", "[{}]"])
+        ),
+    };
+    *text = lines.join("\n");
 }
 
 struct Writer {

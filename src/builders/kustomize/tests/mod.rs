@@ -1,5 +1,8 @@
-//! The build against the real program.
+//! Tests of the build. `compare` holds it to the real program, and the others to what only ours does.
 
 mod compare;
 mod generate;
+mod origins;
+mod outcomes;
 mod samples;
+mod support;
