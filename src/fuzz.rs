@@ -33,6 +33,11 @@ pub fn yaml(data: &[u8]) {
     }
 }
 
+/// The input is a tree of files, each after a line `# file: PATH`. Its builds end, and their places are real.
+pub fn kustomize(data: &[u8]) {
+    crate::builders::kustomize::soundness::assert_on(&String::from_utf8_lossy(data));
+}
+
 /// An edit in place is refused, or gives a file with exactly the planned values.
 pub fn editor(data: &[u8]) {
     rewrite("secret.yaml", data);

@@ -10,8 +10,8 @@ use foldhash::HashSet;
 use super::accumulation::{Accumulation, Context, Log, Status};
 use super::config::Config;
 use super::fault::{Fault, Outcome, Stop, doubt, fail};
+use super::kustomization::{self, Kustomization};
 use super::loader::{ByPath, Loader};
-use super::manifest::{self, Manifest};
 use super::objects::resource::Resource;
 use super::objects::{inline, marshal};
 use super::paths;
@@ -143,11 +143,11 @@ impl<'a> Run<'a> {
             so_far.note_doubt(objects.doubt.as_ref());
             return objects.resources.iter().try_for_each(|resource| so_far.set.push(resource.clone(), entry));
         }
-        let manifest = self.enter(level, &path, entry, is_remote)?;
-        if manifest.is_component() {
+        let kustomization = self.enter(level, &path, entry, is_remote)?;
+        if kustomization.is_component() {
             return fail(entry, "this is a Component, and no base", "move the entry to `components`");
         }
-        let base = self.base(level, &manifest).map_err(|stop| stop.related(entry, "included here"))?;
+        let base = self.base(level, &kustomization).map_err(|stop| stop.related(entry, "included here"))?;
         check_not_around(level.folder, &base.folders, entry)?;
         folders.extend(base.folders.iter().cloned());
         so_far.log.bases.push(base.log.clone());
@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
     }
 
     /// The kustomization in the folder at `path`, if the one at `level` may include it.
-    fn enter(&self, level: &Level, path: &Path, entry: Node, is_remote: bool) -> Outcome<Arc<Manifest>> {
+    fn enter(&self, level: &Level, path: &Path, entry: Node, is_remote: bool) -> Outcome<Arc<Kustomization>> {
         let shown = || from_here(path).display().to_string();
         if entry.str().is_empty() || entry.str().starts_with('/') && !is_remote {
             return fail(
@@ -186,7 +186,7 @@ impl<'a> Run<'a> {
             self.is_astray.set(true);
             return fail(entry, format!("bases nest deeper here than the limit of {DEEPEST} levels"), "flatten them");
         }
-        self.loader.manifest(&folder).ok_or_else(|| {
+        self.loader.kustomization(&folder).ok_or_else(|| {
             Fault::new(entry, format!("{} has no kustomization", shown()))
                 .help("add one, or list the folder's files")
                 .fails()
@@ -194,8 +194,8 @@ impl<'a> Run<'a> {
     }
 
     /// Runs a base, once for all that include it.
-    fn base(&self, level: &Level, manifest: &Manifest) -> Outcome<Arc<Base>> {
-        let (folder, namespace) = (manifest.folder(), level.namespace.0);
+    fn base(&self, level: &Level, kustomization: &Kustomization) -> Outcome<Arc<Base>> {
+        let (folder, namespace) = (kustomization.folder(), level.namespace.0);
         let known = self.bases.get(folder);
         match &known {
             Some(Ok(base)) if base.status.inherits_namespace && base.namespace != namespace => {}
@@ -203,7 +203,7 @@ impl<'a> Run<'a> {
             None => {}
         }
         let (mut own, mut folders) = (Accumulation::default(), Folders::default());
-        let settings = manifest.settings(&self.loader.files);
+        let settings = kustomization.settings(&self.loader.files);
         let outcome =
             settings.and_then(|settings| self.kustomization(folder, settings, Some(level), &mut own, &mut folders));
         let outcome = match outcome {
@@ -232,10 +232,10 @@ impl<'a> Run<'a> {
             so_far.leave_out_all();
             return Ok(());
         };
-        let manifest = self.enter(level, &path, entry, is_remote)?;
+        let kustomization = self.enter(level, &path, entry, is_remote)?;
         let included = |stop: Stop| stop.related(entry, "included here");
-        let settings = manifest.settings(&self.loader.files).map_err(included)?;
-        if !manifest::is_component(settings) {
+        let settings = kustomization.settings(&self.loader.files).map_err(included)?;
+        if !kustomization::is_component(settings) {
             return fail(
                 entry,
                 "this is a Kustomization, and no Component",
@@ -243,7 +243,7 @@ impl<'a> Run<'a> {
             );
         }
         let mut own = Folders::default();
-        self.kustomization(manifest.folder(), settings, Some(level), so_far, &mut own).map_err(included)?;
+        self.kustomization(kustomization.folder(), settings, Some(level), so_far, &mut own).map_err(included)?;
         check_not_around(level.folder, &own, entry)?;
         folders.extend(own);
         so_far.config = Some(Config::merged(None, &so_far.config(), entry)?);

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::accumulate::{Bases, MOST_INCLUSIONS, Run, too_many_inclusions};
 use super::accumulation::Accumulation;
 use super::fault::{Fault, Outcome, Stop, fail};
+use super::kustomization::{self, Kustomization, Named};
 use super::loader::{ByPath, Loader};
-use super::manifest::{self, Manifest, Named};
 use super::objects::resource::{Id, Resource};
 use super::program::{Answer, Job, Reach};
 use super::rules::{BUILD, NO_MATCH, NOT_BUILT};
@@ -47,8 +47,8 @@ impl Kustomize {
     }
 
     /// The kustomization in `folder`, which here and below is absolute and has no link in it.
-    pub fn kustomization(&self, folder: &Path) -> Option<Arc<Manifest>> {
-        self.loader.manifest(folder).filter(|manifest| !manifest.is_object())
+    pub fn kustomization(&self, folder: &Path) -> Option<Arc<Kustomization>> {
+        self.loader.kustomization(folder).filter(|kustomization| !kustomization.is_object())
     }
 
     /// What `kustomize build --load-restrictor LoadRestrictionsNone` gives for `folder`.
@@ -75,20 +75,20 @@ impl Kustomize {
     }
 
     pub(super) fn attempt(&self, folder: &Path, composed: Option<Node>) -> Attempt {
-        let (files, manifest) = (&self.loader.files, self.loader.manifest(folder));
+        let (files, kustomization) = (&self.loader.files, self.loader.kustomization(folder));
         let own =
             composed.and_then(|settings| settings.stretch(false)).and_then(|(file, span)| files.place(file, span));
-        let top = own.or_else(|| Some(Place::top_of(&manifest.as_ref()?.source)));
+        let top = own.or_else(|| Some(Place::top_of(&kustomization.as_ref()?.source)));
         let top =
             top.unwrap_or_else(|| Place::top_of(&Arc::new(Source::new(from_here(folder), folder.into(), Vec::new()))));
         let mut so_far = Accumulation::default();
-        let outcome = match (composed, &manifest) {
-            (Some(settings), _) => manifest::check(settings).and_then(|()| {
-                self.check_size(&manifest::references(files, folder, settings), settings)?;
+        let outcome = match (composed, &kustomization) {
+            (Some(settings), _) => kustomization::check(settings).and_then(|()| {
+                self.check_size(&kustomization::references(files, folder, settings), settings)?;
                 self.run_top(folder, settings, &mut so_far)
             }),
-            (None, Some(manifest)) => manifest.settings(files).and_then(|settings| {
-                self.check_size(&manifest.references, settings)?;
+            (None, Some(kustomization)) => kustomization.settings(files).and_then(|settings| {
+                self.check_size(&kustomization.references, settings)?;
                 self.run_top(folder, settings, &mut so_far)
             }),
             (None, None) => fail(None::<Origin>, "this folder has no kustomization", "add one"),
@@ -114,16 +114,16 @@ impl Kustomize {
         }
     }
 
-    fn size_of(&self, references: &[Named], way: &mut Vec<Arc<Manifest>>) -> usize {
+    fn size_of(&self, references: &[Named], way: &mut Vec<Arc<Kustomization>>) -> usize {
         let mut size = references.len();
         for folder in references.iter().filter(|named| named.role == Role::Folder).map(|named| &named.path) {
             let inner = self.sizes.get(folder).unwrap_or_else(|| {
                 // A cycle, and nesting without end, are the build's to report.
                 let is_new =
-                    |next: &Arc<Manifest>| way.len() < 200 && !way.iter().any(|known| Arc::ptr_eq(known, next));
-                let Some(manifest) = self.loader.manifest(folder).filter(is_new) else { return 0 };
-                way.push(manifest.clone());
-                let inner = self.size_of(&manifest.references, way);
+                    |next: &Arc<Kustomization>| way.len() < 200 && !way.iter().any(|known| Arc::ptr_eq(known, next));
+                let Some(kustomization) = self.loader.kustomization(folder).filter(is_new) else { return 0 };
+                way.push(kustomization.clone());
+                let inner = self.size_of(&kustomization.references, way);
                 way.pop();
                 self.sizes.keep(folder, inner)
             });

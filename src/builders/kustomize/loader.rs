@@ -7,8 +7,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::fault::{Fault, Outcome, Pointer, Stop};
-use super::manifest::Manifest;
+use super::fault::{Fault, Outcome, Pointer, Stop, doubt};
+use super::kustomization::Kustomization;
 use super::objects::read::{Contents, Text};
 use super::objects::resource::Resource;
 use crate::document::{Document, Node, Span};
@@ -72,7 +72,7 @@ impl Patch {
 
 pub(crate) struct Loader {
     pub files: Arc<Files>,
-    manifests: ByPath<Option<Arc<Manifest>>>,
+    kustomizations: ByPath<Option<Arc<Kustomization>>>,
     objects: ByPath<Outcome<Arc<Objects>>>,
     patches: ByPath<Outcome<Arc<Patch>>>,
     settings: ByPath<Outcome<Option<Arc<Document>>>>,
@@ -80,12 +80,12 @@ pub(crate) struct Loader {
 
 impl Loader {
     pub fn new(files: Arc<Files>) -> Loader {
-        let (manifests, objects, patches, settings) = Default::default();
-        Loader { files, manifests, objects, patches, settings }
+        let (kustomizations, objects, patches, settings) = Default::default();
+        Loader { files, kustomizations, objects, patches, settings }
     }
 
-    pub fn manifest(&self, folder: &Path) -> Option<Arc<Manifest>> {
-        self.manifests.get_or_make(folder, || Manifest::read(&self.files, folder).map(Arc::new))
+    pub fn kustomization(&self, folder: &Path) -> Option<Arc<Kustomization>> {
+        self.kustomizations.get_or_make(folder, || Kustomization::read(&self.files, folder).map(Arc::new))
     }
 
     /// The file at `path`, which the entry at `entry` names.
@@ -122,6 +122,9 @@ impl Loader {
                 let source = self.source(path, entry)?;
                 let outcome = match source.damaged_at {
                     Some(at) => Err(damaged(&source, at)),
+                    None if source.is_utf16 => {
+                        doubt((source.id, Span::default()), "this file is in UTF-16, which kustomize cannot split")
+                    }
                     None => parse(&Text::of(&source)),
                 };
                 cache.keep(path, outcome)

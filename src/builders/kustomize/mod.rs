@@ -6,8 +6,8 @@ mod config;
 mod default_config;
 mod engine;
 mod fault;
+mod kustomization;
 mod loader;
-mod manifest;
 mod objects;
 mod order;
 mod paths;
@@ -22,7 +22,7 @@ mod supplier;
 mod tests;
 
 pub(crate) use engine::Kustomize;
-pub(crate) use manifest::Manifest as Kustomization;
+pub(crate) use kustomization::Kustomization;
 pub(crate) use rules::{BUILD, NOT_BUILT, RULES};
 pub(crate) use supplier::{ChartRequest, Supplier};
 

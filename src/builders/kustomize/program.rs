@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::accumulate::Run;
 use super::accumulation::Accumulation;
 use super::fault::{Fault, Outcome, doubt};
-use super::manifest;
+use super::kustomization;
 use super::paths::{self, Mention};
 use super::shape::{field, is_same_key};
 use crate::builders::build::Role;
@@ -64,9 +64,11 @@ impl<'a> Job<'a> {
             None => vec![folder.to_owned()],
         };
         while let Some(folder) = pending.pop() {
-            let Some(manifest) = run.loader.manifest(&folder).filter(|_| seen.insert(folder.clone())) else { continue };
+            let Some(kustomization) = run.loader.kustomization(&folder).filter(|_| seen.insert(folder.clone())) else {
+                continue;
+            };
             job.paths.extend(KUSTOMIZATIONS.iter().map(|name| folder.join(name)));
-            if let Some(document) = manifest.document.as_ref().map_err(Clone::clone)? {
+            if let Some(document) = kustomization.document.as_ref().map_err(Clone::clone)? {
                 pending.extend(job.vet(run, &folder, document.root())?);
             }
         }
@@ -88,7 +90,7 @@ impl<'a> Job<'a> {
             }
         }
         let mut folders = Vec::new();
-        for path in manifest::references(files, folder, settings).into_iter().map(|named| named.path) {
+        for path in kustomization::references(files, folder, settings).into_iter().map(|named| named.path) {
             match files.kind(&path) {
                 Some(FileKind::Folder) => folders.extend(files.real_path(&path)),
                 _ => self.paths.push(path),

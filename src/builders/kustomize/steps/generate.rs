@@ -1,18 +1,19 @@
 //! `configMapGenerator` and `secretGenerator`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::nearest;
 use crate::builders::kustomize::accumulation::{Accumulation, Context};
-use crate::builders::kustomize::fault::{Fault, Outcome, doubt, fail};
+use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt, fail};
 use crate::builders::kustomize::loader::unreadable;
 use crate::builders::kustomize::objects::resource::{Memory, Resource};
 use crate::builders::kustomize::objects::scalar;
 use crate::builders::kustomize::rules;
 use crate::builders::kustomize::shape::field;
-use crate::document::{Document, FileId, Node, NodeId, Origin, Span, Style, Value, encode_base64};
-use crate::files::from_here;
+use crate::document::{Document, FileId, New, Node, NodeId, Origin, Span, Style, Value, encode_base64};
+use crate::files::{ReadError, Source, from_here};
 use crate::yaml;
 
 /// The longest line that kustomize reads of a file of variables. At a longer one it stops in silence.
@@ -49,12 +50,12 @@ impl Pairs {
     }
 
     /// Reads the `KEY=value` lines of a file. Quotes are part of the value.
-    fn add_lines(&mut self, bytes: &[u8], file: FileId, entry: Node) -> Outcome {
-        let Ok(text) = str::from_utf8(bytes) else {
+    fn add_lines(&mut self, source: &Source, entry: Node) -> Outcome {
+        if source.is_utf16 || source.damaged_at.is_some() {
             return fail(entry, "this file is not valid UTF-8", "save it as UTF-8");
-        };
-        let mut end = 0;
-        for line in text.strip_prefix('\u{feff}').unwrap_or(text).split_inclusive('\n') {
+        }
+        let (file, mut end) = (source.id, 0);
+        for line in source.text.split_inclusive('\n') {
             if line.len() > LONGEST_LINE {
                 return doubt(entry, "this file has a line of more than 64 KiB, at which kustomize stops reading");
             }
@@ -106,30 +107,20 @@ impl<'a> Generator<'a> {
 
     fn pairs(&self, cx: Context, so_far: &mut Accumulation) -> Outcome<Pairs> {
         let mut pairs = Pairs::default();
-        let mut read = |pairs: &mut Pairs, text: &str, entry: Node| {
-            let Some(path) = cx.file(text, entry, so_far) else {
-                pairs.is_partial = true;
-                return Ok(None);
-            };
-            let files = &cx.loader.files;
-            let (source, bytes) =
-                files.read(&path).and_then(|source| Ok((source, files.bytes(&path)?))).map_err(|error| {
-                    // What was meant as a literal may stand where a path should.
-                    let what = if self.kind == "Secret" {
-                        "the file that is named here".into()
-                    } else {
-                        from_here(&path).display().to_string()
-                    };
-                    unreadable(&what, &error, entry)
-                })?;
-            pairs.files.push(source.id);
-            Outcome::Ok(Some((source.id, bytes)))
+        let mut open = |pairs: &mut Pairs, text: &str, entry: Node| {
+            let path = cx.file(text, entry, so_far);
+            pairs.is_partial |= path.is_none();
+            let source = path
+                .map(|path| cx.loader.files.read(&path).map_err(|error| self.unreadable(&path, &error, entry)))
+                .transpose()?;
+            pairs.files.extend(source.as_ref().map(|source| source.id));
+            Outcome::Ok(source)
         };
         let single =
             Some(field(self.entry, "env")).filter(|env| self.shared_options.is_some() && !env.str().is_empty());
         for entry in field(self.entry, "envs").items().chain(single) {
-            if let Some((file, bytes)) = read(&mut pairs, entry.str(), entry)? {
-                pairs.add_lines(&bytes, file, entry).map_err(|stop| stop.related(entry, "named here"))?;
+            if let Some(source) = open(&mut pairs, entry.str(), entry)? {
+                pairs.add_lines(&source, entry).map_err(|stop| stop.related(entry, "named here"))?;
             }
         }
         for entry in field(self.entry, "literals").items() {
@@ -149,11 +140,26 @@ impl<'a> Generator<'a> {
                     "neither may be empty, or have a `=` in it",
                 );
             }
-            if let Some((_, bytes)) = read(&mut pairs, path, entry)? {
+            if let Some(source) = open(&mut pairs, path, entry)? {
+                let bytes = cx
+                    .loader
+                    .files
+                    .bytes(&source.origin)
+                    .map_err(|error| self.unreadable(&source.origin, &error, entry))?;
                 pairs.add(key, bytes, entry.origin())?;
             }
         }
         Ok(pairs)
+    }
+
+    fn unreadable(&self, path: &Path, error: &ReadError, entry: Node) -> Stop {
+        // What was meant as a literal may stand where a path should.
+        let what = if self.kind == "Secret" {
+            "the file that is named here".into()
+        } else {
+            from_here(path).display().to_string()
+        };
+        unreadable(&what, error, entry)
     }
 
     fn document(&self, pairs: &Pairs) -> Outcome<Document> {
@@ -161,7 +167,7 @@ impl<'a> Generator<'a> {
         if name.str().is_empty() {
             return fail(self.entry, "this generator has no `name`", "give it one");
         }
-        let (mut object, home) = (Document::new(crate::document::New::MAP), name.origin());
+        let (mut object, home) = (Document::new(New::MAP), name.origin());
         let (root, document) = (object.root_id(), &mut object);
         document.set_origin(root, home);
         put(document, root, "apiVersion", "v1", home)?;

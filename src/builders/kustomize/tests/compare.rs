@@ -1,4 +1,4 @@
-//! Comparing our builds with kustomize's. `scripts/compare-kustomize` runs the two ignored tests here.
+//! Comparing our builds with kustomize's. `scripts/compare-kustomize` runs the ignored tests here.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -178,6 +178,15 @@ fn many_generated_kustomizations() {
         cache.as_deref().map(Path::new),
     );
     tally.conclude();
+}
+
+#[test]
+#[ignore = "scripts/compare-kustomize runs it"]
+fn seeds_for_the_fuzzer() {
+    let corpus = PathBuf::from(std::env::var_os("COMPARE_FOLDER").unwrap());
+    for seed in 0..200 {
+        std::fs::write(corpus.join(seed.to_string()), generate::joined(&generate::tree(seed))).unwrap();
+    }
 }
 
 #[test]

@@ -25,6 +25,11 @@ pub(super) fn tree(seed: u64) -> Tree {
     writer.tree
 }
 
+/// The tree as one text, in which a line `# file: PATH` starts each file.
+pub(super) fn joined(tree: &Tree) -> String {
+    tree.iter().map(|(name, text)| format!("# file: {name}\n{}\n", text.strip_suffix('\n').unwrap_or(text))).collect()
+}
+
 /// Makes one of the slips that people make, in one line of one file.
 pub(super) fn damage(rng: &mut Rng, tree: &mut Tree) {
     let at = rng.usize(..tree.len());

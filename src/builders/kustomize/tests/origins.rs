@@ -183,6 +183,6 @@ fn damaged_trees_give_sound_builds() {
     for seed in 0..count {
         let (mut tree, mut rng) = (generate::tree(seed), fastrand::Rng::with_seed(seed));
         (0..seed % 4).for_each(|_| generate::damage(&mut rng, &mut tree));
-        soundness::assert_on(&tree.iter().map(|(name, text)| format!("# file: {name}\n{text}")).collect::<String>());
+        soundness::assert_on(&generate::joined(&tree));
     }
 }

@@ -24,7 +24,7 @@ pub(crate) struct Named {
     pub origin: Option<Origin>,
 }
 
-pub(crate) struct Manifest {
+pub(crate) struct Kustomization {
     pub source: Arc<Source>,
     /// Nothing if the file is empty.
     pub(super) document: Outcome<Option<Document>>,
@@ -32,12 +32,12 @@ pub(crate) struct Manifest {
     pub references: Vec<Named>,
 }
 
-impl Manifest {
-    pub(super) fn read(files: &Files, folder: &Path) -> Option<Manifest> {
+impl Kustomization {
+    pub(super) fn read(files: &Files, folder: &Path) -> Option<Kustomization> {
         let (source, document) = read_file(files, folder)?;
         let root = document.as_ref().ok().and_then(Option::as_ref).map(Document::root);
         let references = root.map(|root| references(files, folder, root)).unwrap_or_default();
-        Some(Manifest { source, document, references })
+        Some(Kustomization { source, document, references })
     }
 
     pub fn folder(&self) -> &Path {
