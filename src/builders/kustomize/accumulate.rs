@@ -16,7 +16,8 @@ use super::objects::resource::Resource;
 use super::objects::{inline, marshal};
 use super::paths;
 use super::shape::{self, Reader, field};
-use super::steps::generate::Generator;
+use super::steps::configure::{check_schemas, configure};
+use super::steps::plugins::{Around, Duty, run_generator_fields, run_plugins};
 use super::steps::{transform, vars};
 use super::supplier::{ChartRequest, Supplier};
 use crate::builders::build::Extent;
@@ -58,8 +59,7 @@ pub(super) struct Run<'a> {
 #[derive(Clone, Copy)]
 struct Level<'a> {
     folder: &'a Path,
-    /// Its own namespace or else the nearest one above, for charts; and whether it is its own.
-    namespace: (&'a str, bool),
+    around: Around<'a>,
     above: Option<&'a Level<'a>>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
 
     /// The settings of the plugins that `list` names in the kustomization in `folder`.
     pub fn plugins_of(&self, folder: &Path, list: Node, so_far: &mut Accumulation) -> Outcome<Vec<Arc<Document>>> {
-        self.plugins(&Level { folder, namespace: ("", true), above: None }, list, so_far, &mut Folders::default())
+        self.plugins(&Level { folder, around: Around::default(), above: None }, list, so_far, &mut Folders::default())
     }
 
     fn context<'c>(&'c self, folder: &'c Path) -> Context<'c> {
@@ -93,27 +93,26 @@ impl<'a> Run<'a> {
         so_far: &mut Accumulation,
         folders: &mut Folders,
     ) -> Outcome {
-        let namespace = match field(settings, "namespace").str() {
-            "" => (above.map_or("", |above| above.namespace.0), false),
-            own => (own, true),
+        let around = match field(settings, "namespace").str() {
+            "" => Around { namespace: above.map_or("", |above| above.around.namespace), is_own: false },
+            namespace => Around { namespace, is_own: true },
         };
-        let (level, cx) = (&Level { folder, namespace, above }, self.context(folder));
-        if let Some(schemas) =
-            ["crds", "openapi"].map(|name| field(settings, name)).into_iter().find(|node| !node.is_empty())
-        {
-            so_far.tolerate(doubt(schemas, format!("`{}` changes what kustomize knows about kinds", schemas.key())))?;
-        }
+        let (level, cx) = (&Level { folder, around, above }, self.context(folder));
+        let outcome = check_schemas(cx, so_far, settings);
+        so_far.tolerate(outcome)?;
         for entry in field(settings, "resources").items().chain(field(settings, "bases").items()) {
             self.resource(level, entry, so_far, folders)?;
         }
         let outcome = configure(cx, so_far, settings);
         so_far.tolerate(outcome)?;
-        self.generate(level, settings, so_far, folders)?;
+        run_generator_fields(cx, so_far, settings, level.around)?;
+        self.run_plugins(level, field(settings, "generators"), Duty::Generate, so_far, folders)?;
         for entry in field(settings, "components").items() {
             self.component(level, entry, so_far, folders)?;
         }
         transform::run_fields(cx, so_far, settings)?;
-        self.transform(level, settings, so_far, folders)?;
+        self.run_plugins(level, field(settings, "transformers"), Duty::Transform, so_far, folders)?;
+        self.run_plugins(level, field(settings, "validators"), Duty::Validate, so_far, folders)?;
         field(settings, "vars").items().try_for_each(|entry| vars::declare(so_far, entry))?;
         folders.insert(folder.as_os_str().into());
         Ok(())
@@ -151,7 +150,7 @@ impl<'a> Run<'a> {
         check_not_around(level.folder, &base.folders, entry)?;
         folders.extend(base.folders.iter().cloned());
         so_far.log.bases.push(base.log.clone());
-        let inherits_namespace = base.status.inherits_namespace && !level.namespace.1;
+        let inherits_namespace = base.status.inherits_namespace && !level.around.is_own;
         so_far.status.add(&Status { inherits_namespace, ..base.status.clone() });
         base.resources.iter().try_for_each(|resource| so_far.set.push(resource.clone(), entry))?;
         if let Some(config) = &base.config {
@@ -195,7 +194,7 @@ impl<'a> Run<'a> {
 
     /// Runs a base, once for all that include it.
     fn base(&self, level: &Level, kustomization: &Kustomization) -> Outcome<Arc<Base>> {
-        let (folder, namespace) = (kustomization.folder(), level.namespace.0);
+        let (folder, namespace) = (kustomization.folder(), level.around.namespace);
         let known = self.bases.get(folder);
         match &known {
             Some(Ok(base)) if base.status.inherits_namespace && base.namespace != namespace => {}
@@ -250,6 +249,21 @@ impl<'a> Run<'a> {
         so_far.set.check_renamed(entry)
     }
 
+    fn run_plugins(
+        &self,
+        level: &Level,
+        list: Node,
+        duty: Duty,
+        so_far: &mut Accumulation,
+        folders: &mut Folders,
+    ) -> Outcome {
+        if list.is_empty() {
+            return Ok(());
+        }
+        let plugins = self.plugins(level, list, so_far, folders)?;
+        run_plugins(self.context(level.folder), so_far, &plugins, duty)
+    }
+
     /// The settings that a list of `generators`, `transformers` or `validators` holds or names.
     fn plugins(
         &self,
@@ -279,110 +293,6 @@ impl<'a> Run<'a> {
         };
         own.set.into_resources().into_iter().map(written_out).collect()
     }
-
-    fn generate(&self, level: &Level, settings: Node, so_far: &mut Accumulation, folders: &mut Folders) -> Outcome {
-        let cx = self.context(level.folder);
-        let shared_options = Some(field(settings, "generatorOptions"));
-        for (name, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
-            for entry in field(settings, name).items() {
-                let outcome = Generator { kind, entry, shared_options }.run(cx, so_far);
-                so_far.tolerate(outcome)?;
-            }
-        }
-        for entry in field(settings, "helmCharts").items() {
-            self.chart(level, entry, field(settings, "helmGlobals"), so_far)?;
-        }
-        field(settings, "helmChartInflationGenerator").items().for_each(|entry| so_far.miss(missing_chart(entry)));
-        let list = field(settings, "generators");
-        for plugin in if list.is_empty() { Vec::new() } else { self.plugins(level, list, so_far, folders)? } {
-            let entry = plugin.root();
-            let generate = |kind, so_far: &mut Accumulation| {
-                shape::BUILT_IN_GENERATOR.check(entry, Reader::Lenient)?;
-                Generator { kind, entry, shared_options: None }.run(cx, so_far)
-            };
-            let outcome = match (plugin.api_version(), plugin.kind()) {
-                ("builtin", "ConfigMapGenerator") => generate("ConfigMap", so_far),
-                ("builtin", "SecretGenerator") => generate("Secret", so_far),
-                ("builtin", "HelmChartInflationGenerator") => {
-                    so_far.miss(missing_chart(entry));
-                    continue;
-                }
-                ("builtin", _) => doubt(entry, "this is a rare generator, or none that kustomize has"),
-                _ => {
-                    so_far.miss(missing_plugin(entry));
-                    continue;
-                }
-            };
-            so_far.tolerate(outcome)?;
-        }
-        Ok(())
-    }
-
-    fn chart(&self, level: &Level, entry: Node, globals: Node, so_far: &mut Accumulation) -> Outcome {
-        let own = field(entry, "namespace").str();
-        so_far.status.inherits_namespace |= self.supplier.is_some() && own.is_empty() && !level.namespace.1;
-        let namespace = if own.is_empty() { level.namespace.0 } else { own };
-        let request = ChartRequest { folder: level.folder, entry, globals, namespace };
-        let Some(build) = self.supplier.and_then(|supplier| supplier.chart(&request)) else {
-            so_far.miss(missing_chart(entry));
-            return Ok(());
-        };
-        if let Some(remark) = build.remarks.first().filter(|_| build.extent == Extent::Failed) {
-            let fault = Fault::new((remark.place.source.id, remark.place.span), &remark.finding.message);
-            return Err(Fault { help: remark.finding.help.clone(), ..fault }.related(entry, "this chart").fails());
-        }
-        so_far.status.is_partial |= build.extent != Extent::Whole;
-        so_far.status.left_out += build.left_out;
-        so_far.log.remarks.extend(build.remarks);
-        so_far.log.failures.extend(build.failures);
-        for built in build.objects {
-            let mut resource = Resource::new(built.document);
-            (resource.home, resource.files) = (Some((built.place.source.id, built.place.span)), built.files);
-            (resource.memory.is_from_chart, resource.memory.is_annotated) = (true, true);
-            resource.credit(entry);
-            so_far.set.push(Arc::new(resource), entry)?;
-        }
-        Ok(())
-    }
-
-    fn transform(&self, level: &Level, settings: Node, so_far: &mut Accumulation, folders: &mut Folders) -> Outcome {
-        let cx = self.context(level.folder);
-        for (name, changes_objects) in [("transformers", true), ("validators", false)] {
-            let list = field(settings, name);
-            for plugin in if list.is_empty() { Vec::new() } else { self.plugins(level, list, so_far, folders)? } {
-                let outcome = match plugin.api_version() {
-                    "builtin" if changes_objects => transform::run_plugin(cx, so_far, plugin.root()),
-                    "builtin" => doubt(plugin.root(), "a built-in transformer is used as a validator"),
-                    _ => {
-                        so_far.miss(missing_plugin(plugin.root()));
-                        if changes_objects {
-                            so_far.leave_out_all();
-                        }
-                        Ok(())
-                    }
-                };
-                so_far.tolerate(outcome)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Adds kustomize's own field specs, and those of `configurations`.
-fn configure(cx: Context, so_far: &mut Accumulation, settings: Node) -> Outcome {
-    let (list, mut own) = (field(settings, "configurations"), None);
-    for entry in list.items() {
-        let Some(path) = cx.file(entry.str(), entry, so_far) else { continue };
-        let Some(document) = cx.loader.settings(&path, entry)? else { continue };
-        let config =
-            shape::CONFIGURATION.check(document.root(), Reader::Converting).and_then(|()| Config::of(document.root()));
-        let config = Arc::new(config.map_err(|stop| stop.related(entry, "named here"))?);
-        own = Some(Config::merged(own.as_ref(), &config, entry)?);
-    }
-    let standard = Config::standard();
-    let own = own.map_or(Ok(standard.clone()), |own| Config::merged(Some(&standard), &own, list))?;
-    so_far.config = Some(Config::merged(so_far.config.as_ref(), &own, list)?);
-    Ok(())
 }
 
 /// kustomize takes it for a cycle if a kustomization includes, at any depth, a folder that it lies in.
@@ -399,17 +309,4 @@ fn check_not_around(folder: &Path, included: &Folders, entry: Node) -> Outcome {
 pub(super) fn too_many_inclusions(entry: Node) -> Stop {
     let message = format!("this build brings in files and folders more than the limit of {MOST_INCLUSIONS} times");
     Fault::new(entry, message).help("look for bases that each include the next one several times").fails()
-}
-
-fn missing_chart(entry: Node) -> Fault {
-    let fault = Fault::new(entry, "this chart is not at hand, so its objects are not judged");
-    fault.help("check the output of `kustomize build --enable-helm`")
-}
-
-fn missing_plugin(settings: Node) -> Fault {
-    let fault = Fault::new(
-        settings,
-        "this is a plugin, which a check never runs, so what it makes or may change is not judged",
-    );
-    fault.help("check the output of `kustomize build` with the plugin enabled")
 }

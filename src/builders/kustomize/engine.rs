@@ -218,9 +218,13 @@ impl Kustomize {
                 let failure = guess.remarks.first().filter(|_| has_failed);
                 let cause = failure
                     .map(|remark| Fault::new((remark.place.source.id, remark.place.span), &remark.finding.message));
+                let is_guess = cause.is_none();
                 let fault = match cause.or(doubt.clone()) {
-                    Some(cause) => Fault { at: cause.at, related: cause.related, ..fault }
-                        .help(format!("the likely cause: {}", cause.message)),
+                    Some(cause) => Fault { at: cause.at, related: cause.related, ..fault }.help(format!(
+                        "{} {}",
+                        if is_guess { "it was asked since" } else { "the likely cause:" },
+                        cause.message
+                    )),
                     None => fault.help("run `kustomize build` to see more"),
                 };
                 stopped(Extent::Failed, &BUILD, fault)

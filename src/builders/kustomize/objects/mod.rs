@@ -9,3 +9,4 @@ pub(super) mod resource;
 pub(super) mod scalar;
 pub(super) mod selector;
 pub(super) mod set;
+mod survey;

@@ -1,12 +1,16 @@
 //! What a kustomization does to its objects: generators and transformers, and the last steps of a whole build.
 
+mod absorb;
+pub(super) mod configure;
 pub(super) mod finish;
-pub(super) mod generate;
+mod generate;
 mod hash;
 mod images;
 mod metadata;
 mod nearest;
 mod patches;
+mod patching;
+pub(super) mod plugins;
 mod references;
 mod replacements;
 pub(super) mod transform;

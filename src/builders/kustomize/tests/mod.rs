@@ -1,5 +1,6 @@
 //! Tests of the build. `compare` holds it to the real program, and the others to what only ours does.
 
+mod changes;
 mod compare;
 mod generate;
 mod origins;
