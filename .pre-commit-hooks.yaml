@@ -1,8 +1,8 @@
 - id: ksplint
   name: ksplint
-  description: Gives the Kubernetes API server's verdict on the changed manifests, offline.
-  entry: ksplint check
+  description: Gives the Kubernetes API server's verdict on the changed manifests, offline, and stops plain secrets.
+  # It takes every file, since only .ksp.yaml and the kustomizations tell which of them hold secrets.
+  entry: ksplint check --pre-commit
   language: python
-  files: (?i)(\.(ya?ml|json)|(^|/)Kustomization)$
   # One process sees all the files together, and uses every core by itself.
   require_serial: true

@@ -49,7 +49,7 @@ pub fn dotenv(data: &[u8]) {
 }
 
 fn rewrite(name: &str, data: &[u8]) {
-    let Ok(stored) = Stored::read(Path::new(name), data) else { return };
+    let Ok(stored) = Stored::read(Path::new(name), data, &Default::default()) else { return };
     let plan = |secret: &crate::secrets::stored::Secret| {
         let keys = secret.entries.iter().map(|entry| entry.key.clone()).chain(["added".to_owned()]);
         Some(Plan { texts: keys.map(|key| (key, "bmV3".to_owned())).collect(), section: Some("data"), marker: "gpg" })

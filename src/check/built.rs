@@ -125,10 +125,7 @@ impl Run<'_> {
             let case = workspace.case(object, &cluster, workspace.previous.of(object, Some(&earlier)));
             let mut findings = workspace.judge(case, &mut judged.report);
             findings.extend(plan.applying.requires_namespace.then(|| missing_namespace(case)).flatten());
-            // Any other Secret was checked in its own file.
-            if object.document.is_secret() && object.is_generated() {
-                findings.extend(workspace.secrets.check(&object.source.origin, &object.document));
-            }
+            findings.extend(workspace.secrets.check_built(&object.document));
             let placed = workspace.placed(object, findings);
             self.keep(placed.filter(|each| each.is_notice() || wanted.is_concerned(each, &object.document)), judged);
         }

@@ -26,7 +26,7 @@ mod progress;
 mod read;
 mod refs;
 mod run;
-mod secrets;
+pub(crate) mod secrets;
 mod selection;
 mod shard;
 mod state;

@@ -10,7 +10,7 @@ use super::run::{Run, guarded};
 use super::verdict::Case;
 use super::{fission, malformed, unused};
 use crate::builders::Role;
-use crate::files::{Input, Skip, classify};
+use crate::files::{Input, Skip};
 use crate::report::{Diagnostic, Report};
 
 /// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
@@ -68,6 +68,9 @@ impl Run<'_> {
             }
             Some(_) => Ok(Vec::new()),
         };
+        let holds_objects =
+            outcome.is_ok() && !matches!(self.workspace.roles[index], Some(Role::Data | Role::Kustomization));
+        let outcome = if holds_objects { outcome } else { self.check_secrets_in(input, outcome) };
         let report = &mut judged.report;
         match outcome {
             Err(why) => report.skip(why, 1),
@@ -82,6 +85,13 @@ impl Run<'_> {
         if source.is_stdin() && source.text.trim().is_empty() {
             report.failures.push("standard input is empty: did the command before the pipe fail?".into());
         }
+    }
+
+    /// A file without objects may hold secrets, and then it counts as checked.
+    fn check_secrets_in(&self, input: &Input, outcome: Result<Vec<Diagnostic>, Skip>) -> Result<Vec<Diagnostic>, Skip> {
+        let found = self.workspace.secrets.check_file(&input.source);
+        let is_named = || self.workspace.options.config.names_secret_file(input.origin());
+        if found.is_empty() && !is_named() { outcome } else { Ok([outcome.unwrap_or_default(), found].concat()) }
     }
 
     fn judge_plain_file(&self, index: usize, input: &Input, judged: &mut Judged) -> Result<Vec<Diagnostic>, Skip> {
@@ -100,9 +110,7 @@ impl Run<'_> {
 
     /// The checks of an object as it stands in its file, which may be a patch.
     fn check_as_written(&self, object: &Object, report: &mut Report) {
-        if object.document.is_secret() && !classify::is_sops(&object.document) {
-            self.record(object.diagnostics(self.workspace.secrets.check(object.origin(), &object.document)), report);
-        }
+        self.record(self.workspace.secrets.check(object), report);
     }
 
     fn judge_plain_object(&self, index: usize, input: &Input, object: &Object, is_part: bool, judged: &mut Judged) {
@@ -115,7 +123,9 @@ impl Run<'_> {
         let case = workspace.case(object, &workspace.state.cluster, stored);
         let case = Case { sent: sent.as_ref().unwrap_or(case.sent), ..case };
         let mut findings = if is_part { Vec::new() } else { workspace.judge(case, &mut counts) };
-        if is_part || unused::is_partial(input, object, &findings) {
+        let is_partial = is_part || unused::is_partial(input, object, &findings);
+        findings.extend(workspace.secrets.check_built(&object.document));
+        if is_partial {
             (counts.objects, counts.unchecked, findings) = (1, 1, vec![unused::part_notice()]);
         } else if input.folder.fission_specs.is_none() {
             // A spec folder has its own checks across files.

@@ -37,7 +37,7 @@ impl Workspace {
         let given = state::read(&options.state, &tree.files)?;
         let previous = Previous::load(&given, &tree, &roles, &options)?;
         let state = gather::gather(&tree, &roles, given, &options);
-        let secrets = SecretRules::new(&options.config);
+        let secrets = SecretRules::new(&options.config, options.pre_commit);
         Ok((Workspace { options, tree, plans, roles, state, previous, secrets, unread }, selection))
     }
 

@@ -8,15 +8,16 @@ use super::{secrets, serve};
 
 const EXAMPLES: &str = "\
 Examples:
-  ksp gpg encrypt --keys keys/ops.asc prod/     Encrypt the Secrets of a folder in place
-  ksp gpg edit prod/database.yaml               Change values in your editor
+  ksp encrypt prod/                             Encrypt the Secrets of a folder in place
+  ksp edit prod/database.yaml                   Change values in your editor
+  ksp import                                    Move a repository over from sops
   ksp diff prod/                                See which keys an apply would change
   ksp render prod/ | kubectl apply --server-side -f -
   ksp serve proxy -- kubectl apply -f prod/     Decrypt on the way to the cluster
 
 Exit status: 0 if all is fine, 1 for findings or differences, 2 if the job could not be done.";
 
-/// Kubernetes Secrets that are kept GPG-encrypted in git
+/// Kubernetes Secrets that are kept in git, encrypted with GPG or age
 #[derive(Parser)]
 #[command(name = "ksp", version, after_help = EXAMPLES)]
 enum Command {

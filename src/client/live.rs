@@ -33,22 +33,34 @@ impl Live {
     }
 }
 
+impl Live {
+    /// Gets what lies at `rest` below the Secrets of the manifest's namespace, if it is of the `kind` that is expected.
+    fn get(&self, manifest: &Document, rest: &str, kind: &str) -> Result<Option<Document>, Failure> {
+        let fail = |why: String| format!("cannot get {} from the cluster: {why}", title(manifest));
+        let namespace = utf8_percent_encode(manifest.namespace().unwrap_or(&self.namespace), NON_ALPHANUMERIC);
+        let (status, body) =
+            self.connection.get(&format!("/api/v1/namespaces/{namespace}/secrets{rest}")).map_err(fail)?;
+        let answer = yaml::json(String::from_utf8_lossy(&body).into_owned().into());
+        match answer.map_err(|_| fail(format!("it answers {status}, and not as an API server does")))? {
+            found if status == StatusCode::OK && found.kind() == kind => Ok(Some(found)),
+            // Any web server can say 404, and that must not pass for "it is new".
+            refusal if refusal.root().get("reason").str() == "NotFound" => Ok(None),
+            refusal => Err(fail(format!("{status}: {}", refusal.root().get("message").str())).into()),
+        }
+    }
+}
+
 impl Store for Live {
     fn secret(&self, manifest: &Document) -> Result<Option<Document>, Failure> {
         if manifest.name().is_empty() {
             return Ok(None);
         }
-        let fail = |why: String| format!("cannot get {} from the cluster: {why}", title(manifest));
-        let names = [manifest.namespace().unwrap_or(&self.namespace), manifest.name()];
-        let [namespace, name] = names.map(|name| utf8_percent_encode(name, NON_ALPHANUMERIC));
-        let (status, body) =
-            self.connection.get(&format!("/api/v1/namespaces/{namespace}/secrets/{name}")).map_err(fail)?;
-        let answer = yaml::json(String::from_utf8_lossy(&body).into_owned().into());
-        match answer.map_err(|_| fail(format!("it answers {status}, and not as an API server does")))? {
-            secret if status == StatusCode::OK && secret.is_secret() => Ok(Some(secret)),
-            // Any web server can say 404, and that must not pass for "it is new".
-            refusal if refusal.root().get("reason").str() == "NotFound" => Ok(None),
-            refusal => Err(fail(format!("{status}: {}", refusal.root().get("message").str())).into()),
-        }
+        self.get(manifest, &format!("/{}", utf8_percent_encode(manifest.name(), NON_ALPHANUMERIC)), "Secret")
+    }
+
+    fn secrets_beside(&self, manifest: &Document) -> Result<Vec<Document>, Failure> {
+        // Helm's records of releases are large, and none of them is generated.
+        let list = self.get(manifest, "?fieldSelector=type%21%3Dhelm.sh%2Frelease.v1", "SecretList")?;
+        Ok(crate::files::classify::objects(list))
     }
 }

@@ -30,7 +30,7 @@ pub(crate) enum GitError {
 
 /// The repository whose work tree is the absolute `root`.
 #[derive(Clone, Debug)]
-pub(super) struct Git {
+pub(crate) struct Git {
     pub root: PathBuf,
 }
 

@@ -16,7 +16,7 @@ mod tree;
 mod view;
 mod walk;
 
-pub(crate) use git::GitError;
+pub(crate) use git::{Git, GitError};
 pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};
 pub(crate) use paths::{

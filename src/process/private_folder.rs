@@ -16,9 +16,13 @@ pub(crate) struct PrivateFolder {
 
 impl PrivateFolder {
     pub fn new() -> io::Result<PrivateFolder> {
+        PrivateFolder::inside(&std::env::temp_dir())
+    }
+
+    pub fn inside(parent: &Path) -> io::Result<PrivateFolder> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("ksp-").permissions(PermissionsExt::from_mode(0o700));
-        let folder = builder.tempdir_in(std::env::temp_dir().canonicalize()?)?;
+        let folder = builder.tempdir_in(parent.canonicalize()?)?;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", REMOVER]).arg(folder.path()).env_remove("PATH").process_group(0);
         let remover = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

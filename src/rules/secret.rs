@@ -1,17 +1,13 @@
 //! Checks of encrypted Secrets that need no key.
 
-use super::Context;
+use super::kit::Context;
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
-pub(crate) use crate::sealed::marker::{
-    DONE, INJECT, LAST_APPLIED, SECTIONS, is_sealed, marker, names_an_injector, values,
-};
+pub(crate) use crate::sealed::marker::is_sealed;
+use crate::sealed::marker::{DONE, SECTIONS, marker, values};
 use crate::sealed::message::Message;
-pub(crate) use crate::sealed::message::is_ciphertext;
 use crate::sealed::search::{Ciphertext, Found, stray_ciphertext};
 use crate::sealed::{Flaw, Scheme};
-
-pub(crate) const GPG: &str = Scheme::Gpg.marker();
 
 pub(crate) const SECRET: Scaffold = Scaffold { place: "a Secret", template: "apiVersion: v1\nkind: Secret\n$\n" };
 
@@ -30,33 +26,35 @@ pub(crate) use example;
 pub(crate) const ENCRYPTED_EXAMPLE: &str = example!("  annotations: {ksp/inject: gpg}\n");
 
 rules! {
-    /// A Secret that is marked `ksp/inject: gpg` has a value that is not encrypted.
+    /// A Secret that is marked `ksp/inject: gpg` or `age` has a value that is not encrypted.
     ///
-    /// Whoever can read the repository can read the value, and `ksp render` refuses the Secret. `ksp gpg encrypt`
+    /// Whoever can read the repository can read the value, and `ksp render` refuses the Secret. `ksp encrypt`
     /// encrypts it and leaves the other values as they are. If it has been pushed, change it too.
-    NOT_ENCRYPTED = Error "secret/not-encrypted" in SECRET,
+    NOT_ENCRYPTED = Error "secret/not-encrypted" at Secrets in SECRET,
         bad: "metadata:\n  name: db\n  annotations: {ksp/inject: gpg}\nstringData:\n  password: example-only",
         good: ENCRYPTED_EXAMPLE;
 
-    /// An encrypted value is not one whole OpenPGP message, so nobody can decrypt it.
+    /// An encrypted value is not one whole OpenPGP message or age file, so nobody can decrypt it.
     ///
     /// It was cut short in copying, or mangled in a merge. Without a key only the message's framing can be checked:
     /// a changed character inside it is found when it is decrypted.
-    DAMAGED = Error "secret/damaged" in SECRET,
+    DAMAGED = Error "secret/damaged" at Secrets in SECRET,
         bad: "metadata:\n  name: db\n  annotations: {ksp/inject: gpg}\ndata:\n  password: wV4DAQIDBAUGBwgSAQdAAAAA",
         good: ENCRYPTED_EXAMPLE;
 
-    /// A Secret holds ciphertext and lacks the annotation `ksp/inject: gpg`.
+    /// An object holds ciphertext that nothing will decrypt, so pods would get it as their password.
     ///
-    /// Nothing would decrypt it, and pods would get the ciphertext as their password. In a Secret that is marked
-    /// `done` this is a warning, since a decrypted value may itself be an OpenPGP message.
-    UNMARKED = Error "secret/unmarked" in SECRET, bad: example!(""), good: ENCRYPTED_EXAMPLE;
+    /// Only the whole values of a Secret with the annotation `ksp/inject` are decrypted: not a part of a longer value,
+    /// and nothing in another kind of object. In a Secret that is marked `done` this is a warning, since a decrypted
+    /// value may itself be an encrypted message. An object that is meant to carry ciphertext says so with the
+    /// annotation `ksp/allow-ciphertext: "true"`.
+    UNMARKED = Error "secret/unmarked" at Secrets in SECRET, bad: example!(""), good: ENCRYPTED_EXAMPLE;
 
     /// The annotation `ksp/inject` names an injector that ksp does not have.
     ///
     /// The values are not judged, and `ksp render` refuses the Secret. A program that is built on the ksp library
     /// may bring injectors of its own.
-    UNKNOWN_INJECTOR = Unchecked "secret/unknown-injector" in SECRET,
+    UNKNOWN_INJECTOR = Unchecked "secret/unknown-injector" at Secrets in SECRET,
         bad: example!("  annotations: {ksp/inject: pgp}\n"),
         good: ENCRYPTED_EXAMPLE;
 }
@@ -69,7 +67,7 @@ pub(crate) fn check(cx: &mut Context, secret: &Document) {
         "" | DONE => check_open(cx, secret),
         other => {
             cx.report(&UNKNOWN_INJECTOR, marker, format!("ksp has no injector {}", quoted(other)))
-                .help("write `ksp/inject: gpg` if the values are encrypted with GPG");
+                .help("write `ksp/inject: gpg` or `ksp/inject: age`");
         }
     }
 }
@@ -80,8 +78,8 @@ fn check_sealed(cx: &mut Context, secret: &Document) {
     for (key, value) in values(secret.root()).filter(|(_, value)| !was_null(*value)) {
         let Err(flaw) = Message::read(value.str().as_bytes()) else { continue };
         let (rule, help) = match flaw {
-            Flaw::Plain => (&NOT_ENCRYPTED, "run `ksp gpg encrypt` on the file that holds it"),
-            _ => (&DAMAGED, "restore the value from git's history, or give it anew with `ksp gpg set`"),
+            Flaw::Plain => (&NOT_ENCRYPTED, "run `ksp encrypt` on the file that holds it"),
+            _ => (&DAMAGED, "restore the value from git's history, or give it anew with `ksp set`"),
         };
         cx.report(rule, value, format!("the value of {} {flaw}", quoted(key))).help(help);
     }
@@ -110,18 +108,6 @@ fn check_open(cx: &mut Context, secret: &Document) {
     if marker(secret).str() == DONE || is_armored && !is_whole {
         finding.warning();
     }
-}
-
-/// The encrypted values that stand anywhere in a text, whatever its format. Of armor, it finds only the first block.
-#[cfg(feature = "ksp")]
-pub(crate) fn ciphertexts(text: &str) -> impl Iterator<Item = &str> {
-    use std::sync::LazyLock;
-
-    /// A whole message is longer, but tools wrap base64 at 64 digits or more.
-    static BASE64: LazyLock<regex::Regex> =
-        LazyLock::new(|| regex::Regex::new("[A-Za-z0-9+/]{64,}={0,2}").expect("the pattern is valid"));
-    let armor = text.find("-----BEGIN PGP MESSAGE").map(|start| &text[start..]);
-    BASE64.find_iter(text).map(|word| word.as_str()).chain(armor).filter(|word| is_ciphertext(word.as_bytes()))
 }
 
 pub(super) fn catalog() -> Vec<&'static Rule> {

@@ -1,5 +1,6 @@
 //! Which keys a public key file holds. Signatures are not verified: that is GnuPG's job when it comes to encrypting.
 
+use super::age;
 use super::packets::{self, KeyId, tag};
 
 /// One person's public key.
@@ -23,10 +24,39 @@ pub(crate) struct KeyFile {
 /// Why a file is no [`KeyFile`]. The text completes "this file ...".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum BadKeyFile {
-    #[error("holds a private key, which must stay out of the repository; make the file with `gpg --armor --export`")]
+    #[error(
+        "holds a private key, which must stay out of the repository; make the file with `gpg --armor --export` or `age-keygen -y`"
+    )]
     Private,
     #[error("is not a whole OpenPGP public key; make the file with `gpg --armor --export`")]
     Unreadable,
+    #[error("has something on line {0} that is no age recipient")]
+    Line(usize),
+}
+
+/// A file that `recipients` or `--keys` names.
+pub(crate) enum RecipientsFile {
+    Gpg(KeyFile),
+    /// One recipient a line, as for `age -R`.
+    Age(Vec<String>),
+}
+
+impl RecipientsFile {
+    pub fn read(content: &[u8]) -> Result<RecipientsFile, BadKeyFile> {
+        let text = crate::yaml::decode(content.to_vec()).text;
+        if age::has_identity(&text) {
+            return Err(BadKeyFile::Private);
+        }
+        let lines =
+            || (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        if !lines().any(|(_, line)| age::is_recipient(line)) {
+            return KeyFile::read(content).map(RecipientsFile::Gpg);
+        }
+        let recipient = |(number, line): (usize, &str)| {
+            age::is_recipient(line).then(|| line.to_owned()).ok_or(BadKeyFile::Line(number))
+        };
+        lines().map(recipient).collect::<Result<_, _>>().map(RecipientsFile::Age)
+    }
 }
 
 impl KeyFile {

@@ -12,6 +12,10 @@ pub(crate) const ALLOW_CIPHERTEXT: &str = "ksp/allow-ciphertext";
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The maps that hold a Secret's values. The later one wins a clash.
 pub(crate) const SECTIONS: [&str; 2] = ["data", "stringData"];
+/// What a server has put into the `metadata` of an export. Applied elsewhere, some of these refuse the Secret.
+#[cfg(feature = "ksp")]
+pub(crate) const SERVER_FIELDS: [&str; 6] =
+    ["uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"];
 
 /// The Secret's [`INJECT`] annotation.
 pub(crate) fn marker(secret: &Document) -> Node<'_> {

@@ -93,13 +93,6 @@ impl Message {
         })
     }
 
-    /// The OpenPGP keys that can open it.
-    #[cfg(feature = "ksp")]
-    pub fn key_ids(&self) -> Vec<packets::KeyId> {
-        let id = |reader: &Reader| if let Reader::Gpg(id) = reader { *id } else { packets::KeyId::HIDDEN };
-        self.recipients.iter().map(id).collect()
-    }
-
     /// The part that holds the session key, and so determines it.
     #[cfg(feature = "ksp")]
     pub fn header(&self) -> &[u8] {

@@ -1,8 +1,13 @@
 //! Stored ciphertext, and the files that hold it, as they are seen without a key.
 
 pub(crate) mod age;
+pub(crate) mod comments;
+pub(crate) mod conflict;
+pub(crate) mod dotenv;
 pub(crate) mod fields;
+pub(crate) mod format;
 mod framing;
+pub(crate) mod generator;
 pub(crate) mod key_file;
 pub(crate) mod marker;
 pub(crate) mod message;
@@ -11,5 +16,6 @@ pub(crate) mod packets;
 pub(crate) mod recipients;
 pub(crate) mod search;
 pub(crate) mod sops;
+pub(crate) mod team;
 
 pub(crate) use framing::{Flaw, Reader, Scheme};

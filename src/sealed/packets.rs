@@ -80,6 +80,22 @@ pub(crate) struct Packet<'a> {
     pub declared: usize,
     /// What follows the packet, or nothing if the bytes end inside it.
     pub rest: Option<&'a [u8]>,
+    #[cfg(feature = "ksp")]
+    first_part: Part<'a>,
+}
+
+#[cfg(feature = "ksp")]
+impl Packet<'_> {
+    /// All the parts of the body, joined.
+    pub fn whole_body(&self) -> Vec<u8> {
+        let (mut body, mut part) = (Vec::new(), Some(self.first_part));
+        while let Some(this) = part {
+            let (run, rest) = this.from.split_at(this.length.min(this.from.len()));
+            body.extend_from_slice(run);
+            part = if this.is_last { None } else { Part::new_format(rest) };
+        }
+        body
+    }
 }
 
 /// Reads one packet. Returns nothing if the bytes do not begin with a whole header.
@@ -92,6 +108,8 @@ pub(crate) fn packet(bytes: &[u8]) -> Option<Packet<'_>> {
         _ => return None,
     };
     let (body, declared) = (part.from.get(..part.length).unwrap_or(part.from), part.length);
+    #[cfg(feature = "ksp")]
+    let first_part = part;
     let rest = loop {
         let rest = part.from.get(part.length..);
         if part.is_last {
@@ -102,10 +120,18 @@ pub(crate) fn packet(bytes: &[u8]) -> Option<Packet<'_>> {
             None => break None,
         }
     };
-    Some(Packet { tag, body, declared, rest })
+    Some(Packet {
+        tag,
+        body,
+        declared,
+        rest,
+        #[cfg(feature = "ksp")]
+        first_part,
+    })
 }
 
 /// A run of a packet's body. A writer that streams does not know the whole length, and gives one for each run.
+#[derive(Clone, Copy)]
 struct Part<'a> {
     length: usize,
     is_last: bool,

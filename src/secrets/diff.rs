@@ -1,20 +1,26 @@
 //! Which Secrets of a tree an apply would change.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::Failure;
 use super::names::{is_named, title};
 use super::patch::{Owner, Patch};
+use super::run::Failure;
 use super::tree::{Opener, Tree, blame};
 use crate::check::Object;
 use crate::document::{Document, Node, decode_base64, quoted};
-use crate::files::classify;
-use crate::rules::secret::LAST_APPLIED;
+use crate::files::from_here;
+use crate::sealed::generator::without_hash;
+use crate::sealed::marker::{LAST_APPLIED, values};
+use crate::sealed::message::is_ciphertext;
+use crate::sealed::search::{Ciphertext, stray_ciphertext};
 
 /// Where the Secrets are that a cluster holds.
 pub(crate) trait Store {
     /// The stored Secret that `manifest` would be applied over.
     fn secret(&self, manifest: &Document) -> Result<Option<Document>, Failure>;
+
+    /// The stored Secrets in the namespace of `manifest`.
+    fn secrets_beside(&self, manifest: &Document) -> Result<Vec<Document>, Failure>;
 }
 
 /// What the Secrets are compared with.
@@ -30,8 +36,12 @@ pub(crate) enum Baseline<'a> {
 /// A Secret that an apply would change.
 pub(crate) struct Difference<'a> {
     pub secret: &'a Document,
-    pub file: &'a Path,
+    pub file: PathBuf,
     pub is_new: bool,
+    /// The name of the Secret that it is compared with, if that has another hash. An apply leaves that one alone.
+    pub predecessor: Option<String>,
+    /// The stored Secret has its values in the last-applied annotation too.
+    pub has_plain_copy: bool,
     pub patch: Patch,
 }
 
@@ -47,8 +57,8 @@ impl Tree {
             let name = name.map(|name| format!(" {}", quoted(name))).unwrap_or_default();
             return Err(format!("found no Secret{name} to compare").into());
         }
-        self.refuse_sops()?;
-        self.refuse_unmarked()?;
+        self.refuse_stray_ciphertext()?;
+        self.refuse_nulls()?;
         Ok(self.objects.len())
     }
 
@@ -57,21 +67,31 @@ impl Tree {
         if matches!(baseline, Baseline::Live(_)) {
             self.refuse_repeats()?;
         }
-        let mut differences = Vec::new();
+        let mut pairs = Vec::new();
         for (index, object) in self.objects.iter().enumerate() {
-            opener.observer.start("comparing Secret", index, self.objects.len());
-            let stored = match baseline {
-                Baseline::Live(store) => store.secret(&object.document)?,
-                Baseline::State | Baseline::Revision => self.session.previous(object).cloned(),
-            };
+            opener.observer.start("reading Secret", index, self.objects.len());
+            opener.observer.tick();
+            let stored = self.stored(object, baseline)?;
             let is_live = !matches!(baseline, Baseline::Revision) && stored.as_ref().is_some_and(is_from_a_server);
+            // No key is needed for a Secret that nobody has touched.
+            if is_live || !stored.as_ref().is_some_and(|earlier| earlier.root().same(object.document.root())) {
+                pairs.push((object, stored, is_live));
+            }
+        }
+        let earlier = pairs.iter().filter_map(|(_, stored, is_live)| stored.as_ref().filter(|_| !is_live));
+        opener.unlock(pairs.iter().map(|(object, ..)| &*object.document).chain(earlier));
+        let mut differences = Vec::new();
+        for (object, stored, is_live) in pairs {
             let (stored, owner) = match stored {
                 None => (None, Owner::Everything),
                 // The cluster's values are taken as they are. If they are ciphertext, that is what pods get.
-                Some(stored) if is_live => (Some(stored), Owner::Manager(manager)),
-                // No key is needed for a Secret that nobody has touched.
-                Some(earlier) if earlier.root().same(object.document.root()) => continue,
-                Some(earlier) if classify::is_sops(&earlier) => {
+                Some(stored) if is_live && stored.name() == object.document.name() => {
+                    (Some(stored), Owner::Manager(manager))
+                }
+                Some(stored) if is_live => (Some(stored), Owner::Everything),
+                Some(earlier)
+                    if stray_ciphertext(earlier.root()).is_some_and(|found| found.ciphertext == Ciphertext::Sops) =>
+                {
                     let title = title(&earlier);
                     return Err(format!("the earlier {title} is encrypted with sops, which ksp cannot read").into());
                 }
@@ -83,6 +103,25 @@ impl Tree {
         }
         opener.finish()?;
         Ok(differences)
+    }
+
+    /// The Secret of the same name or, for a generated one, the newest whose name differs only in its hash.
+    fn stored(&self, object: &Object, baseline: Baseline) -> Result<Option<Document>, Failure> {
+        let same = match baseline {
+            Baseline::Live(store) => store.secret(&object.document)?,
+            Baseline::State | Baseline::Revision => self.session.previous(object).cloned(),
+        };
+        let Some(stem) = without_hash(object.document.name()).filter(|_| same.is_none()) else { return Ok(same) };
+        let candidates = match baseline {
+            Baseline::Live(store) => store.secrets_beside(&object.document)?,
+            Baseline::State | Baseline::Revision => self.session.earlier_objects(object).into_iter().cloned().collect(),
+        };
+        let is_predecessor = |other: &Document| {
+            let namespaces = other.namespace().zip(object.document.namespace());
+            other.is_secret() && without_hash(other.name()) == Some(stem) && namespaces.is_none_or(|(a, b)| a == b)
+        };
+        let created = |secret: &Document| secret.root().dig("metadata.creationTimestamp").str().to_owned();
+        Ok(candidates.into_iter().filter(is_predecessor).max_by_key(created))
     }
 }
 
@@ -103,9 +142,32 @@ fn compare<'a>(
         let advice = "so none is shown as removed; dump it with `kubectl get --show-managed-fields`";
         opener.observer.warn(&format!("the stored {} does not say whose its keys are, {advice}", title(wanted)));
     }
+    let with_plain_copy = stored.filter(|stored| has_plain_copy(stored));
+    if let Some(stored) = with_plain_copy {
+        let namespace = stored.namespace().map(|namespace| format!(" -n {namespace}")).unwrap_or_default();
+        opener.observer.warn(&format!(
+            "the stored {} has a plaintext copy of its values in the last-applied annotation; remove it with \
+             `kubectl annotate secret {}{namespace} {LAST_APPLIED}-`, and apply with --server-side",
+            title(wanted),
+            stored.name(),
+        ));
+    }
     let is_new = stored.is_none();
-    let differs = is_new || !patch.changes.is_empty();
-    Ok(differs.then_some(Difference { secret: &object.document, file: &object.source.name, is_new, patch }))
+    let predecessor = stored.map(Document::name).filter(|name| *name != wanted.name()).map(str::to_owned);
+    if !is_new && patch.changes.is_empty() {
+        predecessor
+            .inspect(|name| opener.observer.note(&format!("{} has the content of {}", title(wanted), quoted(name))));
+        return Ok(None);
+    }
+    let (secret, file, has_plain_copy) = (&object.document, from_here(object.origin()), with_plain_copy.is_some());
+    Ok(Some(Difference { secret, file, is_new, predecessor, has_plain_copy, patch }))
+}
+
+/// A client-side apply leaves such a copy, and tools that mask `data` print it.
+fn has_plain_copy(secret: &Document) -> bool {
+    let copy = secret.root().dig("metadata.annotations").get(LAST_APPLIED).str();
+    let copy = Document::from_json(&serde_json::from_str(copy).unwrap_or_default());
+    values(copy.root()).any(|(_, value)| !value.str().is_empty() && !is_ciphertext(value.str().as_bytes()))
 }
 
 /// Whether this is an object as a cluster holds it, and not a manifest.

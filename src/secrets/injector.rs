@@ -5,9 +5,8 @@ use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Gpg;
 use crate::document::{Document, New, encode_base64, quoted};
-use crate::rules::secret::{DONE, GPG, INJECT, is_sealed, marker};
+use crate::sealed::marker::{DONE, INJECT, is_sealed, marker};
 
 /// A source of a Secret's real values.
 ///
@@ -105,11 +104,6 @@ impl Error for InjectError {
 pub struct Injectors(BTreeMap<String, Arc<dyn Injector>>);
 
 impl Injectors {
-    /// The injectors of the `ksp` command: [`Gpg`] as `gpg`.
-    pub fn standard() -> Injectors {
-        Injectors::default().with(GPG, Gpg::new())
-    }
-
     /// Adds an injector, in place of any that had the name. The name `done` is never looked up.
     pub fn with(mut self, name: &str, injector: impl Injector + 'static) -> Injectors {
         self.0.insert(name.to_owned(), Arc::new(injector));

@@ -1,24 +1,33 @@
 //! Secrets that are kept encrypted in git.
 //!
 //! A Secret names an [`Injector`] in its `ksp/inject` annotation. [`Injectors`] finds that injector, has it produce
-//! the real values, and marks the Secret `done`. [`Gpg`] is the injector that ksp brings.
+//! the real values, and marks the Secret `done`. [`Injectors::standard`] has those that ksp brings, for GPG and age.
 
+mod age;
 pub(crate) mod diff;
-mod dotenv;
 pub(crate) mod edit;
 pub(crate) mod files;
-pub(crate) mod gpg;
+mod generators;
+mod gpg;
+pub(crate) mod import;
 mod injector;
-pub(crate) mod keys;
+mod keyring;
+mod keys;
 mod leftovers;
 pub(crate) mod names;
+mod overlays;
 pub(crate) mod patch;
-pub(crate) mod render;
+mod recipients;
+pub(crate) mod rekey;
+mod render;
 mod run;
+mod scheme;
+pub(crate) mod session;
 pub(crate) mod stored;
 pub(crate) mod tree;
-pub(crate) mod workflow;
+mod workflow;
 
 pub use gpg::Gpg;
 pub use injector::{InjectError, Injector, Injectors};
 pub(crate) use run::{Failure, Observer, Problems};
+pub(crate) use scheme::{PLAINTEXT_LIMIT, Plaintext};

@@ -2,11 +2,6 @@
 
 use crate::document::{Document, quoted};
 
-/// Whether a Secret can have this key.
-pub(crate) fn is_key(key: &str) -> bool {
-    crate::go::names::Format::ConfigKey.accepts(key)
-}
-
 /// A key from the command line, as it may be shown. Whoever writes `KEY=value` has typed a secret.
 pub(crate) fn without_value(key: &str) -> &str {
     key.split_inclusive('=').next().unwrap_or_default()

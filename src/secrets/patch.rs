@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::document::{Document, Node, encode_base64};
-use crate::rules::secret::{INJECT, LAST_APPLIED, marker};
+use crate::sealed::marker::{INJECT, LAST_APPLIED, marker};
 use crate::sealed::packets::leading_base64;
 
 /// The part of a Secret that a change is in.
@@ -59,7 +59,7 @@ impl Part {
 pub(crate) enum Owner<'a> {
     /// The stored Secret is an earlier manifest, so all of them are.
     Everything,
-    /// Those that the last client-side apply sent, and those that this field manager alone has applied.
+    /// Those that a client-side apply would remove, and those that a server-side apply by this field manager would.
     Manager(&'a str),
 }
 
@@ -95,7 +95,10 @@ impl Patch {
             let is_ours = |key: &str| match owner {
                 Owner::Everything => true,
                 Owner::Manager(manager) => {
-                    part.of(last_applied.root()).find(key).is_some() || is_applied_only_by(manager, stored, part, key)
+                    let was_text = part == Part::Data && last_applied.root().get("stringData").find(key).is_some();
+                    // Without `managedFields`, as in most dumps, the last apply is taken to be the only writer.
+                    part.of(last_applied.root()).find(key).is_some()
+                        || is_applied_only_by(manager, stored, part, key).unwrap_or(was_text)
                 }
             };
             for key in old.keys().chain(new.keys()).copied().collect::<BTreeSet<&str>>() {
@@ -156,15 +159,19 @@ impl Patch {
     }
 }
 
-/// Server-side apply removes a field that its manager stops sending, unless another manager owns it too.
-fn is_applied_only_by(manager: &str, stored: &Document, part: Part, key: &str) -> bool {
-    let owns = |entry: &Node| {
+/// Server-side apply removes a field that its manager stops sending, unless another manager owns it too. kubectl
+/// first hands that manager all that client-side applies own. Returns nothing if the field has no owner.
+fn is_applied_only_by(manager: &str, stored: &Document, part: Part, key: &str) -> Option<bool> {
+    let owns = |entry: Node, part: Part, key: &str| {
         let mut path = part.path().iter().chain([&key]);
         path.try_fold(entry.get("fieldsV1"), |fields, key| fields.find(&format!("f:{key}"))).is_some()
     };
-    let mut owners = stored.root().dig("metadata.managedFields").items().filter(owns).peekable();
-    owners.peek().is_some()
-        && owners.all(|entry| entry.get("manager").str() == manager && entry.get("operation").str() == "Apply")
+    let is_applier = |entry: Node| match entry.get("operation").str() {
+        "Apply" => entry.get("manager").str() == manager,
+        _ => owns(entry, Part::Annotations, LAST_APPLIED),
+    };
+    let owners = stored.root().dig("metadata.managedFields").items().filter(|entry| owns(*entry, part, key));
+    owners.map(is_applier).min()
 }
 
 #[cfg(test)]
@@ -212,7 +219,7 @@ mod tests {
             "data": {"client": "", "text": "", "server": "", "shared": "", "theirs": ""},
         });
         let patch = between(&stored, &json!({}), Owner::Manager("kubectl"));
-        assert_eq!(patch.merge_patch(), json!({"data": {"client": null, "server": null}}));
-        assert_eq!(patch.foreign, ["shared", "text", "theirs"]);
+        assert_eq!(patch.merge_patch(), json!({"data": {"client": null, "server": null, "text": null}}));
+        assert_eq!(patch.foreign, ["shared", "theirs"]);
     }
 }

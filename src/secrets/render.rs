@@ -1,12 +1,11 @@
 //! The objects of a tree as the cluster shall get them.
 
-use super::Failure;
-use super::run::fail_on;
-use super::tree::{Opener, Tree};
+use super::run::{Failure, fail_on};
+use super::tree::{Opener, Tree, as_line};
+use crate::check::secrets::{NO_VALUE, PLAINTEXT, Policies, SecretRules};
 use crate::document::Document;
-use crate::files::Skip;
-use crate::report::count;
-use crate::rules::secret::is_sealed;
+use crate::finding::Severity;
+use crate::sealed::marker::is_sealed;
 
 impl Tree {
     /// Decrypts every Secret and, with `judges`, adds the findings on the decrypted objects to the report.
@@ -18,18 +17,41 @@ impl Tree {
         if self.objects.is_empty() {
             return Err("found no Kubernetes object to render".into());
         }
-        self.refuse_sops()?;
+        // Before decrypting, since a value may be an encrypted message on purpose.
+        let stray = self.stray_ciphertext()?;
+        if judges && !stray.is_empty() {
+            stray.into_iter().for_each(|diagnostic| self.report.add(diagnostic));
+            return Ok(());
+        }
+        fail_on(stray.iter().map(as_line))?;
         self.refuse_repeats()?;
+        self.refuse_nulls()?;
+        self.refuse_plaintext()?;
         self.decrypt(opener)?;
         if judges {
             self.session.judge(&self.objects, &mut self.report);
-        } else {
-            self.refuse_unmarked()?;
         }
         fail_on(std::mem::take(&mut self.report.failures))
     }
 
+    /// Refuses a plain value on a path with recipients, and a `.env` file that kustomize has read only in part.
+    fn refuse_plaintext(&self) -> Result<(), Failure> {
+        let (rules, policies, mut found) = (SecretRules::default(), Policies::default(), Vec::new());
+        let sources = [self.report.files.clone(), self.session.built_from()].concat();
+        let mut seen = std::collections::HashSet::new();
+        // A manifest of another kind need not be parsed again.
+        let is_suspect = |text: &str| text.contains("ecret") || !text.contains("apiVersion");
+        for source in sources.iter().filter(|source| seen.insert(&source.origin) && is_suspect(&source.text)) {
+            let has_recipients = !policies.of_manifest(&source.origin)?.recipients.is_empty();
+            let is_refused = |rule: &str| rule == NO_VALUE.id || rule == PLAINTEXT.id && has_recipients;
+            found.extend(rules.check_any(source).into_iter().filter(|each| is_refused(each.finding.rule())));
+        }
+        let found = self.session.without_ignored(found);
+        fail_on(found.iter().filter(|each| each.finding.severity == Severity::Error).map(as_line))
+    }
+
     fn decrypt(&mut self, opener: &mut Opener) -> Result<(), Failure> {
+        opener.unlock(self.objects.iter().map(|object| &*object.document));
         let secrets = self.objects.iter_mut().filter(|object| object.document.is_secret());
         let sealed: Vec<_> = secrets.filter(|object| is_sealed(&object.document)).collect();
         let total = sealed.len();
@@ -40,17 +62,6 @@ impl Tree {
             }
         }
         opener.finish()
-    }
-
-    /// A line for each kind of file that may hold objects and that the user has not asked to leave out.
-    pub fn omissions(&self) -> impl Iterator<Item = String> {
-        let kinds = [
-            (Skip::Template, "templated file", "pipe `helm template` into `ksp render -`"),
-            (Skip::NotRegular, "special file", "pipe a stream into `ksp render -`"),
-        ];
-        kinds.into_iter().filter_map(|(skip, noun, advice)| {
-            Some(format!("left out {}; {advice}", count(*self.report.skipped.get(&skip)?, noun)))
-        })
     }
 
     /// kubectl applies in the order given, and other objects cannot be made before their Namespace or their CRD.

@@ -15,7 +15,7 @@ pub(super) fn fail_on(problems: impl IntoIterator<Item = String>) -> Result<(), 
 }
 
 /// Whoever follows a run.
-pub(crate) trait Observer {
+pub(crate) trait Observer: Sync {
     /// One line for the user.
     fn note(&self, line: &str);
 

@@ -3,17 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::gpg::DecryptError;
+use super::injector::Injectors;
+use super::keyring::Keyring;
 use super::names::title;
-use super::run::fail_on;
-use super::{Failure, Gpg, Injectors, Observer};
+use super::run::{Failure, Observer, fail_on};
+use super::scheme::DecryptError;
+use crate::check::secrets::Policies;
 use crate::check::{Deployed, Object, Options};
-use crate::config::Config;
 use crate::document::{Document, FieldPath, quoted};
-use crate::files::classify;
 use crate::finding::{Finding, Severity};
-use crate::report::{Place, Report};
-use crate::rules::secret::{GPG, UNMARKED, is_ciphertext, marker, values};
+use crate::report::{Diagnostic, Place, Report};
+use crate::rules::secret::UNMARKED;
+use crate::sealed::marker::{SECTIONS, entries, is_sealed, values};
+use crate::sealed::message::is_ciphertext;
+use crate::sealed::search::{Ciphertext, stray_ciphertext};
+use crate::sealed::{conflict, sops};
 
 pub(crate) struct Tree {
     pub(super) session: Deployed,
@@ -27,6 +31,12 @@ impl Tree {
         let session = Deployed::open(options)?;
         let (objects, mut report) = session.objects();
         fail_on(std::mem::take(&mut report.failures))?;
+        if report.count(Severity::Error) > 0 {
+            fail_on(report.files.iter().filter_map(|source| {
+                let conflict::Conflict { offset, message } = conflict::find(&source.text)?;
+                Some(format!("{}:{}: {message}; {}", source.name.display(), source.line(offset as u32), conflict::HELP))
+            }))?;
+        }
         Ok(Tree { session, objects, report })
     }
 
@@ -35,11 +45,54 @@ impl Tree {
         self.report.count(Severity::Error) == 0
     }
 
-    /// kubectl would take a sops file's ciphertext for the values.
-    pub(super) fn refuse_sops(&self) -> Result<(), Failure> {
-        let by_sops = self.objects.iter().filter(|object| classify::is_sops(&object.document));
-        let advice = "is encrypted with sops; decrypt it with sops, or name it under `exclude` in .ksp.yaml";
-        fail_on(by_sops.map(|object| format!("{}: {} {advice}", place(object, None), title(&object.document))))
+    /// The ciphertext that the cluster would get, since nothing decrypts it. Fails at once on sops's.
+    pub(super) fn stray_ciphertext(&self) -> Result<Vec<Diagnostic>, Failure> {
+        let (mut ours, mut of_sops) = (Vec::new(), Vec::new());
+        for object in &self.objects {
+            let (root, title) = (object.document.root(), || title(&object.document));
+            let found = stray_ciphertext(root);
+            if sops::has_metadata(root) || found.as_ref().is_some_and(|found| found.ciphertext == Ciphertext::Sops) {
+                let advice =
+                    "is encrypted with sops; convert it with `ksp import`, or name it under `exclude` in .ksp.yaml";
+                of_sops.push(format!("{}: {} {advice}", place(object, None), title()));
+            } else if let Some(node) = found.map(|found| found.node) {
+                let is_value =
+                    object.document.is_secret() && node.parent().is_some_and(|map| SECTIONS.contains(&map.key()));
+                let (message, help) = if is_value && is_ciphertext(node.str().as_bytes()) {
+                    let message = format!(
+                        "the value of {} is encrypted, but {} is not marked to be decrypted",
+                        quoted(node.key()),
+                        title()
+                    );
+                    (message, "give the Secret the annotation `ksp/inject: gpg`, or `age` for age")
+                } else {
+                    (
+                        format!("{} holds ciphertext, which nothing will decrypt", title()),
+                        "only a Secret's whole values are decrypted",
+                    )
+                };
+                let mut finding = Finding::new(&UNMARKED, node.path(), message);
+                finding.on_key().help(help);
+                ours.push(object.diagnostic(finding));
+            }
+        }
+        fail_on(of_sops).map(|()| ours)
+    }
+
+    /// The same, for a run that prints no findings.
+    pub(super) fn refuse_stray_ciphertext(&self) -> Result<(), Failure> {
+        fail_on(self.stray_ciphertext()?.iter().map(as_line))
+    }
+
+    /// A cluster would store a null as an empty value.
+    pub(super) fn refuse_nulls(&self) -> Result<(), Failure> {
+        let secrets = self.objects.iter().filter(|object| object.document.is_secret());
+        fail_on(secrets.flat_map(|object| {
+            let nulls = entries(object.document.root()).filter(|(_, value)| !value.is_set());
+            nulls.map(move |(key, _)| {
+                blame(object, key, "is null, and would be deployed as empty; give it one, or remove the key")
+            })
+        }))
     }
 
     /// Of two objects with one identity, the later would silently win: that may be another environment's.
@@ -53,28 +106,19 @@ impl Tree {
             }
         }
         let [pair, others @ ..] = &repeats[..] else { return Ok(()) };
-        let (title, [one, other]) = (title(&pair[0].document), pair.map(|object| object.source.name.display()));
+        let (title, [one, other]) =
+            (title(&pair[0].document), pair.map(|object| crate::files::from_here(object.origin())));
+        let (one, other) = (one.display(), other.display());
         let more = if others.is_empty() { String::new() } else { format!(", and so do {} more", others.len()) };
         let advice = "name one overlay or folder at a time";
         Err(format!("{title} comes twice, from {one} and from {other}{more}; {advice}").into())
-    }
-
-    /// The check of `secret/unmarked`, for a run that judges nothing else.
-    pub(super) fn refuse_unmarked(&self) -> Result<(), Failure> {
-        let is_unmarked = |object: &&Object| object.document.is_secret() && marker(&object.document).str().is_empty();
-        let refusal = |object: &Object| {
-            let (key, _) = values(object.document.root()).find(|(_, value)| is_ciphertext(value.str().as_bytes()))?;
-            Some(blame(object, key, "is encrypted, but the Secret lacks the annotation `ksp/inject: gpg`"))
-        };
-        fail_on(self.objects.iter().filter(is_unmarked).filter_map(refusal))
     }
 }
 
 /// Decrypts Secrets one by one, and gathers why some could not be.
 pub(crate) struct Opener<'a> {
     injectors: Injectors,
-    gpg: Arc<Gpg>,
-    config: Config,
+    keyring: Arc<Keyring>,
     problems: Vec<String>,
     /// Every further Secret would fail in the same way, and perhaps ask for the passphrase again.
     is_stopped: bool,
@@ -82,15 +126,21 @@ pub(crate) struct Opener<'a> {
 }
 
 impl<'a> Opener<'a> {
-    pub fn new(config: &Config, observer: &'a dyn Observer) -> Opener<'a> {
-        let gpg = Arc::new(Gpg::for_one_run());
-        let injectors = Injectors::default().with(GPG, gpg.clone());
-        Opener { injectors, gpg, config: config.clone(), problems: Vec::new(), is_stopped: false, observer }
+    pub fn new(observer: &'a dyn Observer) -> Opener<'a> {
+        let keyring = Arc::new(Keyring::for_one_run());
+        Opener { injectors: Injectors::of(keyring.clone()), keyring, problems: Vec::new(), is_stopped: false, observer }
     }
 
-    /// How often the private key has been used.
+    /// How often GnuPG has used a private key.
     pub fn key_uses(&self) -> usize {
-        self.gpg.session_key_count()
+        self.keyring.gpg_key_uses()
+    }
+
+    /// Gets ready to open all these objects.
+    pub(super) fn unlock<'d>(&self, objects: impl Iterator<Item = &'d Document>) {
+        let sealed = objects.filter(|object| object.is_secret() && is_sealed(object));
+        self.keyring
+            .unlock_all(sealed.flat_map(|secret| values(secret.root())).map(|(_, value)| value.str()), self.observer);
     }
 
     /// `secret` with its real values, if it needs an injector and that succeeds. It is `object`'s document or, as
@@ -104,9 +154,11 @@ impl<'a> Opener<'a> {
             Ok(opened) => return opened,
             Err(error) => error,
         };
+        let error_key = error.key().map(str::to_owned);
         if let Some(cause) = error.cause_mut().downcast_mut::<DecryptError>() {
             self.is_stopped = cause.ends_the_run();
-            cause.name_readers(self.config.secrets.iter().flat_map(|rule| self.config.recipients(rule)));
+            let policy = Policies::default().of_manifest(&place(object, error_key.as_deref()).source.origin);
+            cause.name_readers(&policy.unwrap_or_default().recipients);
         }
         self.problems.push(format!("{}: {}{version}: {error}", place(object, error.key()), title(secret)));
         None
@@ -118,6 +170,11 @@ impl<'a> Opener<'a> {
     }
 }
 
+pub(super) fn as_line(diagnostic: &Diagnostic) -> String {
+    let help = diagnostic.finding.advice().map(|help| format!("; {help}")).unwrap_or_default();
+    format!("{}: {}{help}", diagnostic.place, diagnostic.finding.message())
+}
+
 /// A problem with one value, and its place. `predicate` completes "the value of KEY ...".
 pub(super) fn blame(object: &Object, key: &str, predicate: &str) -> String {
     format!("{}: {}: the value of {} {predicate}", place(object, Some(key)), title(&object.document), quoted(key))
@@ -125,7 +182,7 @@ pub(super) fn blame(object: &Object, key: &str, predicate: &str) -> String {
 
 /// Where a Secret's value stands, or else the object. For one that kustomize built, that is in a base or a patch.
 fn place(object: &Object, key: Option<&str>) -> Place {
-    let value = values(object.document.root()).filter(|(each, _)| Some(*each) == key).last();
+    let value = entries(object.document.root()).filter(|(each, _)| Some(*each) == key).last();
     let path = value.map_or_else(FieldPath::default, |(_, value)| value.path());
     object.diagnostic(Finding::new(&UNMARKED, path, "")).place
 }

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Failure;
-use super::gpg::{DecryptError, Plaintext};
 use super::names::without_value;
-use super::stored::{Entry, Format, Plan, Problem, Secret, Stored};
+use super::run::Failure;
+use super::scheme::{DecryptError, Plaintext};
+use super::stored::{Entry, Plan, Problem, Secret, Stored};
 use crate::document::encode_base64;
-use crate::rules::secret::{DONE, GPG, is_ciphertext};
-use crate::sealed::Flaw;
-use crate::sealed::message::Message;
-use crate::sealed::packets::{KeyId, leading_base64};
+use crate::sealed::format::Format;
+use crate::sealed::marker::DONE;
+use crate::sealed::message::{Message, is_ciphertext};
+use crate::sealed::packets::leading_base64;
+use crate::sealed::search::{Ciphertext, ciphertexts};
+use crate::sealed::{Flaw, Scheme};
 
 /// The keys for one file. An error of `encrypt` completes "the value of KEY ...".
 pub(crate) trait Cipher {
@@ -20,7 +22,7 @@ pub(crate) trait Cipher {
 
 /// What an operation will make of a file. All the work with keys is done.
 pub(crate) struct Planned {
-    plans: Vec<Option<Plan>>,
+    pub plans: Vec<Option<Plan>>,
     values: usize,
 }
 
@@ -49,35 +51,6 @@ pub(crate) struct Job<'a> {
 #[derive(Default)]
 pub(crate) struct Seen(HashMap<(String, String), Vec<(Plaintext, String)>>);
 
-impl Secret {
-    pub fn has_ciphertext(&self) -> bool {
-        self.entries.iter().any(Entry::is_ciphertext)
-    }
-
-    /// For each encrypted value, the keys that can open it.
-    pub fn readers(&self) -> impl Iterator<Item = Vec<KeyId>> {
-        self.entries.iter().filter_map(|entry| Some(Message::read(entry.text.as_bytes()).ok()?.key_ids()))
-    }
-
-    /// `done` says that a value is the real one, and its shape says that it is to be decrypted. A wrong guess would
-    /// change it.
-    fn refuse_doubt(&self, entry: &Entry) -> Result<(), Problem> {
-        if self.marker != DONE {
-            return Ok(());
-        }
-        let predicate = "is an OpenPGP message, though the Secret is marked `done`; \
-                         write `ksp/inject: gpg` if it is to be decrypted, or else give it with `ksp gpg set`";
-        Err(self.problem(&entry.key, entry.line, predicate))
-    }
-}
-
-impl Entry {
-    /// Whether this is an encrypted message, whole or not.
-    pub fn is_ciphertext(&self) -> bool {
-        is_ciphertext(self.text.as_bytes())
-    }
-}
-
 impl<'a> Job<'a> {
     pub fn new(file: &'a Stored, cipher: &'a mut dyn Cipher) -> Job<'a> {
         Job { file, cipher, values: 0 }
@@ -85,17 +58,39 @@ impl<'a> Job<'a> {
 
     /// Encrypts the values that are plain. A file that has none stays byte for byte.
     pub fn encrypt(self) -> Result<Planned, Problem> {
-        self.for_each_secret(|job, secret| {
-            let is_marked = secret.marker == GPG || job.file.format != Format::Manifests;
+        self.encrypt_some(|_| true)
+    }
+
+    /// The same, for the Secrets whose place in the file `is_meant` accepts.
+    pub fn encrypt_some(self, is_meant: impl Fn(usize) -> bool) -> Result<Planned, Problem> {
+        self.for_each_secret(|job, index, secret| {
+            if !is_meant(index) {
+                return Ok(None);
+            }
             let (before, plan) = (job.values, job.sealed(secret, BTreeMap::new())?);
-            let is_needed = job.values > before || !secret.entries.is_empty() && (!is_marked || secret.has_leftovers);
-            Ok(is_needed.then_some(plan))
+            let can_be_marked = matches!(job.file.format, Format::Manifests | Format::Generators);
+            let lacks_marker = can_be_marked && Scheme::from_marker(&secret.marker).is_none();
+            let is_untidy = !secret.entries.is_empty() && (lacks_marker || secret.has_leftovers);
+            // A patch that removes a key must follow that key from `stringData` to `data`.
+            Ok((job.values > before || is_untidy || secret.removes_from_string_data).then_some(plan))
+        })
+    }
+
+    /// Encrypts every value as it stands, even one that is a message itself.
+    pub fn encrypt_verbatim(self) -> Result<Planned, Problem> {
+        self.for_each_secret(|job, _, secret| {
+            let mut texts = BTreeMap::new();
+            for entry in &secret.entries {
+                texts.insert(entry.key.clone(), job.seal(secret, &entry.key, entry.line, &secret.content(entry)?)?);
+            }
+            let is_needed = !texts.is_empty() || secret.removes_from_string_data;
+            Ok(is_needed.then(|| Plan { marker: marker_for(&texts), texts, section: Some("data") }))
         })
     }
 
     /// Gives `key` a value in `target`. The Secret's other values are encrypted too, if they are plain.
     pub fn set(self, target: &Secret, key: &str, value: &[u8]) -> Result<Planned, Problem> {
-        self.for_each_secret(|job, secret| {
+        self.for_each_secret(|job, _, secret| {
             if !std::ptr::eq(secret, target) {
                 return Ok(None);
             }
@@ -104,16 +99,24 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// Takes `key` out of `target`, and changes nothing else.
+    pub fn unset(self, target: &Secret, key: &str) -> Result<Planned, Problem> {
+        let mut texts = target.texts();
+        texts.remove(key).ok_or_else(|| missing(target, key))?;
+        let mut plan = Some(Plan { texts, section: None, marker: "" });
+        self.for_each_secret(|_, _, secret| Ok(plan.take_if(|_| std::ptr::eq(secret, target))))
+    }
+
     /// Encrypts anew every value that is encrypted.
     pub fn rekey(self) -> Result<Planned, Problem> {
-        self.for_each_secret(|job, secret| {
+        self.for_each_secret(|job, _, secret| {
             let mut given = BTreeMap::new();
             for entry in &secret.entries {
                 if entry.is_ciphertext() {
                     let plaintext = job.plaintext(secret, entry)?;
                     given.insert(entry.key.clone(), job.seal(secret, &entry.key, entry.line, &plaintext)?);
                 } else if job.file.format != Format::Manifests {
-                    // Unlike a Secret, a flat file may well have both kinds.
+                    // Unlike a Secret, another file may well have both kinds.
                     given.insert(entry.key.clone(), entry.text.clone());
                 }
             }
@@ -124,23 +127,27 @@ impl<'a> Job<'a> {
     /// Writes the values in plain, and marks their Secrets `done`. With `to_keep`, the result will take the place of
     /// the file, so it must be one that `encrypt` turns back.
     pub fn decrypt(self, to_keep: bool) -> Result<Planned, Problem> {
-        self.for_each_secret(|job, secret| {
+        self.for_each_secret(|job, _, secret| {
             if !secret.has_ciphertext() {
                 return Ok(None);
             }
             let (mut as_text, mut as_base64) = (BTreeMap::new(), BTreeMap::new());
             for entry in &secret.entries {
                 let plaintext = job.plaintext(secret, entry)?;
-                let refuse =
-                    |why: &str| Err(secret.problem(&entry.key, entry.line, format!("{why}; use `ksp gpg get`")));
-                if to_keep && is_ciphertext(&plaintext) {
-                    return refuse("is itself an OpenPGP message, which `encrypt` would take for one of its own");
+                let refuse = |why: &str| Err(secret.problem(&entry.key, entry.line, format!("{why}; use `ksp get`")));
+                if to_keep && holds_ciphertext(&plaintext) {
+                    return refuse("holds an encrypted message itself, which `encrypt` would take for one of its own");
                 }
-                match job.file.as_text(&plaintext) {
-                    Some(text) => drop(as_text.insert(entry.key.clone(), text.to_owned())),
-                    None if job.file.format == Format::Manifests => {}
-                    None if job.file.format == Format::Json => return refuse("is binary, which JSON cannot hold"),
-                    None => return refuse("is binary or has a line break, which a `.env` file cannot hold"),
+                if to_keep && !entry.is_listed {
+                    return refuse("is not among the `fields` in .ksp.yaml, so `encrypt` would leave it readable");
+                }
+                match (job.file.as_text(&plaintext), job.file.format) {
+                    (Some(text), _) => drop(as_text.insert(entry.key.clone(), text.to_owned())),
+                    (None, Format::Manifests | Format::Whole) => {}
+                    (None, Format::Env) => {
+                        return refuse("is binary or has a line break, which a `.env` file cannot hold");
+                    }
+                    (None, _) => return refuse("is binary, which this file cannot hold"),
                 }
                 as_base64.insert(entry.key.clone(), encode_base64(&plaintext));
                 job.values += usize::from(entry.is_ciphertext());
@@ -152,19 +159,20 @@ impl<'a> Job<'a> {
     }
 
     /// A file that is all encrypted, as it is shown in an editor. What is not text stays encrypted, and so does
-    /// an OpenPGP message, which would be taken for ciphertext if it came back under another name.
+    /// an encrypted message, which would be taken for ciphertext if it came back under another name.
     pub fn open(self, seen: &mut Seen) -> Result<Planned, Problem> {
-        self.for_each_secret(|job, secret| {
+        self.for_each_secret(|job, _, secret| {
             let mut texts = BTreeMap::new();
             for entry in &secret.entries {
                 let plaintext = job.plaintext(secret, entry)?;
                 let stored =
                     if is_base64(&entry.text) { entry.text.clone() } else { encode_base64(entry.text.as_bytes()) };
-                let shown = job.file.as_text(&plaintext).filter(|_| !is_ciphertext(&plaintext));
+                // A field that `.ksp.yaml` does not list would not be encrypted again.
+                let shown = job.file.as_text(&plaintext).filter(|_| entry.is_listed && !holds_ciphertext(&plaintext));
                 texts.insert(entry.key.clone(), shown.unwrap_or(&stored).to_owned());
                 seen.0.entry((secret.name.clone(), entry.key.clone())).or_default().push((plaintext, stored));
             }
-            Ok((!texts.is_empty()).then_some(Plan { texts, section: Some("stringData"), marker: GPG }))
+            Ok((!texts.is_empty()).then_some(Plan { texts, section: Some("stringData"), marker: "" }))
         })
     }
 
@@ -172,7 +180,7 @@ impl<'a> Job<'a> {
     pub fn close(self, seen: &Seen) -> Result<Planned, Problem> {
         // Secrets of one name in several namespaces take their ciphertexts in turn.
         let mut turns: HashMap<(String, String), usize> = HashMap::new();
-        self.for_each_secret(|job, secret| {
+        self.for_each_secret(|job, _, secret| {
             let mut given = BTreeMap::new();
             for entry in &secret.entries {
                 let (id, content) = ((secret.name.clone(), entry.key.clone()), secret.content(entry)?);
@@ -188,7 +196,7 @@ impl<'a> Job<'a> {
     /// The real value of `key` in `secret`.
     pub fn get(mut self, secret: &Secret, key: &str) -> Result<Plaintext, Problem> {
         let entry = secret.entries.iter().find(|entry| entry.key == key);
-        self.plaintext(secret, entry.ok_or_else(|| secret.problem(without_value(key), secret.line, "is not there"))?)
+        self.plaintext(secret, entry.ok_or_else(|| missing(secret, key))?)
     }
 
     /// The real value of an entry, whether it is encrypted or not.
@@ -196,17 +204,31 @@ impl<'a> Job<'a> {
         if !entry.is_ciphertext() {
             return secret.content(entry);
         }
-        secret.refuse_doubt(entry)?;
+        self.refuse_doubt(secret, entry)?;
         self.cipher.decrypt(&entry.text).map_err(|error| secret.problem(&entry.key, entry.line, error))
+    }
+
+    /// `done` says that a value is the real one, and its shape says that it is to be decrypted. A wrong guess would
+    /// change it.
+    fn refuse_doubt(&self, secret: &Secret, entry: &Entry) -> Result<(), Problem> {
+        if secret.marker != DONE {
+            return Ok(());
+        }
+        let predicate = "is an encrypted message, though the Secret is marked `done`; \
+                         write `ksp/inject: gpg` or `age` if it is to be decrypted, or else give it with `ksp set`";
+        Err(secret.problem(&entry.key, entry.line, predicate))
     }
 
     fn for_each_secret(
         mut self,
-        mut plan: impl FnMut(&mut Job, &Secret) -> Result<Option<Plan>, Problem>,
+        mut plan: impl FnMut(&mut Job, usize, &Secret) -> Result<Option<Plan>, Problem>,
     ) -> Result<Planned, Problem> {
         let file = self.file;
-        let plan = |secret: &Secret| if secret.managed_by.is_some() { Ok(None) } else { plan(&mut self, secret) };
-        let plans = file.secrets.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
+        let plan = |(index, secret): (usize, &Secret)| match secret.managed_by {
+            Some(_) => Ok(None),
+            None => plan(&mut self, index, secret),
+        };
+        let plans = file.secrets.iter().enumerate().map(plan).collect::<Result<Vec<_>, _>>()?;
         Ok(Planned { plans, values: self.values })
     }
 
@@ -217,13 +239,23 @@ impl<'a> Job<'a> {
             if texts.contains_key(&entry.key) {
                 continue;
             }
+            let refuse = |predicate: &str| Err(secret.problem(&entry.key, entry.line, predicate));
             let text = match Message::read(entry.text.as_bytes()) {
-                Ok(_) => secret.refuse_doubt(entry).map(|()| entry.text.clone())?,
-                Err(Flaw::Plain) => self.seal(secret, &entry.key, entry.line, &secret.content(entry)?)?,
+                _ if secret.carries_ciphertext => self.seal(secret, &entry.key, entry.line, &secret.content(entry)?)?,
+                Ok(_) => self.refuse_doubt(secret, entry).map(|()| entry.text.clone())?,
+                Err(Flaw::Plain) => match ciphertexts(entry.text.as_bytes()).first() {
+                    None => self.seal(secret, &entry.key, entry.line, &secret.content(entry)?)?,
+                    Some((_, Ciphertext::Sops)) => {
+                        return refuse("is sops's ciphertext, which pods would get as it is");
+                    }
+                    Some(_) => {
+                        return refuse(
+                            "has ciphertext inside it, which pods would get as it is; if they should, use `ksp set`",
+                        );
+                    }
+                },
                 Err(flaw) => {
-                    let predicate =
-                        format!("{flaw}; restore it from git's history, or give it anew with `ksp gpg set`");
-                    return Err(secret.problem(&entry.key, entry.line, predicate));
+                    return refuse(&format!("{flaw}; restore it from git's history, or give it anew with `ksp set`"));
                 }
             };
             // Armor can stay as it is only in `stringData`.
@@ -232,13 +264,26 @@ impl<'a> Job<'a> {
             }
             texts.insert(entry.key.clone(), text);
         }
-        Ok(Plan { texts, section, marker: GPG })
+        Ok(Plan { marker: marker_for(&texts), texts, section })
     }
 
     fn seal(&mut self, secret: &Secret, key: &str, line: usize, plaintext: &[u8]) -> Result<String, Problem> {
         self.values += 1;
         self.cipher.encrypt(secret, plaintext).map_err(|error| secret.problem(key, line, error))
     }
+}
+
+fn missing(secret: &Secret, key: &str) -> Problem {
+    secret.problem(without_value(key), secret.line, "is not there")
+}
+
+/// That of the scheme which encrypted the values, or nothing if there are none.
+fn marker_for(texts: &BTreeMap<String, String>) -> &'static str {
+    texts.values().find_map(|text| Message::read(text.as_bytes()).ok()).map_or("", |message| message.scheme.marker())
+}
+
+fn holds_ciphertext(plaintext: &[u8]) -> bool {
+    is_ciphertext(plaintext) || !ciphertexts(plaintext).is_empty()
 }
 
 fn is_base64(text: &str) -> bool {

@@ -51,6 +51,30 @@ impl<'a> Editor<'a> {
         self.add(self.replacement(entry, value));
     }
 
+    /// The same for a number, a boolean or an empty collection, which is written as it is given.
+    pub fn replace_with_bare(&mut self, entry: Node<'_>, text: &str) {
+        let is_below_key = entry.style() == Style::Block && entry.key_span().is_some();
+        let splice = self.value_range(entry).and_then(|range| match is_below_key {
+            true => Some((self.after_colon(entry)?..range.end, format!(" {text}"))),
+            false => Some((range, text.to_owned())),
+        });
+        self.add(splice);
+    }
+
+    /// Sets the string at `keys` below `node`, making the maps on the way that are not there.
+    pub fn put(&mut self, node: Node<'_>, keys: &[&str], value: &str) {
+        match keys.split_first().map(|(key, rest)| (node.find(key), rest)) {
+            None => self.replace(node, value),
+            Some((Some(child), rest)) => self.put(child, rest, value),
+            Some((None, _)) => self.insert(node, &[(keys.to_vec(), value)]),
+        }
+    }
+
+    /// Adds a string at the end of the list under `key` in `map`, making the list if it is not there.
+    pub fn push(&mut self, map: Node<'_>, key: &str, value: &str) {
+        self.add(self.addition(map, key, &inline(value, self.is_json(map))));
+    }
+
     /// Gives an entry another key.
     pub fn rename(&mut self, entry: Node<'_>, key: &str) {
         self.add(entry.key_span().map(|span| (span.range(), inline(key, self.is_json(entry)))));
@@ -70,6 +94,14 @@ impl<'a> Editor<'a> {
     /// Takes an entry out of its map. In a block, a comment at the end of its first line stays.
     pub fn remove(&mut self, entry: Node<'_>) {
         self.add(if is_in_flow(entry) { self.flow_removal(entry) } else { self.block_removal(entry) });
+    }
+
+    /// The same for an entry or an item whose collection must stay one, even if it is empty then.
+    pub fn remove_keeping_parent(&mut self, entry: Node<'_>) {
+        match entry.parent().filter(|parent| parent.len() == 1 && parent.style() == Style::Block) {
+            Some(parent) => self.replace_with_bare(parent, if parent.is_list() { "[]" } else { "{}" }),
+            None => self.remove(entry),
+        }
     }
 
     /// Moves the entries of one block map, with their comments, to the end of another, and removes the first.
@@ -97,9 +129,40 @@ impl<'a> Editor<'a> {
                 let lines = value.lines().map(|line| self.new_line(if line.is_empty() { 0 } else { indent }) + line);
                 format!("{gap}{header}{comment}{}", lines.collect::<String>())
             }
+            // Without quotes, a comment such as `#1` would look like the rest of the value.
+            None if is_tight(comment) => format!("{gap}{}{comment}", emit::double_quoted(value)),
             None => format!("{gap}{}{comment}", inline(value, false)),
         };
         Some((start..end, text))
+    }
+
+    fn addition(&self, map: Node<'_>, key: &str, item: &str) -> Option<(Range<usize>, String)> {
+        let Some(list) = map.find(key) else {
+            let last = last_written(map)?;
+            let entry = format!("{}: [{item}]", inline(key, self.is_json(last)));
+            return Some(match map.style() {
+                Style::Flow => (self.value_range(last).map(|range| range.end..range.end)?, format!(", {entry}")),
+                _ => (self.entry_end(last).map(|end| end..end)?, self.new_line(self.key_column(last)?) + &entry),
+            });
+        };
+        let Some(last) = last_written(list) else {
+            let range = self.value_range(list)?;
+            return Some((range.clone(), format!("{}[{item}]", if range.is_empty() { " " } else { "" })));
+        };
+        Some(match list.style() {
+            Style::Flow => (self.value_range(last).map(|range| range.end..range.end)?, format!(", {item}")),
+            _ => (
+                self.entry_end(last).map(|end| end..end)?,
+                format!("{}- {item}", self.new_line(self.key_column(last)?)),
+            ),
+        })
+    }
+
+    /// Where an entry's key begins. In a list, that is the item's dash, or else the item.
+    fn start_of(&self, entry: Node<'_>) -> Option<usize> {
+        let start = entry.key_span().or(entry.span())?.start as usize;
+        let has_dash = entry.key_span().is_none() && !is_in_flow(entry);
+        if has_dash { Some(self.text.get(..start)?.trim_end().strip_suffix('-')?.len()) } else { Some(start) }
     }
 
     fn flow_insertion(&self, map: Node<'_>, entries: &[NewEntry]) -> Option<(Range<usize>, String)> {
@@ -145,7 +208,7 @@ impl<'a> Editor<'a> {
     }
 
     fn flow_removal(&self, entry: Node<'_>) -> Option<(Range<usize>, String)> {
-        let (start, end) = (entry.key_span()?.start as usize, self.value_range(entry)?.end);
+        let (start, end) = (self.start_of(entry)?, self.value_range(entry)?.end);
         let (before, after) = (self.text.get(..start)?, self.text.get(end..)?);
         // One of the commas around the entry goes with it.
         let range = match (before.trim_end().strip_suffix(','), after.trim_start().strip_prefix(',')) {
@@ -157,7 +220,7 @@ impl<'a> Editor<'a> {
     }
 
     fn block_removal(&self, entry: Node<'_>) -> Option<(Range<usize>, String)> {
-        let (start, value) = (entry.key_span()?.start as usize, self.value_range(entry)?);
+        let (start, value) = (self.start_of(entry)?, self.value_range(entry)?);
         let comment_from = if is_block_scalar(entry) { self.header_end(value.start)? } else { value.end };
         self.cut(start..self.line_end(value.end)?, self.rest_of_line(comment_from)?)
     }
@@ -233,8 +296,9 @@ impl<'a> Editor<'a> {
 
     /// Whether an entry is written as JSON has it, so that what joins it must be too.
     fn is_json(&self, entry: Node<'_>) -> bool {
+        let Some(parent) = entry.parent() else { return true };
         let key = entry.key_span().and_then(|span| self.text.get(span.range()));
-        entry.parent().is_none() || is_in_flow(entry) && key.is_some_and(|key| key.starts_with('"'))
+        is_in_flow(entry) && key.map_or_else(|| self.is_json(parent), |key| key.starts_with('"'))
     }
 
     fn after_colon(&self, entry: Node<'_>) -> Option<usize> {
@@ -249,7 +313,7 @@ impl<'a> Editor<'a> {
     }
 
     fn key_column(&self, entry: Node<'_>) -> Option<usize> {
-        Some(self.before(entry.key_span()?.start as usize)?.trim_start_matches('\u{feff}').len())
+        Some(self.before(self.start_of(entry)?)?.trim_start_matches('\u{feff}').len())
     }
 
     fn starts_its_line(&self, at: usize) -> Option<bool> {
@@ -293,6 +357,10 @@ pub(crate) fn newline_of(text: &str) -> &'static str {
     }
 }
 
+fn is_tight(comment: &str) -> bool {
+    comment.trim_start().strip_prefix('#').is_some_and(|text| text.starts_with(|c: char| !c.is_whitespace()))
+}
+
 fn indentation(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
@@ -319,7 +387,7 @@ fn flow_entries(entries: &[NewEntry], gap: &str, json: bool) -> String {
 }
 
 /// A string on one line.
-fn inline(text: &str, json: bool) -> String {
+pub(crate) fn inline(text: &str, json: bool) -> String {
     if json { emit::double_quoted(text) } else { emit::inline(text) }
 }
 

@@ -6,14 +6,14 @@ use std::process::ExitCode;
 
 use serde_json::Value as Json;
 
-use super::Terminal;
+use super::terminal::Terminal;
 use crate::check::Options;
 use crate::cli::Outcome;
 use crate::cli::options::CheckOptions;
 use crate::client::Live;
 use crate::document::{decode_base64, encode_base64};
 use crate::report::{self, count, printable};
-use crate::rules::secret::is_ciphertext;
+use crate::sealed::message::is_ciphertext;
 use crate::secrets::diff::{Baseline, Difference};
 use crate::secrets::names::{full_name_of, title};
 use crate::secrets::patch::{Change, Part};
@@ -73,7 +73,7 @@ impl Diff {
         }
         // The `state` of .ksp.yaml is for checks. It must not quietly stand in for the cluster.
         let options = Options { state: self.options.state.clone(), ..self.options.resolve()? };
-        let (namespace, mut opener) = (options.namespace.clone(), Opener::new(&options.config, terminal));
+        let (namespace, mut opener) = (options.namespace.clone(), Opener::new(terminal));
         let mut tree = Tree::load(options)?;
         terminal.tell(&tree.report, report::Format::Pretty, self.options.use_color(&std::io::stderr()));
         let secrets = tree.keep_secrets(self.secret.as_deref())?;
@@ -96,7 +96,7 @@ impl Diff {
             (Format::Text, _) => return Ok(differences.iter().map(|each| text(each, self.show_values)).collect()),
             (Format::JsonPatch, []) => Json::Array(Vec::new()),
             (Format::MergePatch, []) => Json::Object(Default::default()),
-            (_, [new]) if new.is_new => {
+            (_, [new]) if new.is_new || new.predecessor.is_some() => {
                 return Err(format!("{} does not exist yet, so no patch applies; apply it", title(new.secret)).into());
             }
             (Format::JsonPatch, [one]) => one.patch.json_patch(),
@@ -111,13 +111,21 @@ impl Diff {
     }
 }
 
-fn text(Difference { secret, file, is_new, patch }: &Difference, show_values: bool) -> String {
-    let mut lines =
-        vec![format!("Secret {} ({}){}", full_name_of(secret), file.display(), if *is_new { " is new" } else { "" })];
+fn text(
+    Difference { secret, file, is_new, predecessor, has_plain_copy, patch }: &Difference,
+    show_values: bool,
+) -> String {
+    let remark = match predecessor {
+        Some(name) => format!(" takes the place of {name}"),
+        None if *is_new => " is new".into(),
+        None => String::new(),
+    };
+    let mut lines = vec![format!("Secret {} ({}){remark}", full_name_of(secret), file.display())];
     // A new Secret's type is no change.
     let changes = patch.changes.iter().filter(|change| !is_new || change.part != Part::Top);
     lines.extend(changes.map(|change| line(change, show_values)));
     lines.extend(patch.foreign.iter().map(|key| format!("    {key} stays: apply did not put it there")));
+    lines.extend(has_plain_copy.then(|| "    the last-applied annotation holds a plaintext copy".to_owned()));
     lines.iter().flat_map(|line| [printable(line), "\n".into()]).collect()
 }
 

@@ -1,9 +1,11 @@
-//! `ksp render`, `ksp diff` and `ksp gpg`.
+//! `ksp render`, `ksp diff` and the commands that change values.
 
 mod diff;
-mod gpg;
+mod import;
 mod render;
 mod terminal;
+mod values;
+mod verbs;
 
 use std::process::ExitCode;
 
@@ -18,9 +20,13 @@ pub(super) enum Command {
     Render(Box<render::Render>),
     /// Show which keys of which Secrets an apply would add, change or remove
     Diff(Box<diff::Diff>),
-    /// Encrypt, change and read the values of Secrets
+    #[command(flatten)]
+    Values(verbs::Command),
+    /// Convert the files that sops has encrypted, in place, and turn .sops.yaml into .ksp.yaml
+    Import(import::Import),
+    /// The same commands, under the names that the Go ksp has for them
     #[command(subcommand, visible_alias = "g")]
-    Gpg(gpg::Command),
+    Gpg(verbs::Command),
 }
 
 impl Command {
@@ -29,7 +35,8 @@ impl Command {
         let outcome = match self {
             Command::Render(render) => render.run(&terminal),
             Command::Diff(diff) => diff.run(&terminal),
-            Command::Gpg(command) => command.run(&terminal),
+            Command::Import(import) => import.run(&terminal),
+            Command::Values(command) | Command::Gpg(command) => command.run(&terminal),
         };
         drop(terminal);
         outcome.or_else(|failure| {

@@ -4,11 +4,10 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::Terminal;
+use super::terminal::Terminal;
 use crate::cli::Outcome;
 use crate::cli::options::{CheckOptions, ReportOptions};
 use crate::document::Document;
-use crate::secrets::Observer;
 use crate::secrets::tree::{Opener, Tree};
 use crate::yaml;
 
@@ -16,9 +15,10 @@ use crate::yaml;
 #[command(after_help = "\
 Examples:
   ksp render | kubectl apply --server-side -f -
-  ksp render overlays/prod | kubectl diff --server-side -f -
-  helm template ./chart | ksp render - -o json
+  ksp render overlays/prod -o json | kubectl apply --server-side -f -
+  helm template ./chart | ksp render - | kubectl apply --server-side -f -
 
+The output holds the values. To see what would change without them, use `ksp diff`.
 Findings go to standard error. On any failure, standard output stays empty.")]
 pub(in crate::cli) struct Render {
     #[command(flatten)]
@@ -45,14 +45,13 @@ impl Render {
     pub(super) fn run(self, terminal: &Terminal) -> Outcome {
         let options = self.options.resolve()?;
         let threshold = self.report.fail_on(&options.config);
-        let mut opener = Opener::new(&options.config, terminal);
+        let mut opener = Opener::new(terminal);
         let mut tree = Tree::load(options)?;
         tree.render(&mut opener, !self.no_check)?;
         terminal.advise_rekey(&opener);
         terminal.tell(&tree.report, self.report.format, self.options.use_color(&std::io::stderr()));
         let status = tree.report.status(threshold);
         if status == 0 {
-            tree.omissions().for_each(|omission| terminal.warn(&omission));
             terminal.print(self.output.write(&tree.in_order_of_applying())?.as_bytes())?;
         }
         Ok(ExitCode::from(status))

@@ -1,12 +1,13 @@
 //! What the secrets commands print: results on standard output, and everything else on standard error.
 
-use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::report::{Format, Report, printable};
 use crate::secrets::tree::Opener;
 use crate::secrets::{Failure, Observer};
+use crate::sync::lock;
 
 /// A run that has taken this long is wondered about.
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
@@ -17,7 +18,7 @@ const WORTH_A_REKEY: usize = 20;
 
 /// An error in writing to standard error is ignored throughout: there is nobody left to tell.
 #[derive(Default)]
-pub(super) struct Terminal(RefCell<Progress>);
+pub(super) struct Terminal(Mutex<Progress>);
 
 /// A line that counts.
 #[derive(Default)]
@@ -59,13 +60,13 @@ impl Terminal {
     pub fn advise_rekey(&self, opener: &Opener) {
         let uses = opener.key_uses();
         if uses >= WORTH_A_REKEY && io::stderr().is_terminal() {
-            let advice = "after `ksp gpg rekey`, once for each set of recipients";
+            let advice = "after `ksp rekey`, once for each set of recipients";
             self.note(&format!("this used your private key {uses} times; {advice}"));
         }
     }
 
     fn clear(&self) {
-        if std::mem::take(&mut self.0.borrow_mut().is_shown) {
+        if std::mem::take(&mut lock(&self.0).is_shown) {
             write!(io::stderr(), "{CLEAR_LINE}").ok();
         }
     }
@@ -78,7 +79,7 @@ impl Observer for Terminal {
     }
 
     fn start(&self, what: &str, index: usize, total: usize) {
-        let mut progress = self.0.borrow_mut();
+        let mut progress = lock(&self.0);
         progress.label = format!("{what} {} of {total}", index + 1);
         if index == 0 && io::stderr().is_terminal() {
             progress.due = Some(Instant::now() + PROGRESS_AFTER);
@@ -87,7 +88,7 @@ impl Observer for Terminal {
 
     fn tick(&self) {
         const SPINNER: [char; 4] = ['|', '/', '-', '\\'];
-        let mut progress = self.0.borrow_mut();
+        let mut progress = lock(&self.0);
         if progress.due.is_some_and(|due| Instant::now() >= due) {
             progress.ticks += 1;
             progress.is_shown = true;

@@ -7,99 +7,194 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use self::copy::PrivateCopy;
-use super::files::{self, Target};
-use super::keys::Keys;
+use super::files::{self, Change};
+use super::overlays::{self, Expectation};
+use super::run::Failure;
+use super::session::{self, Session};
 use super::stored::{Lookalike, Problem, Stored};
 use super::workflow::{Job, Rewritten, Seen};
-use super::{Failure, Observer, leftovers};
+use super::{generators, leftovers};
+use crate::document::Document;
+use crate::sealed::fields::{dotted_path, scalars};
+use crate::sealed::format::Format;
+
+/// How often an editor is run with no terminal to ask on. A script may well make a new mistake each time.
+const MOST_UNATTENDED_ROUNDS: usize = 5;
 
 /// A file as the editor shows it.
 struct Opened {
-    /// The file with every value encrypted.
-    sealed: Rewritten,
     shown: Stored,
     seen: Seen,
 }
 
-/// Runs the editor until what it leaves can be saved, and saves that. Returns how many values were encrypted anew,
-/// or nothing if the file is as it was.
-pub(crate) fn run(target: &Target, keys: &mut Keys, observer: &dyn Observer) -> Result<Option<usize>, Failure> {
-    if files::is_stdin(&target.path) {
-        return Err("standard input cannot be edited, so name a file".into());
-    }
-    let opened = Opened::new(target, keys)?;
-    let mut copy = PrivateCopy::new(&target.path, &opened.shown.text)?;
-    let (has_terminal, mut refused) = (std::io::stdin().is_terminal(), None);
-    let (plain, result) = loop {
-        let edited = copy.edit()?;
-        if *edited == opened.shown.text.as_bytes() {
-            drop(copy);
-            target.warn_of_leftovers(&target.file, &opened.sealed, observer);
-            return save(target, &opened.sealed);
+impl Session<'_> {
+    /// Runs the editor until what it leaves can be saved, and saves that. `secret` names a Secret to create.
+    pub fn edit(&mut self, path: &Path, secret: Option<&str>) -> Result<Vec<Change>, Failure> {
+        if files::is_stdin(path) {
+            return Err("standard input cannot be edited, so name a file".into());
         }
-        let problem = match opened.close(target, &edited, keys) {
-            Ok(closed) => break closed,
-            Err(problem) => target.blame(&problem),
+        let mut changes = self.encrypt_for_editing(path, secret)?;
+        let opened = self.open(&changes[0])?;
+        let is_new = changes[0].target.on_disk.is_none();
+        match self.edit_until_fit(&changes[0], &opened)? {
+            None if is_new => return Ok(Vec::new()),
+            None => super::run::fail_on(self.leftovers(
+                &changes[0].target,
+                &changes[0].target.file,
+                &changes[0].result.file,
+            ))?,
+            Some(result) => {
+                changes[0].result = Rewritten { values: changes[0].result.values + result.values, ..result }
+            }
+        }
+        // A generator's file that was empty has its first ciphertext only now.
+        let saved = generators::complete(&mut changes, &mut self.keys, &self.policies)
+            .and_then(|()| session::save(&changes, false));
+        if let Err(error) = saved {
+            let kept = keep(path, &changes[0].result.file.bytes).map_err(|_| error.to_string())?;
+            return Err(format!("{error}; your version is kept, encrypted, in {}", kept.display()).into());
+        }
+        Ok(changes)
+    }
+
+    /// The file with every value encrypted, and then what has to change with it. All that can be refused is refused
+    /// here, so that nobody edits in vain.
+    fn encrypt_for_editing(&mut self, path: &Path, secret: Option<&str>) -> Result<Vec<Change>, Failure> {
+        let target = files::open_or_create(path, secret, &self.policies, self.observer)?;
+        if target.file.format == Format::Nested && target.file.hints.fields.is_empty() {
+            let advice = "say under `fields` in .ksp.yaml which of this file's values are secret";
+            return Err(target.blame(&Problem::new(None, advice)).into());
+        }
+        for secret in target.file.own_secrets() {
+            let blame = |error| target.blame(&Problem::new(secret.line, format!("a changed value {error}")));
+            self.keys.require_recipients(&target, secret).map_err(blame)?;
+        }
+        self.keys.unlock([&target]);
+        let mut changes = self.change_all(vec![target], "encrypting file", |job| job.encrypt())?;
+        generators::complete(&mut changes, &mut self.keys, &self.policies)?;
+        let others = changes[1..].iter();
+        super::run::fail_on(
+            others.flat_map(|other| self.leftovers(&other.target, &other.target.file, &other.result.file)),
+        )?;
+        overlays::compare(
+            &changes,
+            &Expectation { adds_a_secret: true, ..Expectation::default() },
+            self.keys.written(),
+        )?;
+        Ok(changes)
+    }
+
+    fn open(&mut self, Change { target, result: sealed }: &Change) -> Result<Opened, Failure> {
+        let mut seen = Seen::default();
+        let shown = Job::new(&sealed.file, &mut self.keys.cipher(target)).open(&mut seen);
+        let shown = shown.and_then(|planned| planned.carry_out(&sealed.file));
+        Ok(Opened { shown: shown.map_err(|problem| target.blame(&problem))?.file, seen })
+    }
+
+    /// Returns nothing if the user leaves the text as it is.
+    fn edit_until_fit(&mut self, change: &Change, opened: &Opened) -> Result<Option<Rewritten>, Failure> {
+        let shown =
+            if opened.shown.format == Format::Whole { &opened.shown.bytes } else { opened.shown.text.as_bytes() };
+        let mut copy = PrivateCopy::new(&change.target.path, shown)?;
+        let (has_terminal, mut refused) = (std::io::stdin().is_terminal(), Vec::new());
+        loop {
+            let edited = copy.edit()?;
+            if *edited == shown {
+                return Ok(None);
+            }
+            let problem = match self.close(change, opened, &edited) {
+                Ok(result) => return Ok(Some(result)),
+                Err(problem) => problem,
+            };
+            if has_terminal {
+                // The editor would cover the message at once.
+                self.observer.note(&problem);
+                self.observer.note("press Enter to go back to your edit, or Ctrl-C to discard it");
+                copy.wait_for_enter()?;
+            } else if refused.last() == Some(&edited) || refused.len() + 1 == MOST_UNATTENDED_ROUNDS {
+                return Err(format!("{problem}; the editor did not mend that, so the file was not changed").into());
+            } else {
+                self.observer.note(&problem);
+            }
+            refused.push(edited);
+        }
+    }
+
+    /// Checks what the user wrote, and encrypts it.
+    fn close(
+        &mut self,
+        Change { target, result: sealed }: &Change,
+        opened: &Opened,
+        edited: &[u8],
+    ) -> Result<Rewritten, String> {
+        let mut encrypt = || {
+            if edited.trim_ascii().is_empty() {
+                return Err(Problem::new(None, "the text is empty"));
+            }
+            let mut edited = target.file.reread(edited)?;
+            if edited.format != Format::Whole {
+                edited = edited.reread(&target.file.encoding.encode(&edited.text))?;
+            }
+            refuse_escapes(&target.file, &edited)?;
+            edited.obstacles().next().map_or(Ok(()), Err)?;
+            let result = Job::new(&edited, &mut self.keys.cipher(target)).close(&opened.seen)?.carry_out(&edited)?;
+            opened.refuse_commented_lines(&sealed.file, &edited, &result.file)?;
+            opened.refuse_moved_fields(&edited)?;
+            Ok((edited, result))
         };
-        if has_terminal {
-            // The editor would cover the message at once.
-            observer.note(&problem);
-            observer.note("press Enter to go back to your edit, or Ctrl-C to discard it");
-            copy.wait_for_enter()?;
-        } else if refused.as_ref() == Some(&edited) {
-            return Err(format!("{problem}; the editor left that as it was, so the file was not changed").into());
-        } else {
-            observer.note(&problem);
-        }
-        refused = Some(edited);
-    };
-    drop(copy);
-    for problem in leftovers::of_removed(&opened.shown, &plain, &result.file) {
-        observer.warn(&target.blame(&problem));
+        let (plain, result) = encrypt().map_err(|problem| target.blame(&problem))?;
+        let of_old_values = leftovers::copies(&opened.shown, &result.file).refusals;
+        let refusals = self
+            .leftovers(target, &plain, &result.file)
+            .into_iter()
+            .chain(of_old_values.iter().map(|each| target.blame(each)));
+        refusals.into_iter().next().map_or(Ok(result), Err)
     }
-    target.warn_of_leftovers(&plain, &result, observer);
-    save(target, &result)
 }
 
 impl Opened {
-    fn new(target: &Target, keys: &mut Keys) -> Result<Opened, Failure> {
-        // Before the editor opens, so that nobody edits in vain.
-        for secret in target.file.own_secrets() {
-            let blame = |error| target.blame(&Problem::new(secret.line, format!("a changed value {error}")));
-            keys.recipients(target, secret).map_err(blame)?;
-        }
-        let (sealed, mut seen) = (keys.rewrite(target, |job| job.encrypt())?, Seen::default());
-        let shown = Job::new(&sealed.file, &mut keys.cipher(target)).open(&mut seen);
-        let shown = shown.and_then(|planned| planned.carry_out(&sealed.file));
-        Ok(Opened { shown: shown.map_err(|problem| target.blame(&problem))?.file, sealed, seen })
-    }
-
-    /// Checks what the user wrote. Returns it as it is, and encrypted.
-    fn close(&self, target: &Target, edited: &[u8], keys: &mut Keys) -> Result<(Stored, Rewritten), Problem> {
-        if edited.trim_ascii().is_empty() {
-            return Err(Problem::new(None, "the text is empty"));
-        }
-        let mut edited = target.file.reread(edited)?;
-        edited.encoding = target.file.encoding;
-        refuse_escapes(&target.file, &edited)?;
-        edited.obstacles().next().map_or(Ok(()), Err)?;
-        let result = Job::new(&edited, &mut keys.cipher(target)).close(&self.seen)?.carry_out(&edited)?;
-        self.refuse_commented_values(&edited, &result.file)?;
-        Ok((edited, result))
-    }
-
-    /// Commenting out is the usual way to put a line aside, and comments are saved in plain.
-    fn refuse_commented_values(&self, edited: &Stored, result: &Stored) -> Result<(), Problem> {
+    /// Commenting out is the usual way to put a line aside, even one from the middle of a value.
+    fn refuse_commented_lines(&self, sealed: &Stored, edited: &Stored, result: &Stored) -> Result<(), Problem> {
         fn bare(line: &str) -> &str {
             line.trim_start_matches([' ', '\t', '#']).trim_end()
         }
-        let public: HashSet<&str> = self.sealed.file.text.lines().map(bare).chain(["", "stringData:"]).collect();
+        let public: HashSet<&str> = sealed.text.lines().map(bare).chain(["", "stringData:"]).collect();
         let private: HashSet<&str> = self.shown.text.lines().map(bare).filter(|line| !public.contains(line)).collect();
         let is_exposed = |line: &&str| line.trim_start().starts_with('#') && private.contains(bare(line));
         // Before encryption, such a line may also be a part of a value.
         let Some(comment) = result.text.lines().find(is_exposed) else { return Ok(()) };
         let line = edited.text.lines().position(|line| line.trim() == comment.trim()).map(|index| index + 1);
         Err(Problem::new(line, "this comment holds a value, and would be saved in plain; remove it"))
+    }
+
+    /// In a nested file, a secret that is renamed or moved may no longer be among the `fields`.
+    fn refuse_moved_fields(&self, edited: &Stored) -> Result<(), Problem> {
+        if edited.format != Format::Nested {
+            return Ok(());
+        }
+        let public_fields = |file: &Stored| -> Vec<(String, String)> {
+            let documents = Document::parse(&file.text).unwrap_or_default();
+            let nodes = documents
+                .iter()
+                .flat_map(|document| scalars(document.root()))
+                .filter(|node| !file.hints.fields.select(*node));
+            nodes
+                .map(|node| (dotted_path(node), node.as_str().or(node.as_written()).unwrap_or_default().to_owned()))
+                .collect()
+        };
+        let entries = |file: &Stored| -> HashSet<(String, String)> {
+            file.secrets.iter().flat_map(|secret| secret.texts()).collect()
+        };
+        let (shown, kept) = (entries(&self.shown), entries(edited));
+        let gone: HashSet<&String> = shown.difference(&kept).map(|(_, text)| text).collect();
+        let before: HashSet<(String, String)> = public_fields(&self.shown).into_iter().collect();
+        let moved = public_fields(edited).into_iter().find(|field| gone.contains(&field.1) && !before.contains(field));
+        moved.map_or(Ok(()), |(path, _)| {
+            Err(Problem::new(
+                None,
+                format!("`{path}` has a secret's value, and is not among the `fields` in .ksp.yaml"),
+            ))
+        })
     }
 }
 
@@ -111,16 +206,6 @@ fn refuse_escapes(before: &Stored, after: &Stored) -> Result<(), Problem> {
                        check its `apiVersion`, `kind` and `ksp/inject`";
         Err(Problem::new(each.line, message))
     })
-}
-
-fn save(target: &Target, result: &Rewritten) -> Result<Option<usize>, Failure> {
-    match files::save([(target, &result.file)]) {
-        Ok(changed) => Ok((changed > 0).then_some(result.values)),
-        Err(error) => {
-            let kept = keep(&target.path, &result.file.bytes()).map_err(|_| error.to_string())?;
-            Err(format!("{error}; your version is kept, encrypted, in {}", kept.display()).into())
-        }
-    }
 }
 
 /// Saves an edit that could not take its file's place: beside that file, or else among the temporary ones.

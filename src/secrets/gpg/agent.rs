@@ -3,20 +3,28 @@
 use std::ffi::CStr;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::Mutex;
 
-use gpgme::{Context, DecryptionResult, Error, PassphraseRequest, PinentryMode};
-use pgp::composed::PlainSessionKey;
+use gpgme::{Context, DecryptFlags, DecryptionResult, Error, PassphraseRequest, PinentryMode};
+use pgp::crypto::sym::SymmetricKeyAlgorithm;
 use zeroize::Zeroizing;
 
-use super::decrypt::{DecryptError, Readers};
-use super::{PLAINTEXT_LIMIT, Plaintext, context, explain};
+use super::engine::{context, explain, named_readers};
 use crate::sealed::message::Message;
+use crate::secrets::scheme::{DecryptError, Plaintext, Readers};
+use crate::sync::lock;
 
 const PASSPHRASE_FILE: &str = "KSP_GPG_PASSPHRASE_FILE";
 
 pub(super) struct Agent {
     home: Option<PathBuf>,
-    passphrase: Passphrase,
+    passphrase: Mutex<Passphrase>,
+}
+
+#[derive(Clone)]
+pub(super) struct SessionKey {
+    pub cipher: SymmetricKeyAlgorithm,
+    pub bytes: Zeroizing<Vec<u8>>,
 }
 
 /// Who is asked when the private key is locked.
@@ -30,20 +38,27 @@ enum Passphrase {
 impl Agent {
     pub fn new(home: Option<PathBuf>) -> Agent {
         let file = std::env::var_os(PASSPHRASE_FILE).filter(|path| !path.is_empty());
-        Agent { home, passphrase: file.map_or(Passphrase::Pinentry, |path| Passphrase::File(path.into())) }
+        let passphrase = file.map_or(Passphrase::Pinentry, |path| Passphrase::File(path.into()));
+        Agent { home, passphrase: Mutex::new(passphrase) }
     }
 
-    /// Returns the plaintext, and the session key that opens the message's siblings.
-    pub fn decrypt(&mut self, message: &Message) -> Result<(Plaintext, Option<PlainSessionKey>), DecryptError> {
-        let mut output = Limited::default();
-        let error = match self.run(message, &mut output) {
-            Ok(result) => return Ok((output.bytes, session_key(&result))),
-            Err(_) if output.overflowed => return Err(DecryptError::TooLarge),
+    /// Takes the encryption off, and nothing else. Returns the packets inside, and the session key that opens the
+    /// message's siblings.
+    pub fn unwrap(&self, message: &Message) -> Result<(Plaintext, Option<SessionKey>), DecryptError> {
+        let setting = lock(&self.passphrase);
+        let passphrase = setting.clone();
+        // The agent shows one pinentry at a time. Our own prompts have to take turns here.
+        let turn = (passphrase == Passphrase::Terminal).then_some(setting);
+        let mut content = Plaintext::new(Vec::with_capacity(message.bytes.len()));
+        let result = self.run(message, &passphrase, &mut content);
+        drop(turn);
+        let error = match result {
+            Ok(result) => return Ok((content, session_key(&result))),
             Err(error) => error,
         };
         let is = |known: &[Error]| known.iter().any(|known| known.code() == error.code());
         let reason = if is(&[Error::NO_SECKEY]) {
-            return Err(DecryptError::NoKey(self.readers(message)));
+            return Err(DecryptError::NoKey { searched: "your keyring".into(), readers: self.readers(message) });
         } else if is(&[Error::DECRYPT_FAILED, Error::BAD_DATA, Error::NO_DATA, Error::CHECKSUM, Error::WRONG_SECKEY]) {
             return Err(DecryptError::Damaged);
         } else if is(&[Error::BAD_PASSPHRASE, Error::NO_PASSPHRASE, Error::BAD_PIN]) {
@@ -54,12 +69,12 @@ impl Agent {
             explain(error)
         } else if let Some(home) = self.missing_home() {
             format!("the GnuPG home {} does not exist", home.display())
-        } else if let Passphrase::File(path) = &self.passphrase {
+        } else if let Passphrase::File(path) = &passphrase {
             format!("{} (with {PASSPHRASE_FILE}={})", error.description(), path.display())
-        } else if self.passphrase == Passphrase::Pinentry && io::stderr().is_terminal() {
+        } else if passphrase == Passphrase::Pinentry && io::stderr().is_terminal() {
             // In `ksp render | kubectl ...` GnuPG cannot find the terminal for its prompt, unless GPG_TTY is set.
-            self.passphrase = Passphrase::Terminal;
-            return self.decrypt(message);
+            *lock(&self.passphrase) = Passphrase::Terminal;
+            return self.unwrap(message);
         } else {
             let advice = format!("to unlock a key without a terminal, set {PASSPHRASE_FILE}");
             format!("{} ({advice})", explain(error))
@@ -67,12 +82,11 @@ impl Agent {
         Err(DecryptError::Refused { reason, readers: self.readers(message) })
     }
 
-    fn run(&self, message: &Message, output: &mut Limited) -> gpgme::Result<DecryptionResult> {
+    fn run(&self, message: &Message, passphrase: &Passphrase, output: &mut Vec<u8>) -> gpgme::Result<DecryptionResult> {
         let mut context = context(self.home.as_deref())?;
         context.set_flag("export-session-key", "1")?;
-        let output = gpgme::Data::from_writer(output).map_err(|error| error.error())?;
-        let decrypt = |context: &mut Context| context.decrypt(&message.bytes, output);
-        let given = match &self.passphrase {
+        let decrypt = |context: &mut Context| context.decrypt_with_flags(&message.bytes, output, DecryptFlags::UNWRAP);
+        let given = match passphrase {
             Passphrase::Pinentry => return decrypt(&mut context),
             Passphrase::Terminal => None,
             Passphrase::File(path) => Some(Zeroizing::new(std::fs::read_to_string(path)?)),
@@ -97,30 +111,12 @@ impl Agent {
     }
 
     fn readers(&self, message: &Message) -> Readers {
-        Readers::look_up(self.home.as_deref(), message.key_ids().into_iter())
-    }
-}
-
-/// Takes GnuPG's output, and stops it at the limit.
-#[derive(Default)]
-struct Limited {
-    bytes: Plaintext,
-    overflowed: bool,
-}
-
-impl Write for Limited {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.overflowed |= self.bytes.len() + bytes.len() > PLAINTEXT_LIMIT;
-        if self.overflowed { Err(io::Error::from_raw_os_error(libc::EFBIG)) } else { self.bytes.write(bytes) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        named_readers(self.home.as_deref(), &message.recipients)
     }
 }
 
 /// Reads the session key, which GnuPG gives as `CIPHER:HEX`.
-fn session_key(result: &DecryptionResult) -> Option<PlainSessionKey> {
+fn session_key(result: &DecryptionResult) -> Option<SessionKey> {
     // SAFETY: `result` holds a reference to the C struct, whose `session_key` is null or a C string that it owns.
     // The gpgme crate has no getter for this field.
     #[allow(unsafe_code)]
@@ -129,5 +125,7 @@ fn session_key(result: &DecryptionResult) -> Option<PlainSessionKey> {
     let (cipher, hex) = text.to_str().ok()?.split_once(':')?;
     let byte = |at: usize| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
     let key: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect::<Option<_>>()?;
-    Some(PlainSessionKey::V3_4 { sym_alg: cipher.parse::<u8>().ok()?.into(), key: key.into() })
+    let cipher = SymmetricKeyAlgorithm::from(cipher.parse::<u8>().ok()?);
+    // A cipher that the `pgp` crate does not know is left to GnuPG.
+    (cipher.key_size() == key.len()).then(|| SessionKey { cipher, bytes: key.into() })
 }

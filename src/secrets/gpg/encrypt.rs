@@ -1,5 +1,7 @@
 //! Writing the stored format: for each value, the recipient packets of its run and then its own encrypted data.
 
+use std::collections::BTreeMap;
+
 use gpgme::EncryptFlags;
 use pgp::composed::RawSessionKey;
 use pgp::crypto::sym::SymmetricKeyAlgorithm;
@@ -10,55 +12,50 @@ use pgp::ser::Serialize;
 use pgp::types::{EncryptionKey, Tag};
 use rand::rngs::OsRng;
 
-use super::recipient::{Recipient, Scratch};
-use super::{PLAINTEXT_LIMIT, Plaintext};
-use crate::document::encode_base64;
+use super::engine::{Scratch, explain};
+use super::recipient::Recipient;
+use crate::sealed::Reader;
+use crate::sealed::message::Message;
+use crate::sealed::packets::KeyId;
+use crate::secrets::run::Failure;
+use crate::secrets::scheme::{Encrypt, Plaintext};
 
 const CIPHER: SymmetricKeyAlgorithm = SymmetricKeyAlgorithm::AES256;
 
 /// Encrypts any number of values to one set of recipients, with their public keys alone.
-pub(crate) struct Encryptor(Method);
+pub(in crate::secrets) struct Encryptor(Method);
 
 enum Method {
     /// One fresh session key for all values, so that reading them takes one private-key operation.
     Shared { session_key: RawSessionKey, recipient_packets: Vec<u8> },
     /// GnuPG, for algorithms that the `pgp` crate lacks, such as ElGamal. It draws a session key for each value.
-    OneByOne { keyring: Scratch, keys: Vec<gpgme::Key> },
-}
-
-/// Why a value could not be encrypted. The text completes "this value ...".
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum EncryptError {
-    #[error("is larger than {} MiB, and a Secret holds only 1 MiB", PLAINTEXT_LIMIT >> 20)]
-    TooLarge,
-    #[error("could not be encrypted: {0}")]
-    Library(#[from] pgp::errors::Error),
-    #[error("could not be encrypted: {}", super::explain(*.0))]
-    Gpg(#[from] gpgme::Error),
+    OneByOne { keyring: Scratch, keys: Vec<gpgme::Key>, ids: Vec<KeyId> },
 }
 
 impl Encryptor {
     /// `recipients` must not be empty.
-    pub fn new(recipients: &[Recipient]) -> Result<Encryptor, EncryptError> {
+    pub fn new(recipients: &[&Recipient]) -> Result<Encryptor, Failure> {
         let session_key = CIPHER.new_session_key(OsRng);
-        let packets: Option<Vec<_>> = recipients.iter().map(|to| recipient_packet(to, &session_key)).collect();
+        // Several people may have the same additional decryption subkey.
+        let subkeys: BTreeMap<KeyId, &Recipient> =
+            recipients.iter().flat_map(|&owner| owner.used_ids.iter().map(move |id| (*id, owner))).collect();
+        let packets: Option<Vec<_>> =
+            subkeys.iter().map(|(id, owner)| recipient_packet(owner, *id, &session_key)).collect();
         if let Some(packets) = packets {
             return Ok(Encryptor(Method::Shared { session_key, recipient_packets: packets.concat() }));
         }
-        let mut keyring = Scratch::new()?;
-        let import = |recipient: &Recipient| {
+        let mut keyring = Scratch::new().map_err(explain)?;
+        let import = |recipient: &&Recipient| {
             keyring.context.import(&recipient.packets)?;
-            keyring.context.get_key(format!("0x{}", recipient.id))
+            keyring.context.get_key(format!("0x{}", recipient.all_ids[0]))
         };
-        let keys = recipients.iter().map(import).collect::<Result<_, _>>()?;
-        Ok(Encryptor(Method::OneByOne { keyring, keys }))
+        let keys = recipients.iter().map(import).collect::<Result<_, _>>().map_err(explain)?;
+        Ok(Encryptor(Method::OneByOne { keyring, keys, ids: subkeys.into_keys().collect() }))
     }
+}
 
-    /// Returns the value as it is stored: one binary message in base64.
-    pub fn encrypt(&mut self, plaintext: &[u8]) -> Result<String, EncryptError> {
-        if plaintext.len() > PLAINTEXT_LIMIT {
-            return Err(EncryptError::TooLarge);
-        }
+impl Encrypt for Encryptor {
+    fn encrypt(&mut self, plaintext: &[u8]) -> Result<Vec<u8>, Failure> {
         let mut message = Vec::new();
         match &mut self.0 {
             Method::Shared { session_key, recipient_packets } => {
@@ -67,12 +64,18 @@ impl Encryptor {
                 SymEncryptedProtectedData::encrypt_seipdv1(OsRng, CIPHER, session_key.as_ref(), &literal)?
                     .to_writer_with_header(&mut message)?;
             }
-            Method::OneByOne { keyring, keys } => {
+            Method::OneByOne { keyring, keys, ids } => {
                 let flags = EncryptFlags::ALWAYS_TRUST | EncryptFlags::NO_COMPRESS;
-                keyring.context.encrypt_with_flags(&*keys, plaintext, &mut message, flags)?;
+                keyring.context.encrypt_with_flags(&*keys, plaintext, &mut message, flags).map_err(explain)?;
+                let readers = Message::read(&message)?.recipients;
+                if let Some(id) = ids.iter().find(|id| !readers.contains(&Reader::Gpg(**id))) {
+                    return Err(
+                        format!("a recipient's kind of key needs GnuPG, and that leaves out the subkey {id}").into()
+                    );
+                }
             }
         }
-        Ok(encode_base64(&message))
+        Ok(message)
     }
 }
 
@@ -85,9 +88,9 @@ fn literal_packet(plaintext: &[u8]) -> pgp::errors::Result<Plaintext> {
 }
 
 /// The session key, encrypted to one recipient. Returns nothing if the `pgp` crate cannot use the key.
-fn recipient_packet(recipient: &Recipient, session_key: &RawSessionKey) -> Option<Vec<u8>> {
-    fn wrap(key: &impl EncryptionKey, recipient: &Recipient, session_key: &RawSessionKey) -> Option<Vec<u8>> {
-        if key.legacy_key_id().as_ref() != recipient.id.0.to_be_bytes() {
+fn recipient_packet(recipient: &Recipient, id: KeyId, session_key: &RawSessionKey) -> Option<Vec<u8>> {
+    fn wrap(key: &impl EncryptionKey, id: KeyId, session_key: &RawSessionKey) -> Option<Vec<u8>> {
+        if key.legacy_key_id().as_ref() != id.0.to_be_bytes() {
             return None;
         }
         let packet = PublicKeyEncryptedSessionKey::from_session_key_v3(OsRng, session_key, CIPHER, key, false).ok()?;
@@ -95,8 +98,8 @@ fn recipient_packet(recipient: &Recipient, session_key: &RawSessionKey) -> Optio
         packet.to_writer_with_header(&mut bytes).ok().map(|()| bytes)
     }
     PacketParser::new(&recipient.packets[..]).find_map(|packet| match packet.ok()? {
-        Packet::PublicKey(key) => wrap(&key, recipient, session_key),
-        Packet::PublicSubkey(key) => wrap(&key, recipient, session_key),
+        Packet::PublicKey(key) => wrap(&key, id, session_key),
+        Packet::PublicSubkey(key) => wrap(&key, id, session_key),
         _ => None,
     })
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Entry, Lines, Plan, Problem, Secret};
-use crate::secrets::dotenv;
+use super::secret::{Entry, Lines, Plan, Problem, Secret};
+use crate::sealed::dotenv;
 use crate::yaml::edit::{Editor, newline_of};
 use crate::yaml::{self, Encoding};
 
@@ -15,7 +15,11 @@ pub(super) fn read_json(text: &str, lines: &Lines) -> Result<Secret, Problem> {
     if root.get("sops").is_map() {
         secret.managed_by = Some("sops".into());
     } else if !root.is_map() || root.children().any(|value| value.is_map() || value.is_list()) {
-        return Err(Problem::new(None, "this JSON is neither a Kubernetes object nor one flat object of strings"));
+        return Err(Problem::new(
+            None,
+            "this JSON is neither a Kubernetes object nor one flat object of strings; \
+ say under `fields` in .ksp.yaml which of its values are secret",
+        ));
     }
     secret.add_entries(root, false, lines);
     yaml::read(text)?.documents.iter().for_each(|parsed| secret.refuse_repeats(parsed, None, lines));
@@ -34,6 +38,10 @@ pub(super) fn rewrite_json(text: &str, plan: &Plan) -> Option<String> {
         }
         expected[key] = new.as_str().into();
     }
+    for (key, old) in document.root().entries().filter(|(key, old)| old.is_set() && !plan.texts.contains_key(*key)) {
+        editor.remove(old);
+        expected.as_object_mut()?.remove(key);
+    }
     editor.insert(document.root(), &added);
     editor.finish().filter(|text| read(text).is_some_and(|result| result.root().to_json() == expected))
 }
@@ -44,20 +52,20 @@ pub(super) fn read_env(text: &str, encoding: Encoding) -> Result<Secret, Problem
     }
     let variables = dotenv::read(text).map_err(|bad| Problem::new(bad.line, bad.to_string()))?;
     let managed_by = variables.iter().any(|variable| variable.key == "sops_mac").then(|| "sops".into());
-    let entry = |dotenv::Variable { key, value, line }| Entry {
-        key: key.into(),
-        line,
-        text: text[value].into(),
-        in_data: false,
-    };
+    let entry = |dotenv::Variable { key, value, line }| Entry::new(key, line, &text[value]);
     Ok(Secret { line: 1, entries: variables.into_iter().map(entry).collect(), managed_by, ..Secret::default() })
 }
 
 pub(super) fn rewrite_env(text: &str, plan: &Plan) -> Option<String> {
     let (mut result, mut copied, mut unwritten) = (String::new(), 0, plan.texts.clone());
     for variable in dotenv::read(text).ok()? {
-        result.extend([&text[copied..variable.value.start], &unwritten.remove(variable.key)?]);
-        copied = variable.value.end;
+        if let Some(new) = unwritten.remove(variable.key) {
+            result.extend([&text[copied..variable.value.start], &new]);
+            copied = variable.value.end;
+        } else {
+            result.push_str(&text[copied..text[..variable.value.start].rfind('\n').map_or(0, |end| end + 1)]);
+            copied = text[variable.value.end..].find('\n').map_or(text.len(), |end| variable.value.end + end + 1);
+        }
     }
     result.push_str(&text[copied..]);
     let newline = if newline_of(text) == "\r\n" { "\r\n" } else { "\n" };

@@ -18,7 +18,7 @@ use crate::sealed::Scheme;
 use crate::sealed::marker::{DONE, INJECT, SECTIONS, names_an_injector};
 use crate::sealed::message::is_ciphertext;
 use crate::secrets::Injectors;
-use crate::secrets::gpg::PLAINTEXT_LIMIT;
+use crate::secrets::PLAINTEXT_LIMIT;
 use crate::secrets::patch::{Owner, Part, Patch};
 
 /// The body of a POST, PUT or PATCH of a Secret.

@@ -16,7 +16,7 @@ fn a_marked_secret_must_hold_whole_messages() {
     for (text, expected) in [
         (marked("a", "a", &stored), &[][..]),
         (marked("a", "a", &BASE64_STANDARD.encode(ann.gpg_encrypt("--armor", "x"))), &[]),
-        (marked("a", "a", &stored) + "  gone: null\n", &[]),
+        (marked("a", "a", &stored) + "  gone: null\n", &["a.yaml:9 error secret/no-value"]),
         (marked("a", "a", "aHVudGVyMg=="), &["a.yaml:8 error secret/not-encrypted"]),
         (marked("a", "a", "''"), &["a.yaml:8 error secret/not-encrypted"]),
         (marked("a", "a", &stored) + "stringData:\n  b: hunter2\n", &["a.yaml:10 error secret/not-encrypted"]),
@@ -71,9 +71,9 @@ fn a_generated_secret_is_held_to_the_same() {
     ann.write("app/mail.env", "A=b\n");
     assert_says(&ann.run("ksplint check app").exits(1).stdout, &["secret/plaintext"]);
     ann.run("ksp gpg encrypt app/mail.env").success();
-    assert_says(&ann.run("ksplint check app").exits(1).stdout, &["secret/unmarked"]);
-    ann.write("app/kustomization.yaml", format!("{generator}  options: {{annotations: {{ksp/inject: gpg}}}}\n"));
     assert_eq!(findings(&ann, "app"), [""; 0]);
+    ann.write("app/kustomization.yaml", generator);
+    assert_says(&ann.run("ksplint check app").exits(1).stdout, &["secret/unmarked"]);
 }
 
 #[test]
@@ -91,6 +91,7 @@ fn recipients_are_compared_with_the_configured_ones() {
     ] {
         ann.write(".ksp.yaml", format!("secrets:\n- paths: [a.yaml]\n  recipients: [{recipients}]\n"));
         assert_eq!(findings(&ann, "a.yaml").len(), expected.len().min(1), "{recipients}");
-        assert_says(&ann.run("ksplint check --format short a.yaml").success().stdout, expected);
+        let status = i32::from(recipients == "bob.asc");
+        assert_says(&ann.run("ksplint check --format short a.yaml").exits(status).stdout, expected);
     }
 }

@@ -37,6 +37,44 @@ fn the_real_server_agrees() {
     a_removed_key_leaves_and_anothers_stays(&scene);
     each_patch_leaves_no_difference(&scene);
     a_bypassed_render_is_reported(&scene);
+    a_key_that_only_a_server_side_apply_deletes_is_shown(&scene);
+    a_generated_secret_is_followed_across_its_hash(&scene);
+    an_imported_repository_deploys_what_sops_decrypts(&scene);
+}
+
+fn a_key_that_only_a_server_side_apply_deletes_is_shown(scene: &Scene) {
+    scene.kubectl("apply -f -", secret("moved", &["user: app", "extra: still-needed"]));
+    scene.ann.write_encrypted("moved.yaml", secret("moved", &["user: app"]));
+    assert_says(&scene.diff("moved.yaml").exits(1).stdout, &["- extra", "plaintext copy"]);
+    scene.apply("moved.yaml", "--server-side");
+    assert_eq!(scene.live("moved"), ["user=app"]);
+    assert_says(&scene.diff("moved.yaml").success().stderr, &["plaintext copy", "kubectl annotate secret moved"]);
+}
+
+fn a_generated_secret_is_followed_across_its_hash(scene: &Scene) {
+    scene.ann.write("mail/kustomization.yaml", "secretGenerator:\n- name: mail\n  literals: [USER=u, PASS=p]\n");
+    scene.ann.run("ksp encrypt mail").success();
+    scene.apply("mail", "--server-side");
+    scene.ann.run("ksp rekey mail").success();
+    scene.diff("mail").success();
+    scene.ann.pipe("ksp set mail/kustomization.yaml PASS", "new").success();
+    let shown = scene.diff("mail").exits(1).stdout;
+    assert!(shown.contains("~ PASS") && !shown.contains("USER"), "{shown}");
+}
+
+fn an_imported_repository_deploys_what_sops_decrypts(scene: &Scene) {
+    for scheme in ["age", "pgp"] {
+        let Some(ann) = super::import::with_sops(scheme) else { return };
+        let values = [r#"text: "né\t\"x\" #y\n\n""#, "pin: '004217'", "answer: 'no'"];
+        super::import::encrypt(&ann, "db.yaml", secret(scheme, &values) + "data:\n  binary: AP+A\n");
+        scene.kubectl("apply -f -", ann.run("sops decrypt db.yaml").success().bytes);
+        let data = || data_of(&scene.kubectl(&format!("get secret {scheme} -o json"), "").json());
+        let of_sops = data();
+        scene.kubectl(&format!("delete secret {scheme}"), "");
+        ann.run("ksp import").success();
+        scene.kubectl("apply --server-side -f -", ann.run("ksp render").success().bytes);
+        assert_eq!((data(), of_sops.len()), (of_sops, 4));
+    }
 }
 
 fn values_of_the_stock_gpg_arrive(scene: &Scene) {

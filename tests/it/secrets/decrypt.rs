@@ -28,7 +28,7 @@ fn a_value_that_the_file_cannot_hold_is_refused_and_can_be_got() {
     for (file, empty, value, cause) in [
         ("a.env", Some(""), &b"two\nlines"[..], "line break"),
         ("a.json", Some("{}"), b"\xFF\0", "binary"),
-        ("a.yaml", None, nested.as_bytes(), "itself an OpenPGP message"),
+        ("a.yaml", None, nested.as_bytes(), "an encrypted message itself"),
     ] {
         empty.iter().for_each(|empty| ann.write(file, empty));
         ann.pipe(&format!("ksp gpg set {file} key"), value).success();

@@ -47,8 +47,7 @@ fn a_dump_of_the_cluster_says_whose_keys_are_whose() {
         "live.json",
         json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}).to_string(),
     );
-    let expected =
-        "Secret db (app/db.yaml)\n  + label tier\n  ~ a\n  - mine\n    theirs stays: apply did not put it there\n";
+    let expected = "Secret db (app/db.yaml)\n  + label tier\n  ~ a\n  - mine\n    theirs stays: apply did not put it there\n    the last-applied annotation holds a plaintext copy\n";
     assert_eq!(ann.run("ksp diff app --state live.json").exits(1).stdout, expected);
     ann.write("live.json", ann.read("live.json").replace("last-applied-configuration", "other"));
     assert_says(&ann.run("ksp diff app --state live.json").exits(1).stderr, &["--show-managed-fields"]);
@@ -68,7 +67,7 @@ fn nothing_is_guessed_of_a_secret_that_the_server_would_refuse() {
     }
     ann.write("db.yaml", marked("db", "a", &ann.gpg_encrypt("", "b")).replace("inject: gpg", "inject: ''"));
     for line in ["ksp diff db.yaml --state old.yaml", "ksp render db.yaml --no-check"] {
-        assert_says(&ann.run(line).exits(2).stderr, &["lacks the annotation"]);
+        assert_says(&ann.run(line).exits(2).stderr, &["not marked to be decrypted"]);
     }
 }
 

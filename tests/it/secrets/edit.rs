@@ -67,11 +67,15 @@ fn an_edit_that_is_given_up_changes_nothing() {
 }
 
 #[test]
-fn a_value_that_an_edit_copies_elsewhere_is_pointed_out() {
+fn a_value_that_an_edit_copies_elsewhere_is_refused() {
     let ann = Teammate::with_key();
-    ann.write_encrypted("a.yaml", secret("a", &["a: correct-horse", "b: x"]));
-    let script = "change 's/correct-horse/new # was &/; s/b: x/b: battery-staple # is battery-staple/'";
-    assert_says(&edit(&ann, "a.yaml", script).success().stderr, &["holds the value of `a`", "holds the value of `b`"]);
+    let before = ann.write_encrypted("a.yaml", secret("a", &["a: correct-horse", "b: x"]));
+    for (script, key) in
+        [("s/correct-horse/new # was &/", "`a`"), ("s/b: x/b: battery-staple # is battery-staple/", "`b`")]
+    {
+        assert_says(&edit(&ann, "a.yaml", &format!("change '{script}'")).exits(2).stderr, &["holds the value of", key]);
+        assert_eq!(ann.read("a.yaml"), before);
+    }
 }
 
 #[test]
@@ -86,7 +90,7 @@ fn a_value_that_is_itself_a_message_survives_a_new_name() {
     let decrypted = ann.run("ksp gpg decrypt a.yaml").success().stdout;
     for command in ["encrypt", "decrypt", "rekey"] {
         assert_says(
-            &ann.pipe(&format!("ksp gpg {command} -"), &decrypted).exits(2).stderr,
+            &ann.pipe(&format!("ksp gpg {command} - --filename a.yaml"), &decrypted).exits(2).stderr,
             &["`new`", "marked `done`"],
         );
     }

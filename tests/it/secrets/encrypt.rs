@@ -95,7 +95,7 @@ fn what_would_leave_plaintext_behind_is_refused() {
         assert_says(&ann.run("ksp gpg encrypt").exits(2).stderr, &["a.yaml:1", "write `kind: Secret`"]);
     }
     ann.write("a.yaml", secret("a", &["a: correct-horse # was correct-horse"]));
-    assert_says(&ann.run("ksp gpg encrypt").success().stderr, &["a.yaml:", "still holds the value of `a`"]);
+    assert_says(&ann.run("ksp gpg encrypt").exits(2).stderr, &["a.yaml:", "still holds the value of `a`"]);
 }
 
 #[test]

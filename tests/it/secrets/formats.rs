@@ -100,7 +100,7 @@ fn an_env_file_means_what_it_means_to_kubectl() {
         assert_eq!(ann.values("app"), values);
     }
     ann.write("long.env", format!("A={}\n", "x".repeat(50_000)));
-    assert_says(&ann.run("ksp gpg encrypt long.env").success().stderr, &["long.env:1", "64 KiB"]);
+    assert_says(&ann.run("ksp gpg encrypt long.env").exits(2).stderr, &["long.env:1", "64 KiB"]);
 }
 
 #[test]

@@ -127,25 +127,31 @@ fn rekey_rewrites_the_literals_of_a_generator() {
 }
 
 #[test]
-fn rekey_fails_if_ciphertext_is_left_with_other_readers() {
-    let (ann, _bob) = with_a_newcomer();
+fn rekey_reaches_ciphertext_in_any_text() {
+    let (ann, bob) = with_a_newcomer();
     let (old, config) = (ann.gpg_encrypt("", "x"), ann.read(".ksp.yaml"));
     let sealed = ann.write_encrypted("a.yaml", secret("a", &["a: b"]));
-    for (name, text) in [
-        ("values.yaml", format!("password: {old}\n")),
-        ("broken.env", format!("A={old}\nexport B=c\n")),
-        ("beside.yaml", format!("{sealed}---\napiVersion: a.example/v1\nkind: Release\nspec: {{password: {old}}}\n")),
-    ] {
-        ann.write(format!("left/{name}"), text);
-        assert_says(&ann.run("ksp gpg rekey").exits(1).stderr, &[name, "keeps its recipients", "rekeyed"]);
-        ann.write(".ksp.yaml", format!("{config}exclude: [left]\n"));
-        assert_says(&ann.run("ksp gpg rekey").success().stderr, &[name]);
-        ann.write(".ksp.yaml", &config);
-        std::fs::remove_dir_all(ann.folder.path("left")).unwrap();
+    ann.write(".ksp.yaml", format!("{config}exclude: [chart]\n"));
+    let files = [
+        ("values.yaml", "password: X\n".to_owned()),
+        ("broken.env", "A=X\nexport B=c\n".into()),
+        ("chart/templates/a.yaml", "{{ if .Values.a }}\nurl: postgres://app:X@db\n".into()),
+        ("beside.yaml", format!("{sealed}---\napiVersion: a.example/v1\nkind: Release\nspec: {{password: X }}\n")),
+    ];
+    files.iter().for_each(|(name, text)| {
+        ann.write(
+            name,
+            text.replace("X@", &format!("{old}@"))
+                .replace("X\n", &format!("{old}\n"))
+                .replace("X }", &format!("{old} }}")),
+        )
+    });
+    ann.run("ksp rekey").success();
+    for (name, _) in files {
+        let text = ann.read(name);
+        let new = regex::Regex::new("w[A-Za-z0-9+/]{150,}=*").unwrap().find_iter(&text).last().unwrap().as_str();
+        assert_eq!(bob.pipe("gpg --decrypt", BASE64_STANDARD.decode(new).unwrap()).success().stdout, "x", "{name}");
     }
-    let present = sealed.split_whitespace().last().unwrap();
-    ann.write("values.yaml", format!("password: {present}\n"));
-    assert_says(&ann.run("ksp gpg rekey").success().stderr, &["values.yaml"]);
 }
 
 #[test]

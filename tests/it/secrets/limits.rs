@@ -36,7 +36,9 @@ fn what_is_no_readable_text_is_refused_by_name() {
     for (path, cause) in
         [("loop.yaml", "symbolic links"), ("pipe.yaml", "not a regular file"), ("gone.yaml", "No such file")]
     {
-        for line in on(&ON_FOLDERS, path).chain(on(&ON_FILES, path)) {
+        // `set` and `edit` make a file that is not there.
+        let on_files = if path == "gone.yaml" { &ON_FILES[1..2] } else { &ON_FILES };
+        for line in on(&ON_FOLDERS, path).chain(on(on_files, path)) {
             assert_says(&ann.run(&line).exits(2).stderr, &[path, cause]);
         }
     }
@@ -60,6 +62,7 @@ fn a_walk_gets_past_links_pipes_and_odd_names() {
         b"app/\x1b.yaml"
     }));
     fs::write(&odd, secret("odd", &["a: hunter2"])).unwrap();
+    assert!(!ann.run("ksp gpg encrypt app").success().stderr.contains('\x1b'));
     for line in on(&ON_FOLDERS, "app") {
         let output = ann.run(&line).exits(line.contains("diff").into());
         assert!(!(output.stdout + &output.stderr).contains('\x1b'), "{line}");
@@ -107,7 +110,7 @@ fn an_unreadable_file_stops_the_run() {
     mode("app/closed", 0o755);
 
     mode("app", 0o555);
-    assert_says(&refusal("ksp gpg set app/a.yaml b"), &["cannot write app/a.yaml", "no file was changed"]);
+    assert_says(&refusal("ksp gpg set app/a.yaml b --generate"), &["cannot write app/a.yaml", "no file was changed"]);
     mode("app", 0o755);
     assert_eq!(ann.read("app/a.yaml"), before);
 }
@@ -122,7 +125,7 @@ fn output_that_does_not_arrive_is_a_failure() {
         "ksp gpg decrypt app",
         "ksp gpg get app/a.yaml a",
         "ksp gpg encrypt -",
-        "ksp gpg rekey -",
+        "ksp gpg rekey - --filename a.yaml",
     ] {
         let complaint = |stdout: Stdio| {
             let stdin = fs::File::open(ann.folder.path("app/a.yaml")).unwrap();
@@ -154,7 +157,7 @@ fn no_control_character_reaches_a_terminal() {
     ann.write("left/\x1b[2J.txt", ann.gpg_encrypt("", "x"));
     let annotated = marked("a", "a", &ann.gpg_encrypt("", value)).replace("gpg\n", &format!("gpg\n    note: {name}\n"));
     ann.write("app/a.yaml", annotated);
-    ann.write_encrypted("a.env", format!("# {value}\na={value}\n"));
+    ann.write_encrypted("a.env", format!("# \x1b[2J\na={value}\n"));
 
     let mut lines: Vec<_> = ["plain", "cut", "app"].into_iter().flat_map(|path| on(&ON_FOLDERS, path)).collect();
     lines.extend(

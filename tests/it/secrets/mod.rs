@@ -1,5 +1,6 @@
 //! Encrypted Secrets: `ksp render`, `ksp diff`, `ksp gpg`, and the checks that need no key.
 
+mod age;
 mod checks;
 mod cluster;
 mod decrypt;
@@ -7,10 +8,13 @@ mod diff;
 mod edit;
 mod encrypt;
 mod formats;
+mod import;
 mod keys;
 mod layouts;
 mod limits;
+mod places;
 mod planted;
+mod promises;
 mod render;
 mod set;
 mod teammate;
@@ -35,7 +39,7 @@ fn fixture(name: &str) -> Vec<u8> {
 
 /// A file's text with `X` for each value that ksp has encrypted.
 fn masked(text: &str) -> String {
-    regex::Regex::new("w[A-Za-z0-9+/]{150,}=*").unwrap().replace_all(text, "X").into_owned()
+    regex::Regex::new("(w|YWdl)[A-Za-z0-9+/]{150,}=*").unwrap().replace_all(text, "X").into_owned()
 }
 
 #[track_caller]

@@ -16,6 +16,7 @@ fn objects(yaml: &str) -> Vec<Json> {
 #[test]
 fn secrets_are_decrypted_and_the_rest_passes_with_namespaces_first() {
     let ann = Teammate::with_key();
+    ann.write(".ksp.yaml", "secrets:\n- paths: [b.yaml]\n  recipients: [key.asc]\n");
     ann.write("app/a.yaml", format!("{MAP}---\n{}", secret("plain", &["a: b"])));
     ann.write_encrypted("app/b.yaml", secret("db", &["a: b"]));
     ann.write("app/c.json", r#"{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}]}"#);

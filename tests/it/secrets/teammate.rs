@@ -32,6 +32,20 @@ impl Teammate {
         teammate
     }
 
+    /// Someone with the fixtures' age identity where sops keeps it. Its recipient, in `age.txt`, is that of every path.
+    pub fn with_age_key() -> Teammate {
+        let teammate = Teammate::new();
+        teammate.keep_age_identity(super::fixture("THROWAWAY-TEST-KEY.age-identity.txt"));
+        teammate.write("age.txt", super::fixture("THROWAWAY-TEST-KEY.age-recipient.txt"));
+        teammate.write(".ksp.yaml", "secrets:\n- paths: ['**']\n  recipients: [age.txt]\n");
+        teammate
+    }
+
+    pub fn keep_age_identity(&self, content: impl AsRef<[u8]>) {
+        let folder = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+        self.private.write(format!("{folder}/sops/age/keys.txt"), content);
+    }
+
     /// Someone with an empty keyring who works in the same folder.
     pub fn colleague(&self) -> Teammate {
         Teammate::in_folder(self.folder.clone())
@@ -78,6 +92,10 @@ impl Teammate {
         let mut words = line.split_whitespace();
         let mut command = self.folder.command(words.next().unwrap());
         command.args(words).env("GNUPGHOME", self.gnupg_home()).env("TMPDIR", self.private.path("tmp"));
+        command.env("XDG_RUNTIME_DIR", self.private.path("tmp")).env("HOME", self.private.path(""));
+        for variable in ["XDG_CONFIG_HOME", "KSP_AGE_KEY_FILE", "SOPS_AGE_KEY", "SOPS_AGE_KEY_FILE"] {
+            command.env_remove(variable);
+        }
         command.env_remove("KSP_GPG_KEYS").env_remove("KSP_GPG_PASSPHRASE_FILE").env_remove("VISUAL");
         command
     }

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::objects_of;
-use crate::document::{Node, Segment, Style};
-use crate::rules::secret::{INJECT, LAST_APPLIED, SECTIONS};
-use crate::secrets::stored::{Plan, Problem, Secret, data_of, unsure};
+use super::read::{objects_of, server_fields};
+use crate::document::{Node, Style};
+use crate::sealed::Scheme;
+use crate::sealed::marker::{INJECT, LAST_APPLIED, SECTIONS, values};
+use crate::secrets::stored::secret::{Plan, Problem, Secret, data_of, json_at, unsure};
 use crate::yaml;
 use crate::yaml::edit::Editor;
 
@@ -49,18 +50,20 @@ fn predict_file(file: &yaml::File, plans: &[Option<Plan>]) -> Option<Vec<Json>> 
     let mut documents = data_of(file);
     for ((index, secret), plan) in secrets_of(file).into_iter().zip(plans) {
         let Some(plan) = plan else { continue };
-        let pointer: String = secret.path().segments().iter().map(pointer_step).collect();
-        predict(documents[index].pointer_mut(&pointer)?, plan)?;
+        predict(json_at(&mut documents[index], secret)?, secret, plan)?;
     }
     Some(documents)
 }
 
-/// The way to a Secret is only ever `items` and indexes, which need no escaping.
-fn pointer_step(segment: &Segment) -> String {
-    match segment {
-        Segment::Key(key) => format!("/{key}"),
-        Segment::Index(index) => format!("/{index}"),
-    }
+/// What encrypting takes out of `metadata`.
+fn dropped_fields<'a>(secret: Node<'a>, plan: &Plan) -> impl Iterator<Item = Node<'a>> {
+    let is_encrypted = Scheme::from_marker(plan.marker).is_some();
+    server_fields(secret).filter(move |_| is_encrypted)
+}
+
+/// The values that the plan has no text for.
+fn removed_values<'a>(secret: Node<'a>, plan: &Plan) -> impl Iterator<Item = Node<'a>> {
+    values(secret).filter(|(key, _)| !plan.texts.contains_key(*key)).map(|(_, value)| value)
 }
 
 /// Where a key that the Secret lacks is added.
@@ -80,8 +83,12 @@ fn edit_once(editor: &mut Editor, secret: Node<'_>, plan: &Plan) {
 
     if outdated.peek().is_some() {
         outdated.for_each(|(value, text)| editor.replace(value, text));
-    } else if let Some(copy) = annotations.find(LAST_APPLIED) {
+    } else if let Some(value) = removed_values(secret, plan).next() {
+        editor.remove_keeping_parent(value);
+    } else if let Some(copy) = annotations.find(LAST_APPLIED).filter(|_| !plan.marker.is_empty()) {
         editor.remove(copy);
+    } else if let Some(field) = dropped_fields(secret, plan).next() {
+        editor.remove(field);
     } else if let Some((_, twin)) = from.entries().find(|(key, _)| into.find(key).is_some()) {
         // A block goes line by line, so that its comments stay.
         let is_all_twins = from.entries().all(|(key, _)| into.find(key).is_some());
@@ -91,9 +98,9 @@ fn edit_once(editor: &mut Editor, secret: Node<'_>, plan: &Plan) {
     } else if plan.section.is_some() && from.exists() {
         gather(editor, from, into, into_name);
     } else if let Some((key, text)) = plan.texts.iter().find(|(key, _)| is_missing(key)) {
-        put(editor, secret, &[home(plan), key], text);
-    } else if annotations.get(INJECT).str() != plan.marker {
-        put(editor, secret, &["metadata", "annotations", INJECT], plan.marker);
+        editor.put(secret, &[home(plan), key], text);
+    } else if !plan.marker.is_empty() && annotations.get(INJECT).str() != plan.marker {
+        editor.put(secret, &["metadata", "annotations", INJECT], plan.marker);
     }
 }
 
@@ -111,17 +118,8 @@ fn gather(editor: &mut Editor, from: Node<'_>, into: Node<'_>, name: &str) {
     }
 }
 
-/// Sets the value at `keys` below `node`, making the maps on the way that are not there.
-fn put(editor: &mut Editor, node: Node<'_>, keys: &[&str], value: &str) {
-    match keys.split_first().map(|(key, rest)| (node.find(key), rest)) {
-        None => editor.replace(node, value),
-        Some((Some(child), rest)) => put(editor, child, rest, value),
-        Some((None, _)) => editor.insert(node, &[(keys.to_vec(), value)]),
-    }
-}
-
 /// What a Secret must be once the plan is carried out, worked out on its data and not on its text.
-fn predict(secret: &mut Json, plan: &Plan) -> Option<()> {
+fn predict(secret: &mut Json, before: Node<'_>, plan: &Plan) -> Option<()> {
     fn map_at<'a>(parent: &'a mut Map<String, Json>, key: &str) -> Option<&'a mut Map<String, Json>> {
         let child = parent.entry(key).or_insert(Json::Null);
         if child.is_null() {
@@ -130,9 +128,14 @@ fn predict(secret: &mut Json, plan: &Plan) -> Option<()> {
         child.as_object_mut()
     }
     let secret = secret.as_object_mut()?;
-    let annotations = map_at(map_at(secret, "metadata")?, "annotations")?;
-    annotations.remove(LAST_APPLIED);
-    annotations.insert(INJECT.to_owned(), plan.marker.into());
+    for node in removed_values(before, plan).chain(dropped_fields(before, plan)) {
+        map_at(secret, node.parent()?.key())?.remove(node.key());
+    }
+    if !plan.marker.is_empty() {
+        let annotations = map_at(map_at(secret, "metadata")?, "annotations")?;
+        annotations.remove(LAST_APPLIED);
+        annotations.insert(INJECT.to_owned(), plan.marker.into());
+    }
     if let Some(section) = plan.section {
         let maps = SECTIONS.into_iter().filter_map(|name| secret.remove(name)?.as_object().cloned());
         let gathered: Map<String, Json> = maps.flatten().collect();

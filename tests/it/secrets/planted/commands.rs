@@ -7,6 +7,8 @@ use super::{NOSY_POLICY, PLANTED, assert_hidden, base64, shows};
 use crate::secrets::{Teammate, marked, secret};
 use crate::support::Output;
 
+const FILES: [&str; 5] = ["good/a.yaml", "flat/a.env", "flat/a.json", "flat/values.yaml", "flat/kustomization.yaml"];
+
 /// Runs commands, and remembers which.
 struct Trial<'a> {
     ann: &'a Teammate,
@@ -20,8 +22,25 @@ pub fn run(ann: &Teammate) {
     ann.write("good/a.yaml", secret("a", &[&format!("password: {PLANTED}")]));
     ann.write("flat/a.env", format!("password={PLANTED}\n"));
     ann.write("flat/a.json", format!(r#"{{"password": "{PLANTED}"}}"#));
+    ann.write("flat/values.yaml", format!("password: {PLANTED}\nport: 1\n"));
+    ann.write("flat/whole.pem", PLANTED);
+    ann.write(
+        "flat/kustomization.yaml",
+        format!("secretGenerator:\n- name: a\n  literals: [password={PLANTED}]\n  files: [whole.pem]\n"),
+    );
+    ann.write(
+        ".ksp.yaml",
+        ann.read(".ksp.yaml").replace(
+            "secrets:\n",
+            &format!(
+                "secrets:\n- paths: [values.yaml]\n  fields: [password]\n  {}\n",
+                ann.read(".ksp.yaml").lines().last().unwrap().trim()
+            ),
+        ),
+    );
+    ann.write(".ksp.yaml", format!("exclude: [policy]\n{}", ann.read(".ksp.yaml")));
     ann.folder.commit();
-    trial.exits(0, "ksp gpg encrypt good flat/a.env flat/a.json");
+    trial.exits(0, "ksp encrypt good flat/a.env flat/a.json flat/values.yaml flat/kustomization.yaml");
 
     trial.faulty_manifests();
     trial.faulty_flat_files();
@@ -60,7 +79,7 @@ impl Trial<'_> {
     }
 
     fn faulty_manifests(&self) {
-        let (sealed, ciphertext) = (self.ann.read("good/a.yaml"), self.ann.gpg_encrypt("", PLANTED));
+        let (sealed, ciphertext) = (self.ann.read("good/a.yaml"), self.ann.read("flat/whole.pem").trim().to_owned());
         let copy = format!(
             r#"kubectl.kubernetes.io/last-applied-configuration: '{{"data": {{"a": "{}"}}}}'"#,
             base64(PLANTED)
@@ -143,6 +162,11 @@ impl Trial<'_> {
 
     fn changes(&self) {
         self.exits(0, "ksp gpg set good/a.yaml other");
+        self.exits(0, "ksp set flat/kustomization.yaml whole.pem");
+        self.exits(0, "ksp set flat/values.yaml nested.password");
+        self.exits(0, "ksp unset flat/values.yaml nested.password");
+        self.exits(2, &format!("ksp unset good/a.yaml password={PLANTED}"));
+        self.exits(2, "ksp import good");
         self.exits(2, "ksp gpg set good/a.yaml bad/key");
         for command in ["set", "get"] {
             self.exits(2, &format!("ksp gpg {command} good/a.yaml password={PLANTED}"));
@@ -159,16 +183,17 @@ impl Trial<'_> {
         ] {
             assert_eq!(self.status(line, self.ann.run_with("VISUAL", editor, line)), status, "{editor}");
         }
-        for file in ["good/a.yaml", "flat/a.env", "flat/a.json"] {
+        for file in FILES {
             assert_hidden(file, &self.ann.read(file));
         }
+        assert_hidden("whole.pem", &self.ann.read("flat/whole.pem"));
         assert_eq!(self.ann.temporary_files(), 0);
     }
 
     fn where_it_is_asked_for(&self) {
         let mut lines = self.each("ksp render good --output");
         lines.extend(self.each("ksp diff good --state old --show-values --format"));
-        for file in ["good/a.yaml", "flat/a.env", "flat/a.json"] {
+        for file in FILES {
             lines.extend([format!("ksp gpg decrypt {file}"), format!("ksp gpg get {file} password")]);
         }
         for line in lines {
@@ -181,6 +206,10 @@ impl Trial<'_> {
     }
 
     fn assert_every_command_was_run(&self) {
+        // `ksp gpg VERB` is `ksp VERB`.
+        let is_of = |line: &str, command: &str| {
+            line.replace(" gpg ", " ").starts_with(&format!("{command} ").replace(" gpg ", " "))
+        };
         let (mut pending, mut missed) = (vec!["ksp".to_owned(), "ksplint".to_owned()], BTreeSet::new());
         while let Some(command) = pending.pop() {
             let help = self.ann.run(&format!("{command} -h")).success().stdout;
@@ -190,7 +219,7 @@ impl Trial<'_> {
             let names =
                 listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
             pending.extend(names.filter(|name| *name != "help").map(|name| format!("{command} {name}")));
-            if !self.lines.borrow().iter().any(|line| line.starts_with(&format!("{command} "))) {
+            if !self.lines.borrow().iter().any(|line| is_of(line, &command)) {
                 missed.insert(command);
             }
         }

@@ -39,6 +39,7 @@ fn a_planted_value_shows_only_where_it_is_asked_for() {
         return;
     }
     commands::run(&Teammate::with_key());
+    commands::run(&Teammate::with_age_key());
     proxy::run();
     webhook::run();
 }

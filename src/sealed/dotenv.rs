@@ -7,7 +7,32 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 /// kubectl and kustomize stop reading at a line of this many bytes, and say nothing.
-pub(crate) const LINE_LIMIT: usize = 64 << 10;
+const LINE_LIMIT: usize = 64 << 10;
+pub(crate) const OVERLONG: &str =
+    "kubectl and kustomize stop reading a `.env` file at a line of 64 KiB, and drop the rest";
+pub(crate) const OVERLONG_HELP: &str = "keep this value in a Secret manifest, or under the generator's `files`";
+
+/// The number of the first line that is too long.
+pub(crate) fn overlong_line(text: &str) -> Option<usize> {
+    text.split('\n').position(|line| line.len() >= LINE_LIMIT).map(|index| index + 1)
+}
+
+/// Whether a Secret can have this key.
+pub(crate) fn is_key(key: &str) -> bool {
+    crate::go::names::Format::ConfigKey.accepts(key)
+}
+
+/// The lines that are neither blank nor comments: each one's number, and where it stands without its indentation.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let mut next = 0;
+    (1..).zip(text.split('\n')).filter_map(move |(number, whole)| {
+        let content = whole.strip_suffix('\r').unwrap_or(whole);
+        let end = next + content.len();
+        next += whole.len() + 1;
+        let content = content.trim_start();
+        (!content.is_empty() && !content.starts_with('#')).then_some((number, end - content.len()..end))
+    })
+}
 
 /// One `KEY=value` line.
 #[derive(Debug, PartialEq, Eq)]
@@ -46,19 +71,13 @@ pub(crate) fn read(text: &str) -> Result<Vec<Variable<'_>>, BadLine> {
     if !text.contains('\n') && text.trim_end().contains('\r') {
         return Err(BadLine { line: 1, fault: Fault::CarriageReturns });
     }
-    let (mut variables, mut lines_of_keys, mut next) = (Vec::new(), HashMap::new(), 0);
-    for (line, whole) in (1..).zip(text.split('\n')) {
-        let content = whole.strip_suffix('\r').unwrap_or(whole);
-        let end = next + content.len();
-        next += whole.len() + 1;
-        let content = content.trim_start();
-        if content.is_empty() || content.starts_with('#') {
-            continue;
-        }
+    let (mut variables, mut lines_of_keys) = (Vec::new(), HashMap::new());
+    for (line, range) in lines(text) {
+        let (end, content) = (range.end, &text[range]);
         let bad = |fault| BadLine { line, fault };
         // kubectl would take the value from its own environment, and kustomize would leave it empty.
         let (key, value) = content.split_once('=').ok_or(bad(Fault::NoValue))?;
-        if !super::names::is_key(key) {
+        if !is_key(key) {
             return Err(bad(if key.starts_with("export ") { Fault::Export } else { Fault::Key }));
         }
         if let Some(first) = lines_of_keys.insert(key, line) {

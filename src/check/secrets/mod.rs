@@ -1,0 +1,16 @@
+//! Checks of secrets as they lie in files, which need `.ksp.yaml` but no private key.
+
+mod checks;
+mod committed;
+mod policy;
+mod rules;
+mod values;
+
+pub(crate) use checks::SecretRules;
+#[cfg(feature = "ksp")]
+pub(crate) use policy::{GeneratorInput, Policies, Policy, read_found, read_team, real_path};
+pub(crate) use rules::RULES;
+#[cfg(feature = "ksp")]
+pub(crate) use rules::{NO_VALUE, PLAINTEXT, is_plaintext};
+#[cfg(feature = "ksp")]
+pub(crate) use values::exposed_by;

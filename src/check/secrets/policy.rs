@@ -1,0 +1,192 @@
+//! What a repository says of one file: who may read its secrets, and which of its content is secret.
+//!
+//! Every command and every check asks here, so that none of them goes by a link or by the current folder.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use crate::config::{Config, ConfigError};
+use crate::document::Document;
+use crate::files::{Files, KUSTOMIZATIONS, Source, from_here, normalize};
+use crate::sealed::format::Hints;
+use crate::sealed::generator::{self, InputKind};
+use crate::sealed::marker::names_an_injector;
+use crate::sealed::recipients;
+use crate::sealed::team::{Member, Team};
+use crate::sync::lock;
+
+#[derive(Clone, Default)]
+pub(crate) struct Policy {
+    /// Absolute, and free of links.
+    pub real_path: PathBuf,
+    /// Those that `.ksp.yaml` gives for the file.
+    pub recipients: Vec<recipients::Source>,
+    /// A `.ksp.yaml` above the file names recipients, if perhaps not for this file.
+    pub is_configured: bool,
+    pub hints: Hints,
+    /// The generators that read the file.
+    pub readers: Vec<GeneratorInput>,
+}
+
+/// A generator's use of a file.
+#[derive(Clone)]
+pub(crate) struct GeneratorInput {
+    /// The real path of the file.
+    pub path: PathBuf,
+    pub kustomization: PathBuf,
+    /// The generator's place in `secretGenerator`. One that makes a ConfigMap has none.
+    pub secret_index: Option<usize>,
+    pub kind: InputKind,
+    /// The key that a whole file gets.
+    pub key: String,
+    /// The generated Secret names an injector.
+    pub is_marked: bool,
+}
+
+impl Policy {
+    /// Whether the file is meant to be encrypted, though it holds no Secret manifest.
+    pub fn holds_secrets(&self) -> bool {
+        let has_recipients = !self.recipients.is_empty();
+        match self.hints.input {
+            Some(_) => has_recipients || self.readers.iter().any(|input| input.is_marked),
+            None => self.readers.is_empty() && has_recipients && (self.hints.is_named || !self.hints.fields.is_empty()),
+        }
+    }
+}
+
+/// Remembers what each folder says.
+#[derive(Default)]
+pub(crate) struct Policies {
+    configs: Mutex<HashMap<PathBuf, Option<Arc<Config>>>>,
+    inputs: Mutex<HashMap<PathBuf, Arc<[GeneratorInput]>>>,
+}
+
+impl Policies {
+    /// The policy for the file at `path`, which need not exist.
+    pub fn of(&self, path: &Path) -> Result<Policy, ConfigError> {
+        let mut policy = self.of_manifest(path)?;
+        for folder in folders_above(&policy.real_path).filter(|_| !policy.hints.is_kustomization) {
+            policy
+                .readers
+                .extend(self.inputs_in(folder).iter().filter(|input| input.path == policy.real_path).cloned());
+        }
+        policy.hints.input = policy.readers.iter().find(|input| input.secret_index.is_some()).map(|input| input.kind);
+        Ok(policy)
+    }
+
+    /// The same without a look at the kustomizations, which have no say on a manifest.
+    pub fn of_manifest(&self, path: &Path) -> Result<Policy, ConfigError> {
+        let real_path = real_path(path);
+        let mut policy = Policy::default();
+        policy.hints.is_kustomization =
+            path.file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|own| name == *own));
+        // A `.ksp.yaml` that only has settings for checks does not hide the recipients of one further up.
+        if let Some(config) = folders_above(&real_path).find_map(|folder| self.config_in(folder).transpose()) {
+            let config = config?;
+            policy.is_configured = true;
+            policy.apply(&config, &real_path);
+        }
+        Ok(Policy { real_path, ..policy })
+    }
+
+    /// Takes `config` for the file in its folder, which may not be written yet.
+    #[cfg(feature = "ksp")]
+    pub fn assume(&self, config: Config) {
+        lock(&self.configs).insert(config.root.clone(), Some(Arc::new(config)));
+    }
+
+    fn config_in(&self, folder: &Path) -> Result<Option<Arc<Config>>, ConfigError> {
+        if let Some(known) = lock(&self.configs).get(folder) {
+            return Ok(known.clone());
+        }
+        let path = folder.join(crate::config::FILE_NAME);
+        let config = path.symlink_metadata().is_ok().then(|| Config::load(&path)).transpose()?;
+        let config = config.filter(|config| !config.secrets.is_empty()).map(Arc::new);
+        lock(&self.configs).insert(folder.to_owned(), config.clone());
+        Ok(config)
+    }
+
+    /// The files that the generators of the kustomization in `folder` read.
+    pub fn inputs_in(&self, folder: &Path) -> Arc<[GeneratorInput]> {
+        if let Some(known) = lock(&self.inputs).get(folder) {
+            return known.clone();
+        }
+        let source = KUSTOMIZATIONS.iter().find_map(|name| read_found(&folder.join(name)));
+        let inputs: Arc<[GeneratorInput]> = source.map(|source| inputs_of(&source, folder)).unwrap_or_default().into();
+        lock(&self.inputs).insert(folder.to_owned(), inputs.clone());
+        inputs
+    }
+}
+
+impl Policy {
+    fn apply(&mut self, config: &Config, path: &Path) {
+        let Some(rule) = config.secret_rule(path) else { return };
+        let root = from_here(&config.root);
+        let folder = if root == Path::new(".") { Path::new("") } else { &root };
+        self.recipients =
+            rule.recipients.iter().map(|name| recipients::Source::new(name, folder, Path::is_file)).collect();
+        // Encrypting these would lock everyone out.
+        let is_key_file = |source: &recipients::Source| matches!(source, recipients::Source::File(key) if key.file_name() == path.file_name() && real_path(key) == path);
+        if !path.ends_with(crate::config::FILE_NAME) && !self.recipients.iter().any(is_key_file) {
+            self.hints.is_named = config.names_secret_file(path);
+            self.hints.fields = rule.fields.clone();
+        }
+    }
+}
+
+fn inputs_of(kustomization: &Source, folder: &Path) -> Vec<GeneratorInput> {
+    let documents =
+        if kustomization.text.contains("Generator") { Document::parse(&kustomization.text).ok() } else { None };
+    let Some(root) = documents.as_deref().and_then(<[_]>::first).map(Document::root) else { return Vec::new() };
+    let of_secrets = generator::secret_generators(root).enumerate().map(|(index, node)| (Some(index), node));
+    let mut inputs = Vec::new();
+    for (secret_index, node) in of_secrets.chain(root.get("configMapGenerator").items().map(|node| (None, node))) {
+        inputs.extend(generator::inputs(node).map(|input| GeneratorInput {
+            path: real_path(&folder.join(input.path)),
+            kustomization: kustomization.origin.clone(),
+            secret_index,
+            kind: input.kind,
+            key: input.key.to_owned(),
+            is_marked: secret_index.is_some() && names_an_injector(generator::marker(node)),
+        }));
+    }
+    inputs
+}
+
+/// `path` with the links resolved in as much of it as exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolve = |above: &Path| Some(normalize(&above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
+    absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone())
+}
+
+/// Reads the regular file at the absolute `path`, which the user did not name.
+pub(crate) fn read_found(path: &Path) -> Option<Arc<Source>> {
+    Files::default().read(path).ok()
+}
+
+/// From a file's own folder up to its repository's root.
+fn folders_above(file: &Path) -> impl Iterator<Item = &Path> {
+    std::iter::successors(file.parent(), |folder| folder.parent().filter(|_| !folder.join(".git").exists()))
+}
+
+/// Reads the key files among `sources`. No keyring is asked.
+pub(crate) fn read_team(sources: &[recipients::Source]) -> Result<Team, String> {
+    let mut team = Team::default();
+    for source in sources {
+        match source {
+            recipients::Source::Keyring(_) => team.in_keyring += 1,
+            recipients::Source::Age(text) if crate::sealed::age::has_identity(text) => {
+                return Err(".ksp.yaml holds a private key".into());
+            }
+            recipients::Source::Age(recipient) => team.members.push(Member::of_age(recipient)),
+            recipients::Source::File(path) if !path.is_file() => return Err(format!("there is no file {source}")),
+            recipients::Source::File(path) => {
+                let content = std::fs::read(path).map_err(|error| format!("cannot read {source}: {error}"))?;
+                team.members.extend(Member::all_in(&content).map_err(|error| format!("{source} {error}"))?);
+            }
+        }
+    }
+    Ok(team)
+}

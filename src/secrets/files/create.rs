@@ -1,0 +1,50 @@
+//! The empty Secret that `set` and `edit` start from where there is none yet.
+
+use std::path::Path;
+
+use super::search::{Reach, Search};
+use super::target::Target;
+use crate::check::secrets::Policies;
+use crate::document::quoted;
+use crate::go::names;
+use crate::sealed::format::Format;
+use crate::secrets::run::{Failure, Observer};
+use crate::secrets::stored::Stored;
+
+/// Opens a file, or stands in an empty one if it does not exist. No Secret is added to a file that has others, since a
+/// misspelt `secret` would then leave the old value in force.
+pub(in crate::secrets) fn open_or_create(
+    path: &Path,
+    secret: Option<&str>,
+    policies: &Policies,
+    observer: &dyn Observer,
+) -> Result<Target, Failure> {
+    let policy = policies.of(path)?;
+    if path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+        let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
+        let (format, text) = match Format::of(path, "", &policy.hints) {
+            format @ (Format::Env | Format::Whole) => (format, String::new()),
+            _ if secret.is_none() && !policy.hints.fields.is_empty() => (Format::Nested, "{}\n".into()),
+            Format::Json if secret.is_none() => (Format::Json, "{}\n".into()),
+            _ if is_yaml && !policy.hints.is_kustomization => (Format::Manifests, manifest(path, secret)?),
+            _ => return Err(format!("{} does not exist, and a new Secret needs a .yaml file", path.display()).into()),
+        };
+        let file = Stored::read_as(format, text.as_bytes(), &policy.hints)?;
+        return Ok(Target { on_disk: None, ..Target::new(path, file, policy) });
+    }
+    Search::new(Reach::Plain, None, policies, observer).one(path)
+}
+
+/// The Secret is called as `secret` says, or else after its file.
+fn manifest(path: &Path, secret: Option<&str>) -> Result<String, Failure> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let full_name = secret.unwrap_or(&stem);
+    let (namespace, name) =
+        full_name.split_once('/').map_or((None, full_name), |(namespace, name)| (Some(namespace), name));
+    if !names::Format::Subdomain.accepts(name) || namespace.is_some_and(|each| !names::Format::Label.accepts(each)) {
+        return Err(format!("a Secret cannot be called {}; give its name with --secret", quoted(full_name)).into());
+    }
+    let field = |key: &str, value: &str| format!("  {key}: {}\n", crate::yaml::edit::inline(value, false));
+    let namespace = namespace.map(|namespace| field("namespace", namespace)).unwrap_or_default();
+    Ok(format!("apiVersion: v1\nkind: Secret\nmetadata:\n{}{namespace}stringData:\n", field("name", name)))
+}

@@ -1,0 +1,64 @@
+//! Files that Flux decrypts in the cluster. It knows only sops, so it would deploy our ciphertext as the values.
+
+use std::path::{Path, PathBuf};
+
+use super::sops_file::SopsFile;
+use crate::check::secrets::read_found;
+use crate::document::Document;
+use crate::files::{from_here, has_manifest_extension, normalize};
+use crate::sealed::fields::scalars;
+use crate::secrets::files::every_file_below;
+use crate::secrets::overlays;
+
+/// A Flux Kustomization.
+struct Sync {
+    name: String,
+    file: PathBuf,
+    folder: PathBuf,
+    decrypts: bool,
+}
+
+/// A refusal for each of `files` that Flux decrypts. `root` is the repository's.
+pub(super) fn refusals(root: &Path, files: &[SopsFile]) -> Vec<String> {
+    let syncs = decrypting(root);
+    let refusal = |file: &SopsFile| {
+        let is_direct = |sync: &&Sync| file.path.starts_with(&sync.folder);
+        let sync = syncs.iter().find(is_direct).or_else(|| {
+            let users = if syncs.is_empty() { Vec::new() } else { overlays::using(&[&file.path]) };
+            syncs.iter().find(|sync| users.iter().any(|overlay| overlay.folder.starts_with(&sync.folder)))
+        })?;
+        Some(format!(
+            "Flux decrypts {} in the cluster, by the Kustomization `{}` in {}; Flux knows only sops, and would deploy \
+             ksp's ciphertext as the values, so name only the other paths",
+            file.name().display(),
+            sync.name,
+            from_here(&sync.file).display(),
+        ))
+    };
+    files.iter().filter_map(refusal).collect()
+}
+
+fn decrypting(root: &Path) -> Vec<Sync> {
+    let (mut syncs, mut is_patched_in) = (Vec::new(), false);
+    let manifests = every_file_below(root).into_iter().filter(|path| has_manifest_extension(path.as_os_str()));
+    for source in manifests.filter_map(|path| read_found(&path)).filter(|source| source.text.contains("Kustomization"))
+    {
+        for document in Document::parse(&source.text).unwrap_or_default() {
+            // A parent's patch often gives all its children their `decryption`.
+            let is_patch = |text: &str| text.contains("decryption") && text.contains("sops") && text.contains(':');
+            is_patched_in |= scalars(document.root()).iter().any(|value| is_patch(value.str()));
+            is_patched_in |= scalars(document.root()).iter().any(|value| value.str().starts_with("/spec/decryption"));
+            if document.group() == "kustomize.toolkit.fluxcd.io" {
+                let spec = document.root().get("spec");
+                syncs.push(Sync {
+                    name: document.name().to_owned(),
+                    file: source.origin.clone(),
+                    folder: normalize(&root.join(spec.get("path").str().trim_start_matches('/'))),
+                    decrypts: spec.get("decryption").is_set(),
+                });
+            }
+        }
+    }
+    syncs.retain(|sync| sync.decrypts || is_patched_in);
+    syncs
+}

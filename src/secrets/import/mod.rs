@@ -1,0 +1,11 @@
+//! Converting a sops repository in place.
+
+mod config;
+mod convert;
+mod flux;
+mod globs;
+mod holders;
+mod run;
+mod sops_file;
+
+pub(crate) use run::run;

@@ -1,0 +1,48 @@
+//! `render` prints all that it was asked for, and only that.
+
+use super::refusal_to_render;
+use crate::secrets::{Teammate, assert_says, secret};
+use crate::support::{deployment, have};
+
+#[test]
+fn nothing_is_left_out_in_silence() {
+    let ann = Teammate::with_key();
+    ann.write("web.yaml", deployment("web", "a"));
+    ann.write_encrypted("db-secret.yaml", secret("db", &["a: b"]));
+    ann.folder.commit();
+    ann.write(".gitignore", "*secret*.yaml\n");
+    assert_eq!(ann.values("."), ["a=b"], "git does not ignore a file that it tracks");
+    ann.write(
+        "a.json",
+        "// generated\n{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"a\"}}\n",
+    );
+    assert_says(&refusal_to_render(&ann, "."), &["a.json"]);
+}
+
+#[test]
+fn a_plain_secret_on_a_path_with_recipients_is_refused() {
+    let ann = Teammate::with_key();
+    ann.write("a.yaml", secret("a", &["a: plain"]));
+    for arguments in ["a.yaml", "a.yaml --no-check"] {
+        assert_says(&refusal_to_render(&ann, arguments), &["a.yaml:5", "not encrypted"]);
+    }
+    ann.write("a.yaml", format!("# ksplint: ignore secret/plaintext\n{}", secret("a", &["a: dummy"])));
+    ann.run("ksp render a.yaml").success();
+    if have(&["kubectl"]) {
+        ann.write("app/kustomization.yaml", "secretGenerator:\n- {name: a, envs: [a.env]}\n");
+        ann.write("app/a.env", "A=plain\n");
+        assert_says(&refusal_to_render(&ann, "app"), &["a.env:1", "not encrypted"]);
+    }
+}
+
+#[test]
+fn a_kustomization_gives_no_file_that_it_does_not_list() {
+    if !have(&["kubectl"]) {
+        return;
+    }
+    let ann = Teammate::with_key();
+    ann.write("prod/kustomization.yaml", "resources: [a.yaml]\n");
+    ann.write_encrypted("prod/a.yaml", secret("a", &["a: listed"]));
+    ann.write_encrypted("prod/retired.yaml", secret("retired", &["a: stray"]));
+    assert_eq!(ann.values("prod"), ["a=listed"]);
+}
