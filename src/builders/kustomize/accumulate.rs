@@ -15,12 +15,11 @@ use super::loader::{ByPath, Loader};
 use super::objects::resource::Resource;
 use super::objects::{inline, marshal};
 use super::paths;
-use super::shape::{self, Reader, field};
+use super::shape::{self, field};
 use super::steps::configure::{check_schemas, configure};
 use super::steps::plugins::{Around, Duty, run_generator_fields, run_plugins};
 use super::steps::{transform, vars};
-use super::supplier::{ChartRequest, Supplier};
-use crate::builders::build::Extent;
+use super::supplier::Supplier;
 use crate::document::{Document, Node};
 use crate::files::{FileKind, from_here};
 

@@ -5,14 +5,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::marshal::{self, Reading};
 use super::resource::Resource;
-use super::scalar::{self, Plain};
+use super::scalar::{self};
 use super::survey::{Survey, starts_json_comment};
 use crate::builders::kustomize::fault::{Fault, Outcome, Spot, Stop, doubt, fail};
-use crate::document::{Document, Duplicate, FileId, Node, NodeId, Span, Style, Value};
+use crate::document::{Document, Duplicate, FileId, Node, NodeId, Span, Style};
 use crate::files::Source;
 use crate::yaml::{self, Parsed, SyntaxError};
 

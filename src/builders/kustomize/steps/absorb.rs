@@ -1,18 +1,13 @@
 //! Bringing a generated object into the build, as its `behavior` says.
 
 use super::nearest;
-use crate::builders::kustomize::accumulation::{Accumulation, Context};
-use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt, fail};
-use crate::builders::kustomize::loader::unreadable;
-use crate::builders::kustomize::objects::resource::{Memory, Resource};
+use crate::builders::kustomize::accumulation::Accumulation;
+use crate::builders::kustomize::fault::{Fault, Outcome, doubt};
+use crate::builders::kustomize::objects::resource::Resource;
 use crate::builders::kustomize::objects::scalar;
 use crate::builders::kustomize::rules;
-use crate::builders::kustomize::shape::field;
-use crate::document::{Document, FileId, New, Node, NodeId, Origin, Span, Style, Value, encode_base64};
-use crate::files::{ReadError, Source, from_here};
+use crate::document::{Document, Node, NodeId, Origin, Style, Value};
 use crate::yaml;
-use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 /// Adds the object, or puts it in the place of the one that it merges into or replaces. Gives its position.

@@ -5,17 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::absorb::{absorb, map_in, put};
-use super::nearest;
 use crate::builders::kustomize::accumulation::{Accumulation, Context};
 use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt, fail};
 use crate::builders::kustomize::loader::unreadable;
 use crate::builders::kustomize::objects::resource::{Memory, Resource};
 use crate::builders::kustomize::objects::scalar;
-use crate::builders::kustomize::rules;
 use crate::builders::kustomize::shape::field;
-use crate::document::{Document, FileId, New, Node, NodeId, Origin, Span, Style, Value, encode_base64};
+use crate::document::{Document, FileId, New, Node, Origin, Span, Style, encode_base64};
 use crate::files::{ReadError, Source, from_here};
-use crate::yaml;
 
 /// The longest line that kustomize reads of a file of variables. At a longer one it stops in silence.
 const LONGEST_LINE: usize = (64 << 10) - 2;

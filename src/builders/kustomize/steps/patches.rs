@@ -5,17 +5,15 @@ use std::sync::Arc;
 use super::nearest;
 use super::patching::{Allowed, apply_operations, merge};
 use crate::builders::kustomize::accumulation::{Accumulation, Context};
-use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt, fail};
+use crate::builders::kustomize::fault::{Fault, Outcome, doubt, fail};
 use crate::builders::kustomize::loader::Patch;
-use crate::builders::kustomize::objects::marshal::{self, Reading};
-use crate::builders::kustomize::objects::resource::{Id, Memory, Resource};
+use crate::builders::kustomize::objects::inline;
+use crate::builders::kustomize::objects::marshal::{self};
+use crate::builders::kustomize::objects::resource::Id;
 use crate::builders::kustomize::objects::selector::Selector;
-use crate::builders::kustomize::objects::{inline, scalar};
 use crate::builders::kustomize::shape::field;
 use crate::builders::kustomize::{paths, rules};
-use crate::document::{Document, New, Node, Origin, Value};
-use crate::merge::json_patch::{self, PatchFault};
-use crate::merge::strategic::{self, MergeError, Merged};
+use crate::document::{Document, Node};
 
 /// One entry of `patches`.
 pub(super) fn patch(cx: Context, so_far: &mut Accumulation, entry: Node) -> Outcome {

@@ -1,19 +1,12 @@
 //! Applying one patch to one object, with what kustomize does before and after.
 
-use super::nearest;
-use crate::builders::kustomize::accumulation::{Accumulation, Context};
-use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt, fail};
-use crate::builders::kustomize::loader::Patch;
+use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt};
 use crate::builders::kustomize::objects::marshal::{self, Reading};
 use crate::builders::kustomize::objects::resource::{Id, Memory, Resource};
-use crate::builders::kustomize::objects::selector::Selector;
-use crate::builders::kustomize::objects::{inline, scalar};
-use crate::builders::kustomize::shape::field;
-use crate::builders::kustomize::{paths, rules};
+use crate::builders::kustomize::objects::scalar;
 use crate::document::{Document, New, Node, Origin, Value};
 use crate::merge::json_patch::{self, PatchFault};
 use crate::merge::strategic::{self, MergeError, Merged};
-use std::sync::Arc;
 
 /// Which parts of an object's id a strategic merge patch may change.
 #[derive(Clone, Copy, Default)]

@@ -7,6 +7,7 @@ use super::transform;
 use crate::builders::build::Extent;
 use crate::builders::kustomize::accumulation::{Accumulation, Context};
 use crate::builders::kustomize::fault::{Fault, Outcome, doubt};
+use crate::builders::kustomize::objects::resource::Resource;
 use crate::builders::kustomize::shape::{self, Reader, field};
 use crate::builders::kustomize::supplier::ChartRequest;
 use crate::document::{Document, Node};

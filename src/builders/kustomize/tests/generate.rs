@@ -6,9 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
 use super::changes::{changed, nodes};
-use super::samples::{
-    self, IMAGES, LABELS, NAMES, NAMESPACES, one_in, pairs, pick, scalar, several, thinned, word, yaml,
-};
+use super::samples::{self, LABELS, NAMES, NAMESPACES, one_in, pairs, pick, scalar, several, thinned, word, yaml};
 
 /// The files of a tree, by their paths.
 pub(super) type Tree = BTreeMap<String, String>;
