@@ -100,6 +100,8 @@ pub struct Request<'a> {
     pub(crate) manner: Manner,
     /// An object that cannot be updated is deleted and created anew, as under Flux's `force`.
     pub(crate) force: bool,
+    /// The server takes mutating policies and LimitRanges in no fixed order. Here it is by name, or with this reversed.
+    pub(crate) reverses_order: bool,
 }
 
 impl<'a> Request<'a> {
@@ -122,6 +124,7 @@ impl<'a> Request<'a> {
         in_list: false,
         manner: Manner::ClientSide,
         force: false,
+        reverses_order: false,
     };
 
     /// The request that creates `object`.

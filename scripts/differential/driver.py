@@ -133,13 +133,21 @@ def errors_of(options: argparse.Namespace, version: str, cases: list[Case]) -> l
         command += [f"--state={path.resolve()}" for path in state]
         command += ["--server-side"] if options.server_side else []
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    for finding in filter(is_refusal, findings_in(done)):
+        errors[int(Path(finding["file"]).stem)].append(finding)
+    return errors
+
+
+def findings_in(done: subprocess.CompletedProcess[str]) -> list[Json]:
     if done.returncode not in (0, 1):
         raise SystemExit(f"ksplint ended with status {done.returncode}: {done.stderr[:600]}")
-    for finding in json.loads(done.stdout)["findings"]:
-        # Whether a Secret may lie in git unencrypted is not the server's concern.
-        if finding["severity"] == "error" and not re.match("secret/(plaintext|unencrypted)", finding["rule"]):
-            errors[int(Path(finding["file"]).stem)].append(finding)
-    return errors
+    findings: list[Json] = json.loads(done.stdout)["findings"]
+    return findings
+
+
+def is_refusal(finding: Json) -> bool:
+    # Whether a Secret may lie in git unencrypted is not the server's concern.
+    return finding["severity"] == "error" and not re.match("secret/(plaintext|unencrypted)", finding["rule"])
 
 
 def as_recorded(number: int, case: Case, version: str, server_side: bool) -> Json:

@@ -3,22 +3,25 @@
 use std::collections::HashSet;
 
 use super::merge::{self, Managers};
+use super::plugins;
 use crate::document::{Document, FieldPath};
 use crate::finding::Finding;
 use crate::merge::Shape;
 use crate::request::Request;
 use crate::rules::builtin::defaults::{self, Edit};
-use crate::rules::builtin::{self as rules, pod_security, update};
+use crate::rules::builtin::{self as rules, update};
 use crate::rules::common::{api, apply, decode};
 use crate::rules::crd::definition;
 use crate::rules::kit::Context;
-use crate::rules::{policy, secret};
-use crate::schema::builtin::Kind;
+use crate::rules::plugins::controllers;
+use crate::rules::policy::{self, Mutations, Resource};
+use crate::rules::secret;
+use crate::schema::builtin::{self, Kind};
 
 pub(super) fn judge(cx: &mut Context, kind: &'static Kind, manifest: &Document) {
     if cx.request.from_server {
         check_secret(cx, manifest);
-        return policy::apply_policies(cx, kind.resource, kind.namespaced, manifest, cx.request.old_object);
+        return policy::validate(cx, resource(kind), manifest, cx.request.old_object);
     }
     let mut object = manifest.working_copy();
     api::check_served(cx, object.root(), kind);
@@ -46,34 +49,49 @@ fn check_secret(cx: &mut Context, object: &Document) {
     }
 }
 
+fn resource(kind: &'static Kind) -> Resource<'static> {
+    Resource { name: kind.resource, namespaced: kind.namespaced }
+}
+
 fn create(cx: &mut Context, kind: &'static Kind, mut object: Document) {
-    default(cx, kind, &mut object, None);
-    validate(cx, kind, &object, None);
-    defaults::generate(&mut Edit::new(cx, &mut object), kind.kind);
-    admit(cx, kind, &object, None);
+    let mutations = create_copies(cx, kind, &mut object, 1);
+    foresee_controllers(cx, &object);
+    mutations.allow_for_undecided(cx);
+    cx.trace_back(Shape::of_struct(kind.shape));
+}
+
+fn create_copies<'a>(cx: &mut Context<'a>, kind: &'static Kind, object: &mut Document, copies: i64) -> Mutations<'a> {
+    default(cx, kind, object, None);
+    let mutations = plugins::mutate(cx, resource(kind), None, object, None);
+    validate(cx, kind, object, None);
+    defaults::generate(&mut Edit::new(cx, object), kind.kind);
+    plugins::admit(cx, resource(kind), object, None, copies);
+    mutations
 }
 
 fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: Document) {
-    let start = cx.findings.len();
-    let shape = Shape::of_struct(kind.shape);
-    if let Some(managers) = Managers::of(cx) {
-        match cx.request.object.filter(|_| cx.request.manner.is_server_side()) {
-            Some(manifest) => {
-                object = merge::server_side(cx, manifest, &old, &managers, shape);
-                decode::object(&mut cx.scratch(), &mut object, kind.shape);
-            }
-            None => merge::client_side(cx, kind, &mut object, &mut old, Some(&managers)),
-        }
-        default(cx, kind, &mut object, Some(&old));
-        validate(cx, kind, &object, Some(&old));
-    } else {
-        // Nothing says which stored fields an earlier manifest wrote and this one removes. So the manifest has to
-        // be valid by itself, and whatever it leaves out counts as unchanged.
+    let (start, shape, managers) = (cx.findings.len(), Shape::of_struct(kind.shape), Managers::of(cx));
+    // If nothing says which stored fields an earlier manifest wrote and this one removes, the manifest has to be valid
+    // by itself, and whatever it leaves out counts as unchanged.
+    if managers.is_none() {
         let mut alone = object.clone();
         default(cx, kind, &mut alone, Some(&old));
+        plugins::mutate(cx, resource(kind), None, &mut alone, Some(&old));
         validate(cx, kind, &alone, Some(&old));
-        merge::client_side(cx, kind, &mut object, &mut old, None);
-        default(&mut cx.scratch(), kind, &mut object, Some(&old));
+        cx.trace_back(shape);
+    }
+    let collisions = match (cx.request.object, &managers) {
+        (Some(manifest), Some(managers)) if cx.request.manner.is_server_side() => {
+            object = merge::server_side(cx, manifest, &old, managers, shape);
+            decode::object(&mut cx.scratch(), &mut object, kind.shape);
+            Vec::new()
+        }
+        _ => merge::client_side(cx, kind, &mut object, &mut old, managers.as_ref()),
+    };
+    default(cx, kind, &mut object, Some(&old));
+    let mutations = plugins::mutate(cx, resource(kind), None, &mut object, Some(&old));
+    if managers.is_some() {
+        validate(cx, kind, &object, Some(&old));
     }
     excuse_stored_faults(cx, kind, &old, start);
     // A Job gets its selector once, when it is created.
@@ -81,11 +99,47 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
         defaults::generate(&mut Edit::new(cx, &mut object), kind.kind);
     }
     update::check(cx, kind, object.root(), old.root());
-    admit(cx, kind, &object, Some(&old));
+    update::excuse_collisions(cx, &collisions);
+    plugins::admit(cx, resource(kind), &object, Some(&old), 1);
     if cx.request.manner.is_server_side() {
         apply::explain_kept_fields(cx, object.root(), old.root(), start);
     }
+    foresee_controllers(cx, &object);
+    mutations.allow_for_undecided(cx);
     cx.trace_back(shape);
+}
+
+/// Warns if the server will refuse what controllers make of an object that it admits.
+fn foresee_controllers(cx: &mut Context, object: &Document) {
+    if controllers::may_be_refused(cx, object.root()) && !cx.findings.iter().any(Finding::is_error) {
+        let refusals = refusals_below(cx, object);
+        controllers::report(cx, refusals);
+    }
+}
+
+/// The errors of what is made of `owner`, and of what is made of that in turn, each with its path in `owner`.
+fn refusals_below(cx: &Context, owner: &Document) -> Vec<Finding> {
+    let mut refusals = Vec::new();
+    for made in controllers::made_of(cx, owner.root()) {
+        let Request { namespace, origin, allow_placeholders, reverses_order, .. } = *cx.request;
+        let request =
+            Request { namespace, origin, allow_placeholders, reverses_order, ..Request::create(&made.document) };
+        let Some(kind) = builtin::kind(request.group, request.version, request.kind) else { continue };
+        let (mut inner, mut object) = (Context::new(&request, cx.cluster), made.document.working_copy());
+        decode::object(&mut inner.scratch(), &mut object, kind.shape);
+        let mutations = create_copies(&mut inner, kind, &mut object, made.copies);
+        if !inner.findings.iter().any(Finding::is_error) {
+            let below = refusals_below(&inner, &object);
+            inner.findings.extend(below);
+        }
+        mutations.allow_for_undecided(&mut inner);
+        inner.trace_back(Shape::of_struct(kind.shape));
+        for mut finding in inner.findings.into_iter().filter(Finding::is_error) {
+            made.blame_owner(&mut finding, Shape::of_struct(kind.shape));
+            refusals.push(finding);
+        }
+    }
+    refusals
 }
 
 /// The old object as the cluster holds it, unless it is a manifest that the cluster would have refused.
@@ -103,6 +157,8 @@ fn stored_form(cx: &Context, kind: &'static Kind, given: &Document) -> Option<Do
     let request = Request { object: Some(given), ..cx.request.as_create() };
     let trial = &mut Context::new(&request, cx.cluster);
     default(trial, kind, &mut old, None);
+    // A policy that fails on the old object may be newer than it.
+    plugins::mutate(&mut trial.scratch(), resource(kind), None, &mut old, None);
     rules::validate(trial, kind, old.root());
     defaults::generate(&mut Edit::new(trial, &mut old), kind.kind);
     (!trial.findings.iter().any(Finding::is_error)).then_some(old)
@@ -120,8 +176,10 @@ fn validate(cx: &mut Context, kind: &Kind, object: &Document, old: Option<&Docum
     rules::validate(cx, kind, object.root());
     match kind.kind {
         "CustomResourceDefinition" => definition::check(cx, object.root(), old.map(Document::root)),
-        "ValidatingAdmissionPolicy" => policy::check_policy(cx, object.root().get("spec")),
-        "ValidatingAdmissionPolicyBinding" => policy::check_binding(cx, object.root().get("spec")),
+        "ValidatingAdmissionPolicy" | "MutatingAdmissionPolicy" => policy::check_policy(cx, object.root().get("spec")),
+        "ValidatingAdmissionPolicyBinding" | "MutatingAdmissionPolicyBinding" => {
+            policy::check_binding(cx, object.root().get("spec"))
+        }
         _ => {}
     }
 }
@@ -137,11 +195,6 @@ fn excuse_stored_faults(cx: &mut Context, kind: &Kind, old: &Document, start: us
     for finding in cx.findings[start..].iter_mut().filter(|finding| kept.contains(&identity(finding))) {
         finding.warning();
     }
-}
-
-fn admit(cx: &mut Context, kind: &Kind, object: &Document, old: Option<&Document>) {
-    pod_security::check(cx, object.root(), old.map(Document::root));
-    policy::apply_policies(cx, kind.resource, kind.namespaced, object, old);
 }
 
 fn identity(finding: &Finding) -> (FieldPath, String) {

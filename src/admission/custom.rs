@@ -4,14 +4,18 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::merge::{self, Managers};
+use super::plugins;
 use crate::cluster::Definition;
 use crate::document::Document;
 use crate::finding::{Finding, Stage};
 use crate::merge::Shape;
+use crate::request::Request;
+use crate::rules::builtin::update;
 use crate::rules::common::{api, apply};
 use crate::rules::crd::resource::{self, Served, nulls};
+use crate::rules::fission;
 use crate::rules::kit::Context;
-use crate::rules::{fission, policy};
+use crate::rules::policy::{self, Resource};
 use crate::schema;
 
 /// What says how the objects of a kind look. There is at least one of the two.
@@ -21,6 +25,18 @@ struct Api<'a> {
     fission: Option<&'static schema::fission::Kind>,
 }
 
+impl<'a> Api<'a> {
+    fn resource(self) -> Resource<'a> {
+        match self.crd {
+            Some(crd) => Resource { name: crd.spec().dig("names.plural").str(), namespaced: crd.is_namespaced() },
+            None => self.fission.map_or(Resource { name: "", namespaced: true }, |kind| Resource {
+                name: kind.plural,
+                namespaced: kind.is_namespaced(),
+            }),
+        }
+    }
+}
+
 pub(super) fn judge(cx: &mut Context, manifest: &Document) {
     let request = cx.request;
     let crd = cx.cluster.definition(request.group, request.kind, request.origin);
@@ -28,7 +44,8 @@ pub(super) fn judge(cx: &mut Context, manifest: &Document) {
     if api.crd.is_none() && api.fission.is_none() {
         api::report_unknown(cx, manifest.root());
     } else if request.from_server {
-        admit(cx, api, manifest, request.old_object);
+        call_fission(cx, api, manifest, request.old_object);
+        policy::validate(cx, api.resource(), manifest, request.old_object);
     } else {
         judge_by(cx, api, manifest);
         try_other_definitions(cx, api, manifest);
@@ -37,7 +54,7 @@ pub(super) fn judge(cx: &mut Context, manifest: &Document) {
 
 /// Nothing says which of several equally near CRDs the cluster has. So the one that fits the object best counts, and
 /// of those the largest, which is most often the newest.
-fn try_other_definitions(cx: &mut Context, api: Api, manifest: &Document) {
+fn try_other_definitions<'a>(cx: &mut Context<'a>, api: Api<'a>, manifest: &Document) {
     let (request, Some(mut best)) = (cx.request, api.crd) else { return };
     let (mut others, mut tried) =
         (cx.cluster.definitions(request.group, request.kind, request.origin).skip(1), HashSet::new());
@@ -61,7 +78,7 @@ fn misfit(cx: &Context) -> [usize; 3] {
     [Stage::Discover, Stage::Decode, Stage::Admit].map(errors)
 }
 
-fn judge_by(cx: &mut Context, api: Api, manifest: &Document) {
+fn judge_by<'a>(cx: &mut Context<'a>, api: Api<'a>, manifest: &Document) {
     let served = match api.crd {
         Some(crd) => resource::served_by(cx, crd, manifest.root()),
         None => api.fission.and_then(|kind| fission::served(cx, kind, manifest.root())),
@@ -74,7 +91,7 @@ fn judge_by(cx: &mut Context, api: Api, manifest: &Document) {
     }
 }
 
-fn take_steps(cx: &mut Context, api: Api, served: &Served, manifest: &Document) {
+fn take_steps<'a>(cx: &mut Context<'a>, api: Api<'a>, served: &Served<'a>, manifest: &Document) {
     let (shape, is_server_side) = (Shape::Custom(served.schema), cx.request.manner.is_server_side());
     let mut old = cx.request.old_object.map(Document::working_copy);
     let mut object = manifest.working_copy();
@@ -83,6 +100,10 @@ fn take_steps(cx: &mut Context, api: Api, served: &Served, manifest: &Document) 
             nulls::drop_as_applied(served.schema, &mut object, old.root());
         }
         resource::decode_old(cx, served, old, manifest.api_version());
+        if !update::is_stored(old) {
+            let request = Request { object: cx.request.old_object, ..cx.request.as_create() };
+            plugins::mutate(&mut Context::new(&request, cx.cluster), api.resource(), Some(served.schema), old, None);
+        }
         // What the stored version makes of the fields of another is not known.
         let is_as_stored = served.crd.is_none_or(|(_, version)| version.get("storage").bool());
         if is_server_side
@@ -98,8 +119,11 @@ fn take_steps(cx: &mut Context, api: Api, served: &Served, manifest: &Document) 
     }
     nulls::report(cx, served.schema, object.root());
     if resource::decode(cx, served.schema, &mut object) {
+        let mutations = plugins::mutate(cx, api.resource(), Some(served.schema), &mut object, old.as_ref());
         resource::validate(cx, served, &mut object, old.as_ref());
-        admit(cx, api, &object, old.as_ref());
+        call_fission(cx, api, &object, old.as_ref());
+        plugins::admit(cx, api.resource(), &object, old.as_ref(), 1);
+        mutations.allow_for_undecided(cx);
     }
     cx.trace_back(shape);
     if is_server_side {
@@ -107,12 +131,10 @@ fn take_steps(cx: &mut Context, api: Api, served: &Served, manifest: &Document) 
     }
 }
 
-fn admit(cx: &mut Context, api: Api, object: &Document, old: Option<&Document>) {
+/// Fission's webhook and controllers.
+fn call_fission(cx: &mut Context, api: Api, object: &Document, old: Option<&Document>) {
     if let Some(kind) = api.fission {
         let has_crd = api.crd.is_some() && !cx.request.from_server;
         fission::validate(cx, kind, object.root(), old.map(Document::root), has_crd);
-        policy::apply_policies(cx, &kind.plural(), kind.is_namespaced(), object, old);
-    } else if let Some(crd) = api.crd {
-        policy::apply_policies(cx, crd.spec().dig("names.plural").str(), crd.is_namespaced(), object, old);
     }
 }

@@ -1,7 +1,8 @@
 //! What applying makes of a manifest and the object that is there.
 
 use crate::document::{Document, Node};
-use crate::merge::{Shape, server_side, three_way};
+use crate::merge::three_way::{self, Collision};
+use crate::merge::{Shape, server_side};
 use crate::request::Manner;
 use crate::rules::builtin::update;
 use crate::rules::kit::Context;
@@ -46,22 +47,22 @@ impl Managers {
 }
 
 /// Turns the decoded manifest `object` into what `kubectl apply` asks the server to store over the defaulted `old`.
-pub(super) fn client_side(
-    cx: &mut Context,
+pub(super) fn client_side<'a>(
+    cx: &mut Context<'a>,
     kind: &Kind,
     object: &mut Document,
     old: &mut Document,
     managers: Option<&Managers>,
-) {
-    let Some(written) = cx.request.object else { return };
+) -> Vec<Collision<'a>> {
+    let Some(written) = cx.request.object else { return Vec::new() };
     let last_applied = managers.map(|managers| &managers.last_applied);
-    for collision in three_way::apply(object, written, old, last_applied, kind.shape) {
-        update::report_collision(cx, collision);
-    }
+    let collisions = three_way::apply(object, written, old, last_applied, kind.shape);
+    collisions.iter().for_each(|collision| update::report_collision(cx, collision));
     // No stored Secret has `stringData`, so a null there removes nothing and sets nothing.
     if let Some(text) = object.root().find("stringData").and_then(Node::id) {
         object.retain(text, |entry| written.root().get("stringData").find(entry.key()).is_some_and(Node::is_set));
     }
+    collisions
 }
 
 /// What server-side apply makes of `manifest` and the defaulted `old`. It is yet to be decoded.

@@ -1,20 +1,25 @@
 //! The one pipeline that `check`, `render`, the proxy and the webhook all go through.
 //!
 //! It takes the server's steps in the server's order: decode, merge with the stored object, default, mutate, validate
-//! and admit. `builtin` takes them for a built-in kind, and `custom` for a custom resource.
+//! and admit. `builtin` takes them for a built-in kind, and `custom` for a custom resource. Mutating and admitting
+//! are the same for both, in `plugins`.
 
 mod builtin;
 mod custom;
+#[cfg(test)]
+mod facts;
 mod manner;
 mod merge;
+mod plugins;
 
 use crate::cluster::Cluster;
 use crate::document::{Document, PathSet};
-use crate::finding::{Level, Stage, Verdict};
+use crate::finding::{Finding, Level, Stage, Verdict};
 use crate::request::{Manner, Request};
 use crate::rules::builtin::update;
 use crate::rules::common::{apply, placeholder, size};
 use crate::rules::kit::Context;
+use crate::rules::policy;
 use crate::schema;
 
 /// Judges a request as the cluster would: it decodes the object, applies defaults, validates it, and runs the
@@ -39,9 +44,24 @@ pub fn admit(request: &Request, cluster: &Cluster) -> Verdict {
 pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Verdict {
     let Some(manifest) = request.object else { return Verdict::default() };
     let request = &manner::as_annotated(request, manifest);
-    let verdict = judge(request, cluster, manifest);
+    let verdict = judge_in_any_order(request, cluster, manifest);
     if request.force && request.old_object.is_some() && verdict.is_denied() {
-        return judge(&request.as_create(), cluster, manifest);
+        return judge_in_any_order(&request.as_create(), cluster, manifest);
+    }
+    verdict
+}
+
+/// The server takes mutating policies and LimitRanges in no fixed order. What one order admits is not refused.
+fn judge_in_any_order(request: &Request, cluster: &Cluster, manifest: &Document) -> Verdict {
+    let verdict = judge(request, cluster, manifest);
+    let may_be_mended = |finding: &&Finding| finding.is_error() && finding.rule.stage >= Stage::Mutate;
+    if let Some(refusal) = verdict.findings.iter().find(may_be_mended)
+        && plugins::order_may_matter(&Context::new(request, cluster))
+        && let mut reversed = judge(&Request { reverses_order: true, ..*request }, cluster, manifest)
+        && !reversed.is_denied()
+    {
+        policy::report_order(&mut reversed, refusal);
+        return reversed;
     }
     verdict
 }

@@ -14,6 +14,7 @@ mod check;
 mod eval;
 mod lexer;
 mod library;
+mod macros;
 mod meter;
 mod names;
 mod parser;

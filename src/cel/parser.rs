@@ -1,6 +1,7 @@
 //! From the tokens of a CEL expression to its tree.
 
 use super::lexer::{Token, tokens};
+use super::macros::Macro;
 use super::names::{begins_type_name, is_reserved};
 use super::syntax::{Access, Element, Expr, Form, Invalid, Literal, Loop, LoopKind, Tree};
 
@@ -11,7 +12,10 @@ const MOST_BRACKETS: usize = 50;
 /// Binary operators by rising precedence, above `||` and `&&`.
 const OPERATORS: [&[&str]; 3] = [&["==", "!=", "<", "<=", ">", ">=", "in"], &["+", "-"], &["*", "/", "%"]];
 /// Names that qualify a function, as in `sets.contains(a, b)`.
-const NAMESPACES: [&str; 6] = ["optional", "sets", "strings", "ip", "format", "lists"];
+const NAMESPACES: [&str; 7] = ["optional", "sets", "strings", "ip", "format", "lists", "jsonpatch"];
+
+/// The variable in which the server gathers the result of a macro.
+const ACCUMULATOR: &str = "__result__";
 
 pub(super) fn parse(source: &str) -> Result<Tree, Invalid> {
     if source.len() > LONGEST && source.chars().count() > LONGEST {
@@ -198,7 +202,9 @@ impl<'a> Parser<'a> {
         let outer = self.locals.len();
         for _ in 0..variables {
             let (at, name) = (self.at(), self.name()?);
-            if is_reserved(name) || self.locals[outer..].contains(&name) {
+            let is_taken =
+                name == ACCUMULATOR && !matches!(kind, LoopKind::OptMap | LoopKind::OptFlatMap | LoopKind::SortBy);
+            if is_reserved(name) || is_taken || self.locals[outer..].contains(&name) {
                 return Err(Invalid::new(at, format!("`{name}` cannot name this variable")));
             }
             self.locals.push(name);
@@ -239,6 +245,9 @@ impl<'a> Parser<'a> {
             return self.collection(at);
         }
         self.eat(".");
+        if let Some(name) = self.struct_name() {
+            return self.fields(at, name);
+        }
         let name = self.name().map_err(|_| self.expected("a value"))?;
         if is_reserved(name) {
             return Err(Invalid::new(at, format!("`{name}` is a reserved word")));
@@ -257,6 +266,36 @@ impl<'a> Parser<'a> {
         };
         *access = Access::Test;
         Ok(tested)
+    }
+
+    /// Reads a dotted name and a `{`, if those come next.
+    fn struct_name(&mut self) -> Option<String> {
+        let mut parts = Vec::new();
+        while let Token::Name(part) = *self.peek(2 * parts.len()) {
+            parts.push(part);
+            if self.sees(2 * parts.len() - 1, "{") {
+                self.next += 2 * parts.len();
+                return Some(parts.join("."));
+            }
+            if !self.sees(2 * parts.len() - 1, ".") {
+                break;
+            }
+        }
+        None
+    }
+
+    fn fields(&mut self, at: usize, name: String) -> Parsed {
+        let mut fields = Vec::new();
+        while !self.sees(0, "}") {
+            let (is_optional, field) = (self.eat("?"), self.name()?);
+            self.expect(":")?;
+            fields.push((field.into(), Element { value: self.expression()?, is_optional }));
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.expect("}")?;
+        self.node(at, Form::Struct(name.into(), fields))
     }
 
     fn literal(&mut self) -> Parsed<Option<Literal>> {
@@ -296,33 +335,5 @@ impl<'a> Parser<'a> {
         }
         self.expect(close)?;
         self.node(at, if close == "]" { Form::List(items) } else { Form::Map(entries) })
-    }
-}
-
-/// What the arguments of a macro are: its variables, then perhaps a filter, and last its body.
-struct Macro {
-    kind: LoopKind,
-    variables: usize,
-    has_filter: bool,
-}
-
-impl Macro {
-    /// The macro that a method with so many arguments is, if any.
-    fn named(name: &str, arguments: usize) -> Option<Macro> {
-        let (kind, variables) = match (name, arguments) {
-            ("all", 2 | 3) => (LoopKind::All, arguments - 1),
-            ("exists", 2 | 3) => (LoopKind::Exists, arguments - 1),
-            ("exists_one", 2 | 3) | ("existsOne", 3) => (LoopKind::ExistsOne, arguments - 1),
-            ("filter", 2) => (LoopKind::Filter, 1),
-            ("map", 2 | 3) => (LoopKind::Map, 1),
-            ("transformList", 3 | 4) => (LoopKind::Map, 2),
-            ("transformMap", 3 | 4) => (LoopKind::TransformMap, 2),
-            ("transformMapEntry", 3 | 4) => (LoopKind::TransformMapEntry, 2),
-            ("sortBy", 2) => (LoopKind::SortBy, 1),
-            ("optMap", 2) => (LoopKind::OptMap, 1),
-            ("optFlatMap", 2) => (LoopKind::OptFlatMap, 1),
-            _ => return None,
-        };
-        Some(Macro { kind, variables, has_filter: arguments > variables + 1 })
     }
 }

@@ -64,6 +64,8 @@ pub(super) enum Form {
     },
     List(Vec<Element>),
     Map(Vec<(Expr, Element)>),
+    /// An object of a named type, such as `Object.spec{replicas: 3}`, which only a mutation can make.
+    Struct(Box<str>, Vec<(Box<str>, Element)>),
     Loop(Box<Loop>),
 }
 
@@ -143,6 +145,7 @@ impl Expr {
             Form::Conditional(parts) => parts.iter().collect(),
             Form::List(items) => items.iter().map(|item| &item.value).collect(),
             Form::Map(entries) => entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect(),
+            Form::Struct(_, fields) => fields.iter().map(|(_, field)| &field.value).collect(),
             Form::Loop(each) => [&each.range].into_iter().chain(&each.filter).chain([&each.body]).collect(),
         }
     }

@@ -6,10 +6,6 @@ use crate::document::{Document, split_api_version};
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 pub(crate) const POLICY_GROUP: &str = "admissionregistration.k8s.io";
 
-/// A text that has none of these words holds no object that [`bears_on_verdicts`].
-pub(crate) const STATE_WORDS: [&str; 7] =
-    [CRD, "Namespace", "AdmissionPolicy", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass"];
-
 /// Whether a cluster has to hold the objects of this kind. It also has to hold those of each [`parameter_kind`].
 pub(crate) fn bears_on_verdicts(group: &str, kind: &str) -> bool {
     match kind {
@@ -29,17 +25,4 @@ fn is_policy(group: &str, kind: &str) -> bool {
 pub(crate) fn parameter_kind(object: &Document) -> Option<GroupKind> {
     let named = object.root().dig("spec.paramKind").if_set().filter(|_| is_policy(object.group(), object.kind()))?;
     Some(GroupKind::new(split_api_version(named.get("apiVersion").str()).0, named.get("kind").str()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::schema::builtin;
-
-    #[test]
-    fn the_words_find_every_kind_that_bears_on_verdicts() {
-        let kinds: Vec<_> = builtin::kinds().iter().filter(|kind| bears_on_verdicts(kind.group, kind.kind)).collect();
-        assert!(kinds.iter().all(|kind| STATE_WORDS.iter().any(|word| kind.kind.contains(word))));
-        assert!(STATE_WORDS.iter().all(|word| kinds.iter().any(|kind| kind.kind.contains(word))));
-    }
 }

@@ -16,7 +16,7 @@ pub(crate) use definition::Definition;
 use definition::LazyDefinition;
 pub(crate) use facts::Facts;
 pub(crate) use keys::{GroupKind, ObjectKey};
-pub(crate) use kinds::{CRD, POLICY_GROUP, STATE_WORDS, bears_on_verdicts, parameter_kind};
+pub(crate) use kinds::{CRD, POLICY_GROUP, bears_on_verdicts, parameter_kind};
 pub(crate) use layer::Layer;
 pub(crate) use namesakes::Namesakes;
 pub(crate) use state::StateObject;
@@ -65,6 +65,12 @@ impl Cluster {
             cluster.layers.insert(0, Arc::new(layer));
         }
         cluster
+    }
+
+    /// What this cluster holds beyond `base`, from which it was made, on top of `other` and with its release and facts.
+    pub(crate) fn rebased(&self, base: &Cluster, other: &Cluster) -> Cluster {
+        let own = &self.layers[..self.layers.len().saturating_sub(base.layers.len())];
+        Cluster { layers: [own, &other.layers].concat(), ..other.clone() }
     }
 
     pub(crate) fn with_facts(&self, facts: Facts) -> Cluster {

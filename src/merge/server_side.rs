@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::shape::Shape;
 use crate::document::{Document, New, Node, NodeId, Value};
+use crate::schema::builtin::Type;
 
 /// Why an item of a list makes the server refuse a manifest before it merges anything.
 pub(crate) enum ItemFault<'a> {
@@ -51,6 +52,17 @@ fn find_faults<'a>(node: Node<'a>, shape: Shape<'a>, found: &mut Vec<ItemFault<'
             Some(_) => {}
         }
     }
+}
+
+/// The first list, map or struct at or below `node` that would be replaced whole. The values of a map are not searched.
+pub(crate) fn first_atomic<'a>(node: Node<'a>, shape: Shape) -> Option<Node<'a>> {
+    if node.is_list() && shape.is_atomic_list() || node.is_map() && shape.is_atomic_map() {
+        return Some(node);
+    }
+    let is_map = matches!(shape, Shape::Builtin(Type::Map(_), _))
+        || matches!(shape, Shape::Custom(schema) if schema.values().is_some());
+    let in_fields = node.entries().filter(|_| !is_map).find_map(|(key, field)| first_atomic(field, shape.field(key)));
+    in_fields.or_else(|| node.items().find_map(|item| first_atomic(item, shape.item())))
 }
 
 /// Adds to `applied` all of `live` that it does not override.

@@ -36,6 +36,9 @@ const ATOMIC_STRUCTS: [&str; 24] = [
 /// Those whose namesakes in other groups or versions are not atomic.
 const ATOMIC_IN_ONE_API: [&str; 2] = ["autoscaling.v1.CrossVersionObjectReference", "rbac.v1.Subject"];
 
+/// The last release whose tables come from a server, which alone tells the type of a list.
+const LAST_WITH_LIST_TYPES: u8 = 34;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Shape<'a> {
     /// With the field that has this type, unless it is an item or a map's value.
@@ -79,6 +82,15 @@ impl<'a> Shape<'a> {
             Shape::Builtin(_, Some(field)) => field.is_set || !field.list_keys.is_empty(),
             Shape::Custom(schema) => !matches!(schema.list_type, ListType::Atomic),
             _ => false,
+        }
+    }
+
+    /// Whether this is surely a list that is replaced whole. The tables do not say so of the newest fields.
+    pub fn is_atomic_list(self) -> bool {
+        match self {
+            Shape::Builtin(_, Some(field)) if field.releases.first > LAST_WITH_LIST_TYPES => false,
+            Shape::Unknown => false,
+            _ => !self.is_associative(),
         }
     }
 

@@ -15,6 +15,8 @@ pub(crate) enum Collision<'a> {
     Merged { item: Node<'a>, into: Node<'a> },
     /// The item goes with another that the manifest has dropped.
     Removed { item: Node<'a> },
+    /// The stored list has both items too, and a change of this one may go to the earlier one.
+    Misdirected { item: Node<'a> },
 }
 
 /// Turns `object`, which is `written` decoded, into what the server is asked to store over `stored`. Without
@@ -106,7 +108,7 @@ impl<'w> Merge<'_, 'w> {
             }
         }
         if self.is_client_side && !sides.stored.is_empty() {
-            self.collapse_repeats(list, &written, &stored);
+            self.collapse_repeats(list, &written, &stored, &applied);
             self.drop_namesakes(list, &written, &applied);
         }
         for (position, item) in sides.stored.items().enumerate() {
@@ -142,13 +144,19 @@ impl<'w> Merge<'_, 'w> {
     }
 
     /// The patch names an item by its key, so one that newly repeats a key is laid over the item that has it.
-    fn collapse_repeats<'a>(&mut self, list: NodeId, written: &Keyed<'a>, stored: &Keyed<'a>) {
+    fn collapse_repeats<'a>(&mut self, list: NodeId, written: &Keyed<'a>, stored: &Keyed<'a>, applied: &Keyed<'a>) {
         let (mut firsts, mut gone) = (HashMap::new(), HashSet::new());
         for (position, own) in written.list.items().enumerate() {
             let identity = written.identity(own);
             let Some(id) = self.object.node(list).item(position).and_then(Node::id) else { continue };
             let (first, first_id) = *firsts.entry(identity).or_insert((own, id));
-            if first_id == id || stored.repeated.contains(&identity) {
+            if first_id == id {
+                continue;
+            }
+            if stored.repeated.contains(&identity) {
+                if !applied.partner(position, own).is_some_and(|last| last.same(own)) {
+                    self.collisions.push(Collision::Misdirected { item: self.key_of(own, written.key) });
+                }
                 continue;
             }
             let (item, into) = (self.key_of(own, written.key), self.key_of(first, written.key));

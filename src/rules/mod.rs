@@ -8,6 +8,7 @@ pub(crate) mod common;
 pub(crate) mod crd;
 pub(crate) mod fission;
 pub(crate) mod kit;
+pub(crate) mod plugins;
 pub(crate) mod policy;
 pub(crate) mod secret;
 
@@ -29,6 +30,7 @@ pub(crate) fn catalog() -> Vec<&'static Rule> {
         &builtin::catalog(),
         &crd::definition::catalog(),
         &crd::resource::catalog(),
+        &plugins::catalog(),
         &policy::catalog(),
         &fission::catalog(),
         &secret::catalog(),

@@ -26,28 +26,25 @@ pub(crate) const VERSION: &str = "v1";
 
 pub(crate) struct Kind {
     pub name: &'static str,
+    pub plural: &'static str,
     schema: OnceLock<Schema>,
 }
 
 pub(crate) static KINDS: [Kind; 9] = [
-    Kind::new("Function"),
-    Kind::new("Environment"),
-    Kind::new("Package"),
-    Kind::new("HTTPTrigger"),
-    Kind::new("KubernetesWatchTrigger"),
-    Kind::new("MessageQueueTrigger"),
-    Kind::new("TimeTrigger"),
-    Kind::new("CanaryConfig"),
-    Kind::new("FissionTenant"),
+    Kind::new("Function", "functions"),
+    Kind::new("Environment", "environments"),
+    Kind::new("Package", "packages"),
+    Kind::new("HTTPTrigger", "httptriggers"),
+    Kind::new("KubernetesWatchTrigger", "kuberneteswatchtriggers"),
+    Kind::new("MessageQueueTrigger", "messagequeuetriggers"),
+    Kind::new("TimeTrigger", "timetriggers"),
+    Kind::new("CanaryConfig", "canaryconfigs"),
+    Kind::new("FissionTenant", "fissiontenants"),
 ];
 
 impl Kind {
-    const fn new(name: &'static str) -> Kind {
-        Kind { name, schema: OnceLock::new() }
-    }
-
-    pub fn plural(&self) -> String {
-        self.name.to_ascii_lowercase() + "s"
+    const fn new(name: &'static str, plural: &'static str) -> Kind {
+        Kind { name, plural, schema: OnceLock::new() }
     }
 
     pub fn is_namespaced(&self) -> bool {

@@ -110,6 +110,8 @@ impl<'a> Estimator<'a> {
             Form::Call { name, is_method, arguments } => self.call(name, *is_method, arguments),
             Form::List(items) => self.literal(NEW_LIST, items.iter().map(|item| (None, &item.value))),
             Form::Map(entries) => self.literal(NEW_MAP, entries.iter().map(|(key, entry)| (Some(key), &entry.value))),
+            // Only a mutation has these, and its cost is not estimated.
+            Form::Struct(..) => Facts::default(),
             Form::Loop(each) => self.each(each),
         };
         let by_place = size_at(facts.place);

@@ -5,7 +5,7 @@ use super::types::Type;
 use crate::cel::library;
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
-use crate::cel::syntax::{Element, Expr, Form, Invalid};
+use crate::cel::syntax::{Element, Expr, Form, Invalid, Literal};
 use crate::go::regexp::{self, Dialect};
 
 impl<'a> Checked<'a> {
@@ -17,6 +17,12 @@ impl<'a> Checked<'a> {
                 if let Some(message) = self.fault_of_call(name, arguments) {
                     return Err(Invalid::new(expr.at, message));
                 }
+            }
+            Form::Index(_, index, _)
+                if matches!(index.form, Form::Literal(Literal::Null | Literal::Bytes(_)))
+                    || is_constant_list(index) =>
+            {
+                return Err(Invalid::new(index.at, "an index cannot be null, bytes or a list"));
             }
             Form::List(items) if !may_mix => one_type(items.iter().map(|item| self.element(item)))?,
             Form::Map(entries) if !may_mix => {
@@ -42,7 +48,7 @@ impl<'a> Checked<'a> {
                 Some(format!("the regular expression is invalid: it has {fault}"))
             }
             (
-                "duration" | "timestamp" | "int" | "uint" | "double" | "bool",
+                "duration" | "timestamp" | "int" | "uint" | "double" | "bool" | "string",
                 [Expr { form: Form::Literal(literal), .. }],
             ) => {
                 let stop = match library::call(name, &[literal.value()], &Meter::default()) {
@@ -86,4 +92,8 @@ fn one_type<'e, 't: 'e>(mut parts: impl Iterator<Item = (&'e Expr, &'e Type<'t>)
         let message = format!("a literal mixes {first} and {of}: convert one, or wrap each part in `dyn()`");
         Err(Invalid::new(expr.at, message))
     })
+}
+
+fn is_constant_list(expr: &Expr) -> bool {
+    matches!(&expr.form, Form::List(items) if items.iter().all(|item| matches!(item.value.form, Form::Literal(_))))
 }

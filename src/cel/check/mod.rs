@@ -30,6 +30,8 @@ pub(crate) struct Declarations<'a> {
     pub variables: Option<&'a [(&'a str, Type<'a>)]>,
     /// The cluster's minor release. A new expression may use only what the release before it had.
     pub minor: u8,
+    /// Whether the expression is a mutation, which has `Object`, `JSONPatch` and `jsonpatch.escapeKey`.
+    pub is_mutation: bool,
 }
 
 impl Program {
@@ -74,6 +76,7 @@ impl<'a> Checker<'a> {
             Form::Call { name, is_method, arguments } => self.call(expr, name, *is_method, arguments),
             Form::List(items) => self.common(items.iter(), Checker::element).map(Type::list),
             Form::Map(entries) => self.map(entries),
+            Form::Struct(name, fields) => self.fields(expr, name, fields),
             Form::Loop(each) => self.each(expr, each),
         }?;
         if !self.inference.is_small(&of) {
@@ -123,7 +126,7 @@ impl<'a> Checker<'a> {
             (Type::Named("Authorizer"), _) if field == "requestResource" => Type::Named("ResourceCheck"),
             (Type::Object(schema), _) => field_of(expr, schema, field)?,
             (Type::Map(_, value), _) => (**value).clone(),
-            (Type::Dyn | Type::Variable(_), _) => Type::Dyn,
+            (Type::Dyn | Type::Variable(_) | Type::Struct(_), _) => Type::Dyn,
             _ => return Err(Invalid::new(expr.at, format!("a value of type {container} has no fields"))),
         };
         Ok(match access {
@@ -166,6 +169,7 @@ impl<'a> Checker<'a> {
         let given = arguments.iter().map(|argument| self.check(argument)).collect::<Result<Vec<_>, _>>()?;
         let overloads = signatures::overloads(name);
         let since = overloads.iter().map(|overload| overload.since).min();
+        let since = since.filter(|_| self.declarations.is_mutation || !name.starts_with("jsonpatch."));
         let since = since.ok_or_else(|| unknown(expr, "function", name, signatures::names()))?;
         self.require_release(expr, &format!("`{name}`"), since)?;
         let mut result = None;
@@ -214,6 +218,30 @@ impl<'a> Checker<'a> {
     fn map(&mut self, entries: &[(Expr, Element)]) -> Typed<'a> {
         let key = self.common(entries.iter().map(|(key, _)| key), Checker::check)?;
         Ok(key.map_to(self.common(entries.iter().map(|(_, value)| value), Checker::element)?))
+    }
+
+    fn fields(&mut self, expr: &Expr, name: &str, fields: &[(Box<str>, Element)]) -> Typed<'a> {
+        if name.starts_with("google.protobuf.") {
+            return Err(Invalid { is_certain: false, ..Invalid::new(expr.at, "its types are not known here") });
+        }
+        let is_patch = name == "JSONPatch";
+        if !self.declarations.is_mutation || !is_patch && name.split('.').next() != Some("Object") {
+            return Err(unknown(expr, "type", name, std::iter::empty()));
+        }
+        for (field, element) in fields {
+            let of = self.element(element)?;
+            match &**field {
+                "op" | "path" | "from" if is_patch && !self.agrees(&of, &Type::STRING) => {
+                    return Err(Invalid::new(element.value.at, format!("`{field}` takes a string, not {of}")));
+                }
+                "op" | "path" | "from" | "value" => {}
+                _ if is_patch => {
+                    return Err(unknown(expr, "field", field, ["op", "path", "from", "value"].into_iter()));
+                }
+                _ => {}
+            }
+        }
+        Ok(Type::Struct(name.into()))
     }
 
     fn each(&mut self, expr: &Expr, each: &Loop) -> Typed<'a> {

@@ -19,6 +19,8 @@ pub(crate) enum Type<'a> {
     Optional(Rc<Type<'a>>),
     /// Each place in a schema is a type of its own, even where two have the same fields.
     Object(&'a Schema),
+    /// `JSONPatch`, or `Object` or one of its parts, whose fields are not known in advance.
+    Struct(Rc<str>),
     /// A type that is yet to be inferred.
     Variable(usize),
 }
@@ -49,7 +51,7 @@ impl<'a> Type<'a> {
         })
     }
 
-    pub(super) fn list(self) -> Type<'a> {
+    pub fn list(self) -> Type<'a> {
         Type::List(Rc::new(self))
     }
 
@@ -94,6 +96,7 @@ impl<'a> Type<'a> {
         match (self, other) {
             (Type::Named(a), Type::Named(b)) => a == b,
             (Type::Object(a), Type::Object(b)) => std::ptr::eq(*a, *b),
+            (Type::Struct(a), Type::Struct(b)) => a == b,
             (Type::Variable(a), Type::Variable(b)) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
@@ -102,7 +105,7 @@ impl<'a> Type<'a> {
     fn takes_null(&self) -> bool {
         match self {
             Type::Named(name) => is_library_type(name) || matches!(*name, "null" | "duration" | "timestamp"),
-            _ => matches!(self, Type::Object(_) | Type::Optional(_)),
+            _ => matches!(self, Type::Object(_) | Type::Struct(_) | Type::Optional(_)),
         }
     }
 
@@ -134,6 +137,7 @@ impl fmt::Display for Type<'_> {
             Type::List(item) => write!(formatter, "list({item})"),
             Type::Map(key, value) => write!(formatter, "map({key}, {value})"),
             Type::Optional(inner) => write!(formatter, "optional({inner})"),
+            Type::Struct(name) => formatter.write_str(name),
             Type::Object(_) => formatter.write_str("object"),
         }
     }

@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a> {
                 let Some(inner) = inner else { return Ok(range) };
                 let mapped = self.turn(each, (Value::Null, Ok((**inner).clone())))?;
                 return if each.kind == LoopKind::OptMap {
-                    Ok(Value::optional(mapped))
+                    self.handed_on(Value::optional(mapped))
                 } else {
                     Ok(mapped.unwrap_or(range))
                 };

@@ -1,20 +1,20 @@
 //! Evaluating an expression's tree.
 
+mod literals;
 mod loops;
-
-use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::meter::Meter;
 use super::names::TYPE_NAMES;
 use super::program::Program;
 use super::stop::Stop;
-use super::syntax::{Access, DEEPEST, Element, Expr, Form, Literal};
-use super::value::{Key, List, Map, Outcome, Shape, Text, Value};
+use super::syntax::{Access, DEEPEST, Expr, Form, Literal};
+use super::value::{List, Map, Opaque, Outcome, Shape, Text, Value};
 use super::{check, library};
 use crate::document::{Document, Node, quoted};
 
 const DOES_NOT_COMPILE: Stop = Stop::Unknown("it does not compile");
+/// The release whose CEL no longer mixes up an optional and its value.
+const STRICT_OPTIONALS_SINCE: u8 = 37;
 /// How many names of variables can be searched in one step.
 const NAMES_PER_STEP: usize = 4;
 
@@ -26,6 +26,8 @@ pub(crate) struct Scope<'a> {
     pub variables: &'a [(&'a str, &'a Program)],
     /// The document that [`Evaluator::last_read`] is about.
     pub watched: Option<&'a Document>,
+    /// The cluster's minor release.
+    pub minor: u8,
 }
 
 pub(crate) struct Evaluator<'a> {
@@ -81,21 +83,20 @@ impl<'a> Evaluator<'a> {
         let outcome = match &expr.form {
             Form::Literal(literal) => self.literal(literal),
             Form::Global(name) => self.global(name),
-            Form::Local(index) => self.local(*index),
+            Form::Local(index) => self.local(*index).and_then(|value| self.handed_on(value)),
             Form::Select(operand, field, access) => self.select(operand, field, *access),
             Form::Index(operand, index, access) => self.index(operand, index, *access),
             Form::Logic { settled_by, operands } => {
                 settle(*settled_by, operands.iter().map(|operand| truth(self.eval(operand))))
             }
             Form::Conditional(parts) => {
-                truth(self.eval(&parts[0])).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }]))
+                let chosen = truth(self.eval(&parts[0])).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }]));
+                chosen.and_then(|value| self.handed_on(value))
             }
             Form::Call { name, arguments, .. } => self.call(name, arguments),
-            Form::List(items) => {
-                let meter = self.meter;
-                Value::list(items.iter().filter_map(|item| self.element(item).transpose()), meter)
-            }
+            Form::List(items) => self.list(items),
             Form::Map(entries) => self.map(entries),
+            Form::Struct(name, fields) => self.fields(name, fields),
             Form::Loop(each) => self.each(each),
         };
         self.depth -= 1;
@@ -127,6 +128,21 @@ impl<'a> Evaluator<'a> {
         let value = self.locals[index].clone();
         self.note(value.node());
         Ok(value)
+    }
+
+    /// Where an optional passes through a variable or a conditional, the server takes it apart and builds it anew. That
+    /// flattens one that is nested, and fails on a quantity or a URL.
+    fn handed_on(&self, value: Value<'a>) -> Outcome<'a> {
+        let Value::Optional(Some(inner)) = &value else { return Ok(value) };
+        match &**inner {
+            _ if self.scope.minor >= STRICT_OPTIONALS_SINCE => Ok(value),
+            Value::Optional(None) => Ok(Value::optional(Some(Value::Null))),
+            Value::Optional(Some(_)) => self.handed_on((**inner).clone()),
+            Value::Opaque(opaque) if matches!(**opaque, Opaque::Quantity(_) | Opaque::Url(_)) => Err(Stop::Error(
+                format!("the server cannot hand on an optional that holds a {}", opaque.type_name()).into(),
+            )),
+            _ => Ok(value),
+        }
     }
 
     fn note(&mut self, node: Option<Node<'a>>) {
@@ -221,7 +237,10 @@ impl<'a> Evaluator<'a> {
                 Value::Optional(None) => self.eval(fallback),
                 Value::Optional(Some(inner)) if name == "orValue" => Ok((*inner).clone()),
                 present @ Value::Optional(_) => Ok(present),
-                _ => Err(Stop::NO_OVERLOAD),
+                plain if self.scope.minor < STRICT_OPTIONALS_SINCE => Ok(plain),
+                _ => Err(Stop::Unknown(
+                    "it calls `or` or `orValue` on a value that is no optional, which newer CEL may refuse",
+                )),
             },
             [only] => {
                 let value = self.eval(only)?;
@@ -242,27 +261,6 @@ impl<'a> Evaluator<'a> {
     fn apply(&self, name: &str, values: &[Value<'a>]) -> Outcome<'a> {
         let no_answer = || if check::is_declared(name) { Stop::NO_OVERLOAD } else { Stop::UNSUPPORTED };
         library::call(name, values, self.meter)?.ok_or_else(no_answer)
-    }
-
-    fn element(&mut self, element: &'a Element) -> Result<Option<Value<'a>>, Stop> {
-        match self.eval(&element.value)? {
-            value if !element.is_optional => Ok(Some(value)),
-            Value::Optional(inner) => Ok(inner.map(Rc::unwrap_or_clone)),
-            _ => Err(Stop::NO_OVERLOAD),
-        }
-    }
-
-    fn map(&mut self, entries: &'a [(Expr, Element)]) -> Outcome<'a> {
-        self.meter.allocate_map(entries.len())?;
-        let mut map = BTreeMap::new();
-        for (key, element) in entries {
-            let key = Key::new(self.eval(key)?, self.meter)?;
-            match self.element(element)? {
-                Some(value) => map.insert(key, value),
-                None => map.remove(&key),
-            };
-        }
-        Ok(Value::Map(Map::Owned(Rc::new(map))))
     }
 }
 

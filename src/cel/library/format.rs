@@ -131,6 +131,8 @@ fn literal(value: &Value<'_>, meter: &Meter) -> Result<String, Stop> {
         Value::Type(name) => (*name).into(),
         Value::Str(text) => quote(text),
         Value::Bytes(_) => format!("b{}", quote(&plain()?)),
+        Value::Double(number) if number.is_nan() => quote("NaN"),
+        Value::Double(number) if number.is_infinite() => quote(if *number > 0.0 { "+Inf" } else { "-Inf" }),
         Value::Double(number) => format!("{number:.DEFAULT_PRECISION$}"),
         Value::Timestamp(_) => format!("timestamp(\"{}\")", plain()?),
         Value::Duration(_) => format!("duration(\"{}\")", plain()?),

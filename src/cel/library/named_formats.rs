@@ -1,8 +1,11 @@
 //! The Kubernetes library for formats, as in `format.dns1123Label().validate(name)`.
 
+use std::sync::LazyLock;
+
 use super::answer::Answer;
 use crate::cel::meter::Meter;
-use crate::cel::value::{Opaque, Value};
+use crate::cel::value::{Gaps, Opaque, Shape, Value};
+use crate::document::{Document, New};
 use crate::go::names::Format;
 use crate::schema::formats;
 
@@ -22,13 +25,21 @@ const NAMED_FORMATS: [&str; 13] = [
     "datetime",
 ];
 
-pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
+/// What `validate` gives for a text that has not the format: a list whose wording differs between releases.
+static FAULTS: LazyLock<(Document, Gaps)> = LazyLock::new(|| {
+    let mut list = Document::new(New::LIST);
+    let fault = list.push(list.root_id(), "");
+    (list, Gaps::from([(fault, "it reads the server's wording of what is wrong with a format")]))
+});
+
+pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], _: &Meter) -> Answer<'a> {
     let named =
         |name: &str| NAMED_FORMATS.into_iter().find(|known| *known == name).map(|name| Opaque::Format(name).value());
     Ok(match (name, arguments) {
         ("format.named", [Value::Str(name)]) => Some(Value::optional(named(name))),
         ("validate", [Value::Opaque(format), Value::Str(text)]) if let Opaque::Format(format) = **format => {
-            let faults = fault(format, text).map(|fault| Value::list([Value::string(fault, meter)], meter));
+            let (faults, gaps) = &*FAULTS;
+            let faults = (!accepts(format, text)).then(|| Value::of(faults.root(), Shape::Dynamic(gaps)));
             Some(Value::optional(faults.transpose()?))
         }
         (_, []) => name.strip_prefix("format.").and_then(named),
@@ -36,21 +47,18 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
     })
 }
 
-fn fault(name: &str, text: &str) -> Option<String> {
+fn accepts(name: &str, text: &str) -> bool {
     let format = match name.strip_suffix("Prefix").unwrap_or(name) {
         "dns1123Label" => Format::Label,
         "dns1123Subdomain" => Format::Subdomain,
         "dns1035Label" => Format::LetterLabel,
         "qualifiedName" => Format::Qualified,
         "labelValue" => Format::LabelValue,
-        _ => {
-            let format = formats::named(name, 0).filter(|format| !(format.accepts)(text))?;
-            return Some(format!("is not {}", format.description));
-        }
+        _ => return formats::named(name, 0).is_none_or(|format| (format.accepts)(text)),
     };
     match text.strip_suffix('-').filter(|stem| !stem.is_empty() && name.ends_with("Prefix")) {
         // The server puts one letter in place of a prefix's dash and the character before it.
-        Some(stem) => format.fault(&format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)])),
-        None => format.fault(text),
+        Some(stem) => format.accepts(&format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)])),
+        None => format.accepts(text),
     }
 }

@@ -8,6 +8,9 @@ use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::cel::value::{List, Map, Outcome, Shape, Value};
 
+/// Go's zero time, in seconds since 1970.
+const START_OF_YEAR_ONE: i64 = -62_135_596_800;
+
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     use Value::{Bool, Double, Int, Optional};
     Ok(Some(match (name, arguments) {
@@ -25,6 +28,8 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
             })
         }
         ("in", [item, Value::List(list)]) => Bool(list.contains(item, meter)?),
+        ("includes", [Value::List(list), item]) => Bool(list.contains(item, meter)?),
+        ("includes", [a, b]) => Bool(a.equals(b, meter)?),
         ("in", [key, Value::Map(map)]) => {
             meter.read(key.byte_length())?;
             Bool(map.get(key).transpose()?.is_some())
@@ -80,6 +85,7 @@ fn is_zero(value: &Value<'_>) -> bool {
     match value {
         Value::Null | Value::Bool(false) | Value::Int(0) | Value::Uint(0) | Value::Duration(0) => true,
         Value::Double(number) => *number == 0.0,
+        Value::Timestamp(time) => time.timestamp() == START_OF_YEAR_ONE && time.timestamp_subsec_nanos() == 0,
         Value::Str(_) | Value::Bytes(_) => value.byte_length() == 0,
         // The server's lists and maps under a schema cannot say that they are empty.
         Value::List(List::Node(_, Shape::Typed(_))) | Value::Map(Map::Node(_, Shape::Typed(_))) => false,

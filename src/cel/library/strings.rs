@@ -26,6 +26,7 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("matches" | "find" | "findAll", [Str(pattern), rest @ ..]) => {
             search(name, text, pattern, count(rest)?, meter)?
         }
+        ("jsonpatch.escapeKey", []) => string(&text.replace('~', "~0").replace('/', "~1"))?,
         ("lowerAscii", []) => string(&text.to_ascii_lowercase())?,
         ("upperAscii", []) => string(&text.to_ascii_uppercase())?,
         ("trim", []) => string(text.trim())?,
@@ -49,6 +50,7 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("split", [Str(separator), rest @ ..]) => {
             Value::list(text.splitn(count(rest)?, &**separator).map(string), meter)?
         }
+        ("jsonpatch.escapeKey", [Str(key)]) => Value::string(key.replace('~', "~0").replace('/', "~1"), meter)?,
         ("strings.quote", []) => string(&format::quote(text))?,
         ("format", [Value::List(values)]) => string(&format::format(text, values, meter)?)?,
         _ => return Ok(None),

@@ -45,7 +45,7 @@ impl<'a> Map<'a> {
     pub(crate) fn len(&self) -> usize {
         match self {
             Map::Node(node, _) => node.len(),
-            Map::Owned(entries) => entries.len(),
+            Map::Owned(entries) | Map::Struct(_, entries) => entries.len(),
         }
     }
 
@@ -65,14 +65,14 @@ impl<'a> Map<'a> {
                 Map::child(node, shape, name).map(|(child, shape)| Value::of(child, shape))
             }
             (Map::Node(..), _) => None,
-            (Map::Owned(entries), _) => entries.get(&Key(key.clone())).cloned().map(Ok),
+            (Map::Owned(entries) | Map::Struct(_, entries), _) => entries.get(&Key(key.clone())).cloned().map(Ok),
         }
     }
 
     pub(crate) fn keys(&self) -> Box<dyn Iterator<Item = Value<'a>> + '_> {
         match self {
             Map::Node(node, _) => Box::new(node.entries().map(|(key, _)| Value::Str(Text::Borrowed(key)))),
-            Map::Owned(entries) => Box::new(entries.keys().map(|key| key.0.clone())),
+            Map::Owned(entries) | Map::Struct(_, entries) => Box::new(entries.keys().map(|key| key.0.clone())),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod collections;
 mod compare;
+mod json;
 mod opaque;
 mod types;
 

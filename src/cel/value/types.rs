@@ -69,6 +69,8 @@ pub(crate) enum List<'a> {
 pub(crate) enum Map<'a> {
     Node(Node<'a>, Shape<'a>),
     Owned(Rc<BTreeMap<Key<'a>, Value<'a>>>),
+    /// With the name of its type.
+    Struct(&'a str, Rc<BTreeMap<Key<'a>, Value<'a>>>),
 }
 
 /// A map's key: a boolean, an integer or a string.
@@ -148,7 +150,7 @@ impl<'a> Value<'a> {
         match self {
             _ if room == 0 => Err(Stop::Exhausted),
             Value::List(List::Owned(items, _)) => items.iter().try_for_each(inner),
-            Value::Map(Map::Owned(entries)) => entries.values().try_for_each(inner),
+            Value::Map(Map::Owned(entries) | Map::Struct(_, entries)) => entries.values().try_for_each(inner),
             Value::Optional(Some(value)) => inner(value),
             _ => Ok(()),
         }

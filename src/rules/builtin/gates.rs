@@ -14,6 +14,8 @@ const NEVER: u8 = u8::MAX;
 pub(super) enum Gate {
     ContainerRestartRules,
     ImageVolume,
+    MutableVolumeAffinity,
+    RecreateStatefulSets,
     RelaxedDnsSearch,
     RelaxedEnvNames,
     RelaxedServiceNames,
@@ -25,6 +27,8 @@ pub(super) enum Gate {
     SleepZero,
     SpreadSelectorMerge,
     StrictAddresses,
+    TolerationComparisons,
+    UserNamespacesHostNetwork,
     VolumeAttributesClass,
 }
 
@@ -33,6 +37,8 @@ impl Gate {
         let (name, since) = match self {
             Gate::ContainerRestartRules => ("ContainerRestartRules", 35),
             Gate::ImageVolume => ("ImageVolume", 35),
+            Gate::MutableVolumeAffinity => ("MutablePVNodeAffinity", NEVER),
+            Gate::RecreateStatefulSets => ("StatefulSetRecreateStrategy", NEVER),
             Gate::RelaxedDnsSearch => ("RelaxedDNSSearchValidation", 33),
             Gate::RelaxedEnvNames => ("RelaxedEnvironmentVariableValidation", 32),
             Gate::RelaxedServiceNames => ("RelaxedServiceNameValidation", 36),
@@ -44,6 +50,8 @@ impl Gate {
             Gate::SleepZero => ("PodLifecycleSleepActionAllowZero", 33),
             Gate::SpreadSelectorMerge => ("MatchLabelKeysInPodTopologySpreadSelectorMerge", 34),
             Gate::StrictAddresses => ("StrictIPCIDRValidation", 36),
+            Gate::TolerationComparisons => ("TaintTolerationComparisonOperators", NEVER),
+            Gate::UserNamespacesHostNetwork => ("UserNamespacesHostNetworkSupport", NEVER),
             Gate::VolumeAttributesClass => ("VolumeAttributesClass", 34),
         };
         cx.gate_is_on(name, since)
@@ -105,6 +113,10 @@ pub(super) const VOLUME: &[Gated] = &[
 pub(super) const VOLUME_FILES: &[Gated] =
     &[gated(&["defaultUser"], USER_FIELDS, NEVER), gated(&["items", "*", "user"], USER_FIELDS, NEVER)];
 
+/// Each source of a projected volume, of which some have a file of their own.
+pub(super) const PROJECTION: &[Gated] =
+    &[gated(&["user"], USER_FIELDS, NEVER), gated(&["items", "*", "user"], USER_FIELDS, NEVER)];
+
 const VOLUME_SPEC: &[Gated] = &[gated(&["volumeAttributesClassName"], "VolumeAttributesClass", 34)];
 
 /// The source of a claim, where it names a namespace.
@@ -118,8 +130,13 @@ pub(super) const DEVICE_DEMAND: &[Gated] =
 /// 1.34 keeps and validates these although their gate is off.
 pub(super) const DEVICE_TOLERATIONS: &[Gated] = &[gated(&["tolerations"], "DRADeviceTaints", 36)];
 
-const JOB_SPEC: &[Gated] =
-    &[gated(&["successPolicy"], "JobSuccessPolicy", 31), gated(&["managedBy"], "JobManagedBy", 32)];
+const JOB_SPEC: &[Gated] = &[
+    gated(&["successPolicy"], "JobSuccessPolicy", 31),
+    gated(&["managedBy"], "JobManagedBy", 32),
+    gated(&["scheduling"], "WorkloadWithJob", NEVER),
+];
+
+pub(super) const JOB_TEMPLATE_SPEC: &[Gated] = &[gated(&["scheduling"], "WorkloadWithJob", NEVER)];
 
 const STATEFUL_SET_SPEC: &[Gated] =
     &[gated(&["updateStrategy", "rollingUpdate", "maxUnavailable"], "MaxUnavailableStatefulSet", 37)];
@@ -131,7 +148,13 @@ const AUTOSCALER_SPEC: &[Gated] = &[
     gated(&["behavior", "scaleDown", "tolerance"], "HPAConfigurableTolerance", 35),
 ];
 
-const DRIVER_SPEC: &[Gated] = &[gated(&["nodeAllocatableUpdatePeriodSeconds"], "MutableCSINodeAllocatableCount", 35)];
+const DRIVER_SPEC: &[Gated] = &[
+    gated(&["nodeAllocatableUpdatePeriodSeconds"], "MutableCSINodeAllocatableCount", 35),
+    gated(&["serviceAccountTokenInSecrets"], "CSIServiceAccountTokenSecrets", 35),
+    gated(&["preventPodSchedulingIfMissing"], "VolumeLimitScaling", 37),
+];
+
+const NODE_SPEC: &[Gated] = &[gated(&["podPreemptionPolicy"], "InPlacePodVerticalScalingSchedulerPreemption", NEVER)];
 
 const LEASE_SPEC: &[Gated] = &[
     gated(&["strategy"], "CoordinatedLeaderElection", NEVER),
@@ -147,6 +170,7 @@ pub(super) fn of_spec(kind: &str) -> &'static [Gated] {
         "PersistentVolume" | "PersistentVolumeClaim" => VOLUME_SPEC,
         "HorizontalPodAutoscaler" => AUTOSCALER_SPEC,
         "CSIDriver" => DRIVER_SPEC,
+        "Node" => NODE_SPEC,
         "Lease" => LEASE_SPEC,
         _ => &[],
     }

@@ -98,6 +98,7 @@ fn check_content(cx: &mut Context, kind: &Kind, object: Node) -> bool {
         "APIService" => api_service::check(cx, object),
         // These have their rules among those for custom resources and policies.
         "CustomResourceDefinition" | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" => {}
+        "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding" => {}
         _ => return false,
     }
     true

@@ -2,6 +2,7 @@
 //!
 //! Follows `ValidateNodeSelector` and `ValidateTolerations` in `pkg/apis/core/validation`.
 
+use super::gates::Gate;
 use super::selector;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
@@ -9,6 +10,7 @@ use crate::go::names::Format;
 use crate::rules::common::metadata;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// Node affinity needs at least one term, and operators that fit their values. A preference has a weight from 1
@@ -100,6 +102,7 @@ pub(super) fn tolerations(cx: &mut Context, tolerations: Node) {
                     .help("write `Equal`, or remove `value`");
             }
             "Exists" => {}
+            "Lt" | "Gt" if Gate::TolerationComparisons.is_on(cx) => _ = cx.text(&TOLERATION, value, WHOLE_NUMBER),
             "Equal" | "" if !key.is_filled() => {
                 cx.report(&TOLERATION, operator, "a toleration without a `key` needs `operator: Exists`")
                     .related(key, "no key")
@@ -121,3 +124,9 @@ pub(super) fn tolerations(cx: &mut Context, tolerations: Node) {
 pub(super) fn toleration_identity(toleration: Node<'_>) -> [&str; 4] {
     ["key", "operator", "value", "effect"].map(|key| toleration.get(key).str())
 }
+
+const WHOLE_NUMBER: Pattern = Pattern {
+    accepts: |text| text.parse::<i64>().is_ok_and(|number| number.to_string() == text),
+    fault: "is not a whole number",
+    advice: "write a number without a `+` or leading zeros, in quotes",
+};

@@ -21,7 +21,7 @@ pub(super) const PREEMPTION_POLICIES: &[&str] = &["PreemptLowerPriority", "Never
 const HIGHEST: i64 = 1_000_000_000;
 
 /// The priority of one of the two classes that every cluster has.
-pub(super) fn system_priority(class: &str) -> Option<i64> {
+pub(crate) fn system_priority(class: &str) -> Option<i64> {
     match class {
         "system-cluster-critical" => Some(2_000_000_000),
         "system-node-critical" => Some(2_000_001_000),

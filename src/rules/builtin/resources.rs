@@ -38,10 +38,10 @@ rules! {
 
 /// A thousandth, in the billionths that a [`Quantity`] counts.
 const MILLI: i128 = 1_000_000;
-pub(super) const HUGE_PAGES: &str = "hugepages-";
+pub(crate) const HUGE_PAGES: &str = "hugepages-";
 
 /// The objects that a quota can count under a bare name.
-pub(super) const COUNTED: &[&str] = &[
+pub(crate) const COUNTED: &[&str] = &[
     "pods",
     "services",
     "services.nodeports",
@@ -70,12 +70,12 @@ fn is_native(name: &str) -> bool {
 }
 
 /// Whether this is a device or the like. A quota has to be able to name it after `requests.`.
-fn is_extended(name: &str) -> bool {
+pub(crate) fn is_extended(name: &str) -> bool {
     !is_native(name) && !name.starts_with("requests.") && name.find('/') <= Some(LONGEST_SUBDOMAIN - "requests.".len())
 }
 
 /// Whether the resource comes only in whole numbers.
-pub(super) fn is_counted(name: &str) -> bool {
+pub(crate) fn is_counted(name: &str) -> bool {
     COUNTED.contains(&name) || is_extended(name)
 }
 
@@ -84,7 +84,7 @@ pub(super) fn can_overcommit(name: &str) -> bool {
 }
 
 /// An amount in a list of resources, which the server rounds away from zero to thousandths.
-pub(super) fn amount(node: Node) -> Option<Quantity> {
+pub(crate) fn amount(node: Node) -> Option<Quantity> {
     let Quantity(nanos) = Quantity::of(node)?;
     let rest = nanos % MILLI;
     Some(Quantity(if rest == 0 { nanos } else { (nanos - rest).saturating_add(MILLI * nanos.signum()) }))

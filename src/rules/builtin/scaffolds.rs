@@ -53,7 +53,7 @@ pub(super) const SELECTING: Scaffold = scaffold!(
     "Deployment",
     "spec:\n  template:\n    metadata: {labels: {app: web}}\n    spec: {containers: [{name: web, image: nginx}]}\n  $"
 );
-pub(super) const DEPLOYMENT_POD: Scaffold = scaffold!(
+pub(crate) const DEPLOYMENT_POD: Scaffold = scaffold!(
     "a Deployment's pod `spec`",
     "apps/v1",
     "Deployment",

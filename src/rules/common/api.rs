@@ -1,9 +1,10 @@
 //! Whether the cluster serves an object's `apiVersion` and `kind`.
 
 use super::decode::closest;
+#[cfg(feature = "ksp")]
 use crate::cluster::Cluster;
 use crate::document::{Node, quoted};
-use crate::finding::{Finding, Scaffold, rules};
+use crate::finding::{Edit, Finding, Scaffold, rules};
 use crate::rules::kit::Context;
 use crate::schema::builtin::{self, Kind, Releases};
 use crate::schema::fission;
@@ -39,8 +40,8 @@ rules! {
     good: "apiVersion: fission.io/v1\nkind: Environment\nmetadata:\n  name: node\nspec: {version: 3, runtime: {image: node}}";
 
     /// No CRD for this kind is among the checked files, under `--state`, or in the repository, so its objects are not
-    /// judged. This is said once for each kind. `--unknown-kinds deny` makes each such object an error, and `allow`
-    /// only counts them.
+    /// judged. `ksplint pull` gets it. `--unknown-kinds deny` makes each such object an error, and `allow` only counts
+    /// them.
     NO_SCHEMA = Unchecked "unchecked/unknown-kind" at Discover in Scaffold::FILE,
     bad: "apiVersion: example.com/v1\nkind: Queue\nmetadata:\n  name: orders",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: orders";
@@ -90,13 +91,17 @@ fn is_stable(kind: &Kind) -> bool {
     kind.version.bytes().skip("v".len()).all(|byte| byte.is_ascii_digit())
 }
 
-/// The advice to use the newest API version that serves `kind` in a cluster as it comes, if there is one.
 fn replacement(kind: &str, group: &str, version: Version) -> Option<String> {
+    newest_api_version(kind, group, version).map(|api_version| format!("use `apiVersion: {api_version}`"))
+}
+
+/// The newest API version that serves `kind` in a cluster as it comes, if there is one.
+pub(crate) fn newest_api_version(kind: &str, group: &str, version: Version) -> Option<String> {
     let served =
         builtin::versions_of(kind).iter().filter(|kind| kind.releases.contains(version) && is_on_by_default(kind));
     let best = served.max_by_key(|kind| (kind.group == group, is_stable(kind), kind.version))?;
     let slash = if best.group.is_empty() { "" } else { "/" };
-    Some(format!("use `apiVersion: {}{slash}{}`", best.group, best.version))
+    Some(format!("{}{slash}{}", best.group, best.version))
 }
 
 /// Whether a cluster could be taught this kind. A CRD's group has a dot and is not one of Kubernetes's own.
@@ -110,13 +115,6 @@ fn may_be_custom(group: &str, kind: &str) -> bool {
     group.contains('.') && !is_builtin()
 }
 
-/// Whether objects of this kind go unjudged.
-pub(crate) fn lacks_schema(cluster: &Cluster, group: &str, kind: &str) -> bool {
-    may_be_custom(group, kind)
-        && fission::kind(group, kind).is_none()
-        && cluster.definition(group, kind, None).is_none()
-}
-
 /// The group, version and kind of every custom resource that has a schema, sorted.
 #[cfg(feature = "ksp")]
 pub(crate) fn custom_kinds(cluster: &Cluster) -> Vec<(String, String, String)> {
@@ -128,11 +126,11 @@ pub(crate) fn custom_kinds(cluster: &Cluster) -> Vec<(String, String, String)> {
     all.into_iter().map(|(group, version, kind)| (group.into(), version.into(), kind.into())).collect()
 }
 
-pub(crate) fn no_schema(object: Node) -> Finding {
+fn no_schema(object: Node) -> Finding {
     let (kind, api_version) = (object.get("kind"), object.get("apiVersion"));
     let message = format!("no schema is known for {} of {}", kind.shown(), api_version.shown());
     let mut finding = Finding::new(&NO_SCHEMA, kind.path(), message);
-    finding.help("put the CRD among the files, or name it with `--state`");
+    finding.help("run `ksplint pull`, or put the CRD among the files or under `--state`");
     finding
 }
 
@@ -190,12 +188,16 @@ pub(crate) fn report_unknown(cx: &mut Context, object: Node) {
         cx.report(&UNKNOWN_KIND, api_version, message)
             .help(instead.unwrap_or("set `--kubernetes-version` to your cluster's".into()));
     } else {
-        let (at, help) = match instead {
-            Some(instead) => (api_version, instead),
-            None => (object.get("kind"), spelling_advice(kind, version)),
-        };
+        let at = if instead.is_some() { api_version } else { object.get("kind") };
         let message = format!("Kubernetes {version} has no {} in {}", quoted(kind), api_version.shown());
-        cx.report(&UNKNOWN_KIND, at, message).help(help);
+        let finding = cx.report(&UNKNOWN_KIND, at, message);
+        match (instead, builtin_kind_meant(kind, version)) {
+            (Some(instead), _) => finding.help(instead),
+            (None, Some(meant)) => finding.help(format!("did you mean `{meant}`?")).unsafe_fix(Edit::Set(meant.into())),
+            (None, None) => {
+                finding.help("check `apiVersion` and `kind`; the group of a custom resource has a dot in it")
+            }
+        };
     }
 }
 
@@ -205,7 +207,7 @@ fn report_misspelling(cx: &mut Context, kind: Node) {
     let slips = cluster.kinds_in(group).chain(built_in).filter(|known| is_slip(kind.str(), known));
     let Some(meant) = closest(kind.str(), slips) else { return };
     let finding = cx.report(&MISSPELLED, kind, format!("no CRD of {} defines {}", quoted(group), kind.shown()));
-    finding.help(format!("did you mean {}?", quoted(meant)));
+    finding.help(format!("did you mean {}?", quoted(meant))).unsafe_fix(Edit::Set(meant.into()));
     if meant.eq_ignore_ascii_case(kind.str()) {
         finding.error();
     }
@@ -228,10 +230,7 @@ fn long_gone_in(api_version: &str, kind: &str) -> Option<u8> {
     LONG_GONE.iter().find(|(apis, kinds, _)| has(apis, api_version) && has(kinds, kind)).map(|(.., release)| *release)
 }
 
-fn spelling_advice(kind: &str, version: Version) -> String {
+fn builtin_kind_meant(kind: &str, version: Version) -> Option<&'static str> {
     let served = builtin::kinds().iter().filter(|kind| kind.releases.contains(version)).map(|kind| kind.kind);
-    match closest(kind, served).filter(|meant| *meant != kind) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "check `apiVersion` and `kind`; the group of a custom resource has a dot in it".into(),
-    }
+    closest(kind, served).filter(|meant| *meant != kind)
 }

@@ -57,7 +57,7 @@ pub(crate) fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&
     for condition in conditions.items() {
         cx.text(&CONDITION, condition.get("name"), Format::Qualified);
         if is_written(cx, &CONDITION, condition.get("expression")) {
-            let declarations = Declarations { globals, variables: None, minor: release_for(cx) };
+            let declarations = Declarations { globals, variables: None, minor: release_for(cx), is_mutation: false };
             compile(cx, condition.get("expression"), declarations, &[Type::BOOL], |_| ());
         }
     }

@@ -93,7 +93,9 @@ pub(crate) trait Expect {
                 None => format!("write {}", either(values)),
             };
             if node.is_filled() {
-                self.found(rule, node, format!("{} cannot be {}", subject(node), node.shown())).help(help);
+                self.found(rule, node, format!("{} cannot be {}", subject(node), node.shown()))
+                    .help(help)
+                    .choices(values);
             } else {
                 self.missing(rule, node, help);
             }

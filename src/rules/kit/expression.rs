@@ -44,6 +44,9 @@ pub(crate) fn compile<T>(
         Ok(checked) if wanted.is_empty() || wanted.contains(checked.result()) => return Some(then(&checked)),
         Ok(checked) => {
             let help = match (checked.result(), wanted[0] == Type::BOOL) {
+                _ if declarations.is_mutation => {
+                    "write `Object{...}` for an apply configuration, and `[JSONPatch{...}]` for a JSON patch"
+                }
                 (Type::Dyn, true) => "its type is not known in advance: compare it, as in `x == true`",
                 (Type::Dyn, false) => "its type is not known in advance: wrap it in `string()`",
                 (_, true) => "make it a condition",

@@ -1,21 +1,47 @@
 //! Pairing bindings with their policies.
 
-use crate::cluster::POLICY_GROUP;
-use crate::document::Document;
+use crate::cluster::{POLICY_GROUP, StateObject};
+use crate::document::Node;
 use crate::rules::kit::Context;
+use crate::rules::kit::expect::each;
 
-/// Each binding of this kind of policy, with its policy if that is known.
-pub(super) fn bindings<'a>(
-    cx: &Context<'a>,
-    binding_kind: &'static str,
-) -> impl Iterator<Item = (&'a Document, Option<&'a Document>)> + use<'a> {
-    let (cluster, origin, policy_kind) =
-        (cx.cluster, cx.request.origin, binding_kind.strip_suffix("Binding").unwrap_or_default());
-    let policies = cluster.objects(POLICY_GROUP, policy_kind, origin);
-    let bindings = cluster.objects(POLICY_GROUP, binding_kind, origin).all_in("").into_iter().map(|it| &*it.document);
-    bindings.map(move |binding| (binding, policies.get("", policy_name(binding)).map(|it| &*it.document)))
+pub(super) const VALIDATING: &str = "ValidatingAdmissionPolicyBinding";
+pub(super) const MUTATING: &str = "MutatingAdmissionPolicyBinding";
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound<'a> {
+    pub binding: &'a StateObject,
+    /// Absent if it is not among the files or in the state.
+    pub policy: Option<&'a StateObject>,
 }
 
-pub(super) fn policy_name(binding: &Document) -> &str {
-    binding.root().dig("spec.policyName").str()
+impl<'a> Bound<'a> {
+    pub fn policy_name(self) -> &'a str {
+        self.binding.spec().get("policyName").str()
+    }
+}
+
+/// The bindings of one kind, by name.
+pub(super) fn bindings<'a>(cx: &Context<'a>, kind: &'static str) -> Vec<Bound<'a>> {
+    let objects = |kind| cx.cluster.objects(POLICY_GROUP, kind, cx.request.origin);
+    let policies = objects(kind.strip_suffix("Binding").unwrap_or_default());
+    let pair =
+        |binding: &'a StateObject| Bound { binding, policy: policies.get("", binding.spec().get("policyName").str()) };
+    objects(kind).all_in("").into_iter().map(pair).collect()
+}
+
+/// Whether the rules of a bound policy name one of `resources`.
+pub(crate) fn any_names(cx: &Context, resources: &[&str]) -> bool {
+    [VALIDATING, MUTATING].into_iter().any(|kind| names(cx, kind, resources))
+}
+
+pub(crate) fn any_mutating_names(cx: &Context, resources: &[&str]) -> bool {
+    names(cx, MUTATING, resources)
+}
+
+fn names(cx: &Context, kind: &'static str, resources: &[&str]) -> bool {
+    bindings(cx, kind).into_iter().filter_map(|bound| bound.policy).any(|policy| {
+        let mut named = each(policy.spec().dig("matchConstraints.resourceRules"), "resources").flat_map(Node::items);
+        named.any(|name| name.str().starts_with('*') || resources.contains(&name.str()))
+    })
 }

@@ -102,7 +102,7 @@ fn encode_struct(document: &mut Document, id: NodeId, shape: &Struct, version: V
 }
 
 fn is_required(shape: &Struct, name: &str, version: Version) -> bool {
-    // The tables call the name in a reference required from 1.35 on, and it is still left out when empty.
+    // A field that became required later is still left out when it is empty.
     shape
         .field(name)
         .is_some_and(|field| field.required.contains(version) && field.required.first == field.releases.first)

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::matching::Target;
+use super::matching::Attributes;
 use super::view::View;
 use crate::cel::{Stop, Value};
 use crate::rules::kit::Context;
@@ -18,10 +18,17 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(cx: &Context, target: &Target, version: &str) -> Inputs {
-        let view = |object| View::of_object(cx, target, object, version);
-        let request = View::of_request(cx, target, version);
-        Inputs { object: view(target.object), old: target.old.map(view), request, namespace: OnceCell::new() }
+    pub fn new(cx: &Context, attributes: &Attributes, version: &str) -> Inputs {
+        Inputs::with_object(cx, attributes, version, View::of_object(cx, attributes, attributes.object, version))
+    }
+
+    pub fn with_object(cx: &Context, attributes: &Attributes, version: &str, object: View) -> Inputs {
+        let old = attributes.old.map(|old| View::of_object(cx, attributes, old, version));
+        Inputs { object, old, request: View::of_request(cx, attributes, version), namespace: OnceCell::new() }
+    }
+
+    pub fn hide_secrets(&mut self) {
+        self.old.iter_mut().chain([&mut self.object]).for_each(View::hide_secrets);
     }
 
     /// What the `matchConditions` see. The server does not give them the Namespace.
@@ -30,8 +37,13 @@ impl Inputs {
     }
 
     /// What all other expressions see.
-    pub fn for_validations<'a>(&'a self, cx: &Context, target: &Target, parameters: Option<&'a View>) -> Globals<'a> {
-        let namespace = self.namespace.get_or_init(|| target.namespace.map(|name| View::of_namespace(cx, name)));
+    pub fn for_validations<'a>(
+        &'a self,
+        cx: &Context,
+        attributes: &Attributes,
+        parameters: Option<&'a View>,
+    ) -> Globals<'a> {
+        let namespace = self.namespace.get_or_init(|| attributes.namespace.map(|name| View::of_namespace(cx, name)));
         self.globals(parameters, namespace.as_ref())
     }
 

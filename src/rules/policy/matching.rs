@@ -2,7 +2,9 @@
 //!
 //! Follows `Matcher.Matches` in `apiserver/pkg/admission/plugin/policy/matching`.
 
+use crate::cluster::POLICY_GROUP;
 use crate::document::{Document, Node};
+use crate::request::Request;
 use crate::rules::builtin::selector;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{each, has};
@@ -11,8 +13,16 @@ use crate::schema::builtin;
 /// The label that the server gives every Namespace.
 pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
+/// The resource that a kind is served as.
+#[derive(Clone, Copy)]
+pub(crate) struct Resource<'a> {
+    /// The plural, such as `deployments`.
+    pub name: &'a str,
+    pub namespaced: bool,
+}
+
 /// What a request is about.
-pub(super) struct Target<'a> {
+pub(super) struct Attributes<'a> {
     pub resource: &'a str,
     /// There is none for a cluster-scoped object.
     pub namespace: Option<&'a str>,
@@ -27,7 +37,21 @@ pub(super) struct Match<'a> {
     pub is_certain: bool,
 }
 
-impl Target<'_> {
+impl<'o> Attributes<'o> {
+    /// Gives nothing for an object that no policy applies to: a policy, so that a bad one can always be mended, or a
+    /// review, which is never stored.
+    pub fn of(
+        request: &Request<'o>,
+        resource: Resource<'o>,
+        object: &'o Document,
+        old: Option<&'o Document>,
+    ) -> Option<Self> {
+        let is_exempt = request.group == POLICY_GROUP && request.kind.contains("AdmissionPolicy")
+            || matches!(request.group, "authentication.k8s.io" | "authorization.k8s.io");
+        let namespace = resource.namespaced.then(|| request.namespace.unwrap_or("default"));
+        (!is_exempt).then_some(Attributes { resource: resource.name, namespace, object, old })
+    }
+
     pub fn is_namespace(&self) -> bool {
         self.resource == "namespaces" && self.object.group().is_empty()
     }

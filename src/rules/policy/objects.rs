@@ -1,6 +1,6 @@
-//! What the API server asks of a ValidatingAdmissionPolicy and of its binding.
+//! What the API server asks of an admission policy and of its binding.
 //!
-//! Follows `ValidateValidatingAdmissionPolicy` and `ValidateValidatingAdmissionPolicyBinding` in
+//! Follows `ValidateValidatingAdmissionPolicy`, `ValidateMutatingAdmissionPolicy` and their like for bindings, in
 //! `pkg/apis/admissionregistration/validation`.
 
 use crate::cel::{Declarations, Type};
@@ -22,14 +22,15 @@ const BINDING_SPEC: Scaffold = Scaffold {
 };
 
 rules! {
-    /// A ValidatingAdmissionPolicy lacks something, or has a setting that does not exist. It needs a resource rule,
-    /// and a validation or an audit annotation. A message is one line, and a variable's name is a CEL identifier.
+    /// An admission policy lacks something, or has a setting that does not exist. It needs a resource rule, and a
+    /// validation or an audit annotation, or else a mutation and a `reinvocationPolicy`. No delete can be mutated.
+    /// A message is one line, and a variable's name is a CEL identifier.
     POLICY = Error "policy/invalid" in POLICY_SPEC,
     bad: "failurePolicy: Deny\nvalidations:\n- expression: object.spec.replicas > 1",
     good: "failurePolicy: Fail\nvalidations:\n- expression: object.spec.replicas > 1";
 
-    /// A policy's binding lacks something, or contradicts itself. It needs an action, and cannot both deny and warn.
-    /// A `paramRef` has a name or a selector, and a `parameterNotFoundAction`.
+    /// A policy's binding lacks something, or contradicts itself. A validating one needs an action, and cannot both
+    /// deny and warn. A `paramRef` has a name or a selector, and a `parameterNotFoundAction`.
     BINDING = Error "policy/binding" in BINDING_SPEC,
     bad: "validationActions: [Deny, Warn]",
     good: "validationActions: [Deny, Audit]";
@@ -58,24 +59,62 @@ pub(crate) fn check_policy(cx: &mut Context, spec: Node) {
     }
     cx.required(&POLICY, spec.dig("matchConstraints.resourceRules"));
     match_resources(cx, &POLICY, spec.get("matchConstraints"));
-    let (validations, annotations) = (spec.get("validations"), spec.get("auditAnnotations"));
-    if validations.is_empty() && annotations.is_empty() {
-        cx.missing(&POLICY, validations, "add a validation, or an entry of `auditAnnotations`".into());
-    }
 
     let (globals, minor, mut variables) = (globals(spec.get("paramKind").is_set()), release_for(cx), Vec::new());
     match_conditions(cx, spec.get("matchConditions"), &globals);
     for variable in spec.get("variables").items() {
         let (name, expression) = (variable.get("name"), variable.get("expression"));
         cx.text(&POLICY, name, IDENTIFIER);
-        let declarations = Declarations { globals: &globals, variables: Some(&variables), minor };
+        let declarations = Declarations { globals: &globals, variables: Some(&variables), minor, is_mutation: false };
         let of = match is_written(cx, &POLICY, expression) {
             true => compile(cx, expression, declarations, &[], |checked| checked.result().of_variable()),
             false => None,
         };
         variables.push((name.str(), of.unwrap_or(Type::Dyn)));
     }
-    let declarations = Declarations { globals: &globals, variables: Some(&variables), minor };
+    let declarations = Declarations { globals: &globals, variables: Some(&variables), minor, is_mutation: false };
+    if cx.request.kind == "MutatingAdmissionPolicy" {
+        check_mutations(cx, spec, Declarations { is_mutation: true, ..declarations });
+    } else {
+        check_validations(cx, spec, declarations);
+    }
+}
+
+fn check_mutations(cx: &mut Context, spec: Node, declarations: Declarations) {
+    cx.choice(&POLICY, spec.get("reinvocationPolicy"), &["Never", "IfNeeded"]);
+    forbid_deletes(cx, &POLICY, spec.get("matchConstraints"));
+    cx.required(&POLICY, spec.get("mutations"));
+    let forms = [
+        ("JSONPatch", "jsonPatch", Type::Struct("JSONPatch".into()).list()),
+        ("ApplyConfiguration", "applyConfiguration", Type::Struct("Object".into())),
+    ];
+    for mutation in spec.get("mutations").items() {
+        let patch_type = mutation.get("patchType");
+        if !cx.choice(&POLICY, patch_type, &["ApplyConfiguration", "JSONPatch"]) {
+            continue;
+        }
+        for (name, key, result) in &forms {
+            let expression = mutation.get(key).get("expression");
+            if cx.only_with(&POLICY, mutation.get(key), patch_type, name) && is_written(cx, &POLICY, expression) {
+                compile(cx, expression, declarations, std::slice::from_ref(result), |_| ());
+            }
+        }
+    }
+}
+
+fn forbid_deletes(cx: &mut Context, rule: &'static Rule, resources: Node) {
+    let operations = each(resources.get("resourceRules"), "operations").flat_map(Node::items);
+    for delete in operations.filter(|operation| operation.str() == "DELETE") {
+        cx.report(rule, delete, "a delete cannot be mutated").help("remove `DELETE`");
+    }
+}
+
+fn check_validations(cx: &mut Context, spec: Node, declarations: Declarations) {
+    let globals = declarations.globals;
+    let (validations, annotations) = (spec.get("validations"), spec.get("auditAnnotations"));
+    if validations.is_empty() && annotations.is_empty() {
+        cx.missing(&POLICY, validations, "add a validation, or an entry of `auditAnnotations`".into());
+    }
     for validation in validations.items() {
         if is_written(cx, &POLICY, validation.get("expression")) {
             compile(cx, validation.get("expression"), declarations, &[Type::BOOL], |_| ());
@@ -127,14 +166,10 @@ fn match_resources(cx: &mut Context, rule: &'static Rule, resources: Node) {
 pub(crate) fn check_binding(cx: &mut Context, spec: Node) {
     cx.text(&BINDING, spec.get("policyName"), Format::Subdomain);
     match_resources(cx, &BINDING, spec.get("matchResources"));
-    let actions = spec.get("validationActions");
-    cx.required(&BINDING, actions);
-    actions.items().for_each(|action| _ = cx.choice(&BINDING, action, &["Deny", "Warn", "Audit"]));
-    cx.unique_text(&BINDING, "the action", actions.items());
-    if let [Some(deny), Some(warn)] = ["Deny", "Warn"].map(|name| actions.items().find(|action| action.str() == name)) {
-        cx.report(&BINDING, warn, "a binding cannot both deny and warn")
-            .related(deny, "this denies")
-            .help("keep one of them");
+    if cx.request.kind == "MutatingAdmissionPolicyBinding" {
+        forbid_deletes(cx, &BINDING, spec.get("matchResources"));
+    } else {
+        check_actions(cx, spec.get("validationActions"));
     }
     if let Some(reference) = spec.get("paramRef").if_set() {
         let ways = [reference.get("name"), reference.get("selector")];
@@ -144,5 +179,16 @@ pub(crate) fn check_binding(cx: &mut Context, spec: Node) {
         cx.text_if_filled(&BINDING, ways[0], Format::PathSegment);
         selector::check(cx, ways[1]);
         cx.choice(&BINDING, reference.get("parameterNotFoundAction"), &["Allow", "Deny"]);
+    }
+}
+
+fn check_actions(cx: &mut Context, actions: Node) {
+    cx.required(&BINDING, actions);
+    actions.items().for_each(|action| _ = cx.choice(&BINDING, action, &["Deny", "Warn", "Audit"]));
+    cx.unique_text(&BINDING, "the action", actions.items());
+    if let [Some(deny), Some(warn)] = ["Deny", "Warn"].map(|name| actions.items().find(|action| action.str() == name)) {
+        cx.report(&BINDING, warn, "a binding cannot both deny and warn")
+            .related(deny, "this denies")
+            .help("keep one of them");
     }
 }

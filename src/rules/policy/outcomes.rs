@@ -40,7 +40,8 @@ const BINDING_OF_SETTINGS: Scaffold = Scaffold {
 
 rules! {
     /// A ValidatingAdmissionPolicy that is bound with `Deny` refuses the object. One of its validations is false, or
-    /// fails with an error while its `failurePolicy` is `Fail`. The policy sees the object with its defaults.
+    /// fails with an error while its `failurePolicy` is `Fail`. The policy sees the object with its defaults. Or a
+    /// MutatingAdmissionPolicy fails in that way, or gives an object that the server cannot read.
     DENIED = Error "policy/denied" at Admit in governed!("object.data.mode == 'safe'", "Deny"),
     bad: "data: {mode: fast}",
     good: "data: {mode: safe}";
@@ -52,7 +53,7 @@ rules! {
 
     /// A policy's verdict depends on something that is not known offline. That may be `authorizer`, the user, a field
     /// that the cluster fills in, or a parameter or a Namespace that is not among the files or under `--state`.
-    /// It may also be what a MutatingAdmissionPolicy makes of the object.
+    /// Where that leaves a MutatingAdmissionPolicy unapplied, so is each error that it might mend.
     UNDECIDED = Unchecked "unchecked/policy" at Admit in governed!("!has(object.data) || request.userInfo.username == 'admin'", "Deny"),
     bad: "data: {mode: fast}",
     good: "immutable: true";

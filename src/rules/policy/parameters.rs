@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::matching::{Target, selects};
+use super::matching::{Attributes, selects};
 use crate::document::{Document, Node, quoted, split_api_version};
 use crate::rules::kit::Context;
 use crate::schema::builtin;
@@ -20,7 +20,7 @@ pub(super) enum NoParameters {
 /// The objects that a `paramRef` names, of a policy's `paramKind`.
 pub(super) fn find<'a>(
     cx: &Context<'a>,
-    target: &Target<'a>,
+    attributes: &Attributes,
     kind: Node<'a>,
     reference: Node<'a>,
 ) -> Result<Vec<&'a Document>, NoParameters> {
@@ -28,12 +28,14 @@ pub(super) fn find<'a>(
     let (cluster, origin, name) = (cx.cluster, cx.request.origin, reference.get("name").str());
     let is_namespaced = builtin::kind(group, version, kind).map(|kind| kind.namespaced);
     let is_namespaced = is_namespaced.or_else(|| Some(cluster.definition(group, kind, origin)?.is_namespaced()));
-    let namespace = namespace_to_search(target, kind, is_namespaced, reference)?;
+    let namespace = namespace_to_search(attributes, kind, is_namespaced, reference)?;
     let objects = cluster.objects(group, kind, origin);
     // A manifest without a namespace is taken to go where the object goes, unless its kind may have none at all.
     let places: Vec<&str> = match namespace {
         None => objects.namespaces().into_iter().collect(),
-        Some(wanted) if is_namespaced.is_none() || wanted == target.namespace.unwrap_or("default") => vec![wanted, ""],
+        Some(wanted) if is_namespaced.is_none() || wanted == attributes.namespace.unwrap_or("default") => {
+            vec![wanted, ""]
+        }
         Some(wanted) => vec![wanted],
     };
     let meant_in = |place: &str| match name {
@@ -64,13 +66,13 @@ pub(super) fn find<'a>(
 
 /// That of the reference, or else the object's. `is_namespaced` is `None` for a kind that is not known.
 fn namespace_to_search<'a>(
-    target: &Target<'a>,
+    attributes: &Attributes<'a>,
     kind: &str,
     is_namespaced: Option<bool>,
     reference: Node<'a>,
 ) -> Result<Option<&'a str>, NoParameters> {
     let written = reference.get("namespace").as_str().filter(|namespace| !namespace.is_empty());
-    let fault = match (is_namespaced, written.or(target.namespace)) {
+    let fault = match (is_namespaced, written.or(attributes.namespace)) {
         (Some(false), _) if written.is_some() => format!("its `paramRef` has a namespace, and a {kind} has none"),
         (Some(true), None) => "its `paramRef` has no namespace, and this object has none to lend".into(),
         (Some(false), _) => return Ok(None),

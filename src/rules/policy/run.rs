@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::inputs::Inputs;
-use super::matching::Target;
+use super::matching::Attributes;
 use super::outcomes::{DENIED, UNDECIDED, WARNED};
 use super::parameters::{self, NoParameters};
 use super::view::View;
@@ -49,17 +49,17 @@ impl Run<'_> {
     }
 
     /// Runs the policy once for each of its parameters.
-    pub fn apply(&self, cx: &mut Context, target: &Target) {
+    pub fn apply(&self, cx: &mut Context, attributes: &Attributes) {
         let (kind, reference) = (self.spec("paramKind"), self.binding.root().dig("spec.paramRef"));
         if !kind.is_set() || !reference.is_set() {
-            return self.once(cx, target, None);
+            return self.once(cx, attributes, None);
         }
         // What is found borrows from the context, so the search gets one that nothing is reported to.
         let lookup = cx.scratch();
-        match parameters::find(&lookup, target, kind, reference) {
+        match parameters::find(&lookup, attributes, kind, reference) {
             Ok(all) => {
                 for manifest in all {
-                    self.once(cx, target, Some(&View::of_manifest(&lookup, manifest)));
+                    self.once(cx, attributes, Some(&View::of_manifest(&lookup, manifest)));
                 }
             }
             Err(NoParameters::Misconfigured(reason)) if self.fails_closed() => {
@@ -74,13 +74,18 @@ impl Run<'_> {
         }
     }
 
-    fn once(&self, cx: &mut Context, target: &Target, parameters: Option<&View>) {
+    fn once(&self, cx: &mut Context, attributes: &Attributes, parameters: Option<&View>) {
         let (conditions, definitions) =
             (self.expressions("matchConditions", "expression"), self.expressions("variables", "expression"));
         let names = each(self.spec("variables"), "name").map(Node::str);
         let variables: Vec<_> = names.zip(definitions.iter().map(|(_, program)| &**program)).collect();
         let globals = self.inputs.for_conditions(parameters);
-        let scope = Scope { globals: &globals, variables: &variables, watched: Some(&self.inputs.object.document) };
+        let scope = Scope {
+            globals: &globals,
+            variables: &variables,
+            watched: Some(&self.inputs.object.document),
+            minor: cx.cluster.version().minor(),
+        };
 
         // A false condition wins over one that fails, and either might be hiding behind one that is unknown.
         let (mut evaluator, mut failed, mut unknown) = (Evaluator::new(scope, self.meter), None, None);
@@ -96,8 +101,9 @@ impl Run<'_> {
         if let Some((source, stop, at)) = failed {
             self.stopped(cx, self.action(), at, source.str(), &stop);
         } else {
-            let is_sensitive = target.object.is_sensitive() || parameters.is_some_and(|it| it.document.is_sensitive());
-            let globals = self.inputs.for_validations(cx, target, parameters);
+            let is_sensitive =
+                attributes.object.is_sensitive() || parameters.is_some_and(|it| it.document.is_sensitive());
+            let globals = self.inputs.for_validations(cx, attributes, parameters);
             self.validate(cx, Scope { globals: &globals, ..scope }, is_sensitive);
         }
         if let Some(stop) = unknown.filter(|_| cx.findings.len() > start) {

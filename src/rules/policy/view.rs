@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::encoding::encode;
-use super::matching::{NAME_LABEL, Target};
+use super::matching::{Attributes, NAME_LABEL};
 use crate::cel::{Gaps, Shape, Stop, Value};
 use crate::document::{Document, New, Node, NodeId, split_api_version};
 use crate::request::Request;
@@ -16,6 +16,7 @@ use crate::schema::builtin::{self, Type};
 use crate::schema::fission;
 
 const ASSIGNED: &str = "it reads a field that the cluster fills in";
+pub(super) const READS_SECRET: &str = "it reads a value of a Secret";
 const CONVERTED: &str = "it reads a field of another API version, which only the cluster can convert to";
 const UNKNOWN_NAMESPACE: &str = "it reads the Namespace, which is not among the files or in the state";
 
@@ -34,12 +35,12 @@ impl View {
     }
 
     /// The object of the request or the old one, which are decoded and defaulted, in the given version.
-    pub fn of_object(cx: &Context, target: &Target, object: &Document, version: &str) -> View {
+    pub fn of_object(cx: &Context, attributes: &Attributes, object: &Document, version: &str) -> View {
         let mut view = View::new(object.clone());
         if !cx.request.from_server {
             generate_name(&mut view.document);
             let metadata = view.map("metadata");
-            match target.namespace {
+            match attributes.namespace {
                 Some(namespace) => _ = view.document.set(metadata, "namespace", namespace),
                 None => view.document.remove(metadata, "namespace"),
             }
@@ -56,6 +57,14 @@ impl View {
         if version != cx.request.version {
             view.convert(cx, version);
         }
+        view
+    }
+
+    /// An object that is [`encoded`], as mutating admission sees it. A name is not generated yet.
+    pub fn of_mutable(cx: &Context, encoded: &Document) -> View {
+        let mut view = View::new(encoded.clone());
+        view.open_assigned();
+        view.hide_unreadable(cx);
         view
     }
 
@@ -96,16 +105,16 @@ impl View {
         view
     }
 
-    pub fn of_request(cx: &Context, target: &Target, version: &str) -> View {
+    pub fn of_request(cx: &Context, attributes: &Attributes, version: &str) -> View {
         let request = cx.request;
         let kind = |version| json!({"group": request.group, "version": version, "kind": request.kind});
-        let resource = |version| json!({"group": request.group, "version": version, "resource": target.resource});
+        let resource = |version| json!({"group": request.group, "version": version, "resource": attributes.resource});
         let name = request.name;
         let mut view = View::new(Document::from_json(&json!({
             "kind": kind(version), "requestKind": kind(request.version),
             "resource": resource(version), "requestResource": resource(request.version),
             "subResource": request.subresource, "requestSubResource": request.subresource,
-            "namespace": target.namespace.unwrap_or(if target.is_namespace() { name } else { "" }),
+            "namespace": attributes.namespace.unwrap_or(if attributes.is_namespace() { name } else { "" }),
             "name": name, "operation": request.operation.name(),
         })));
         let root = view.document.root_id();
@@ -142,15 +151,16 @@ impl View {
 
     /// Turns a defaulted manifest into what the server holds just before it stores it.
     fn as_stored(&mut self, cx: &Context) {
-        let (group, version) = split_api_version(self.document.api_version());
-        let (kind, root) = (builtin::kind(group, version, self.document.kind()), self.document.root_id());
-        let is_stored = update::is_stored(&self.document);
-        if let Some(kind) = kind {
-            encode(&mut self.document, root, Type::Struct(kind.shape), cx.cluster.version());
-            if kind.has_status && !is_stored {
-                self.document.remove(root, "status");
-                self.open("", "status", ASSIGNED);
-            }
+        encode_builtin(cx, &mut self.document);
+        self.open_assigned();
+    }
+
+    /// Makes a gap of each field that the cluster fills in.
+    fn open_assigned(&mut self) {
+        let (kind, is_stored) = (builtin_kind(&self.document), update::is_stored(&self.document));
+        if kind.is_some_and(|kind| kind.has_status) && !is_stored {
+            self.document.remove(self.document.root_id(), "status");
+            self.open("", "status", ASSIGNED);
         }
         self.open("metadata", "uid creationTimestamp resourceVersion generation managedFields", ASSIGNED);
         let spec = self.document.root().get("spec");
@@ -190,6 +200,17 @@ impl View {
         }
     }
 
+    /// Makes a gap of each value of a Secret. A mutation could copy it to where a message would show it.
+    pub fn hide_secrets(&mut self) {
+        let mut waiting = Vec::from_iter(self.document.is_sensitive().then(|| self.document.root()));
+        while let Some(node) = waiting.pop() {
+            waiting.extend(node.children());
+            if let Some(id) = node.id().filter(|_| node.is_scalar() && node.is_hidden()) {
+                self.gaps.entry(id).or_insert(READS_SECRET);
+            }
+        }
+    }
+
     /// Makes a gap of what only the cluster can convert.
     fn convert(&mut self, cx: &Context, version: &str) {
         let request = cx.request;
@@ -207,5 +228,30 @@ impl View {
         let fields =
             self.document.root().entries().filter(|(key, _)| !matches!(*key, "apiVersion" | "kind" | "metadata"));
         self.gaps.extend(fields.filter_map(|(_, field)| Some((field.id()?, CONVERTED))));
+    }
+}
+
+/// A defaulted object as the server writes it out for a mutating policy to patch.
+pub(super) fn encoded(cx: &Context, attributes: &Attributes) -> Document {
+    let mut object = attributes.object.clone();
+    let metadata = object.set_default(object.root_id(), "metadata", New::MAP);
+    if let Some(namespace) = attributes.namespace {
+        object.set(metadata, "namespace", namespace);
+    }
+    if let Some(kind) = builtin_kind(&object) {
+        defaults::before_policies(&mut Edit::quiet(&mut cx.scratch(), &mut object), kind.kind);
+    }
+    encode_builtin(cx, &mut object);
+    object
+}
+
+pub(super) fn builtin_kind(object: &Document) -> Option<&'static builtin::Kind> {
+    let (group, version) = split_api_version(object.api_version());
+    builtin::kind(group, version, object.kind())
+}
+
+fn encode_builtin(cx: &Context, object: &mut Document) {
+    if let Some(kind) = builtin_kind(object) {
+        encode(object, object.root_id(), Type::Struct(kind.shape), cx.cluster.version());
     }
 }

@@ -3,6 +3,8 @@
 mod applying;
 mod catalog;
 mod messages;
+mod plugins;
+mod releases;
 mod updates;
 
 use crate::support::{Folder, Output, replay};

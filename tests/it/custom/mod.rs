@@ -2,6 +2,7 @@
 
 mod fission;
 mod limits;
+mod mutation;
 mod policies;
 mod resources;
 
@@ -46,6 +47,16 @@ fn an_operators_crd_and_a_platforms_policies_give_the_recorded_verdicts() {
 #[test]
 fn corner_cases_of_every_area_get_the_recorded_verdicts() {
     replay("review");
+}
+
+#[test]
+fn corners_of_cel_and_of_schemas_get_the_recorded_verdicts() {
+    replay("edges");
+}
+
+#[test]
+fn tenants_with_limits_quotas_and_mutating_policies_get_the_recorded_verdicts() {
+    replay("tenants");
 }
 
 /// The CRD of `Queue` in `example.com/v1`, with this schema for `spec`.

@@ -5,7 +5,7 @@ const SETTINGS: &str =
     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: shop}\ndata: {mode: fast}\n";
 
 /// A policy for every resource with these further lines of `spec`, and its binding with those.
-fn policy(spec: &str, binding: &str) -> String {
+pub(super) fn policy(spec: &str, binding: &str) -> String {
     let head =
         |kind| format!("apiVersion: admissionregistration.k8s.io/v1\nkind: {kind}\nmetadata: {{name: own}}\nspec:\n");
     let everything = "{apiGroups: ['*'], apiVersions: ['*'], operations: ['*'], resources: ['*']}";
@@ -16,7 +16,7 @@ fn policy(spec: &str, binding: &str) -> String {
     )
 }
 
-fn wanting(expression: &str) -> String {
+pub(super) fn wanting(expression: &str) -> String {
     format!("validations: [{{expression: \"{expression}\"}}]")
 }
 
@@ -104,12 +104,4 @@ fn a_binding_without_its_policy_leaves_what_it_selects_unchecked() {
     let elsewhere = orphan("matchResources: {objectSelector: {matchLabels: {app: web}}}");
     assert_eq!(rules(&check(SETTINGS, &elsewhere)), [""; 0]);
     assert_eq!(rules(&check(SETTINGS, &orphan("").replace("[Deny]", "[Audit]"))), [""; 0]);
-}
-
-#[test]
-fn a_denial_that_a_mutating_policy_might_mend_is_unchecked() {
-    let mutation = "mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: \"Object{data: {'mode': 'safe'}}\"}}]";
-    let mutating = policy(mutation, "").replace("Validating", "Mutating").replace("  validationActions: [Deny]\n", "");
-    let state = format!("{}---\n{mutating}", policy(&wanting("object.data.mode == 'safe'"), ""));
-    assert_eq!(rules(&check(SETTINGS, &state).success()), ["warning unchecked/policy"; 2]);
 }

@@ -23,6 +23,7 @@ struct Case {
     message: String,
     fields: Vec<String>,
     at: Option<String>,
+    starts: Option<bool>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -34,12 +35,15 @@ struct Found {
 }
 
 /// Words of a refusal that show which step made it, and how the ids of our rules for that step start.
-const STEPS: [(&str, &[&str]); 5] = [
+const STEPS: [(&str, &[&str]); 8] = [
+    ("exceeded quota", &["quota/exceeded"]),
+    ("failed quota", &["quota/unspecified"]),
+    ("usage per", &["quota/out-of-range"]),
     ("' denied request", &["policy/denied"]),
     ("violates PodSecurity", &["pod-security/"]),
     ("compilation failed", &["cel/compile"]),
     ("strict decoding error", &["schema/"]),
-    ("into Go struct field", &["schema/", "yaml/", "fission/unreadable"]),
+    ("into Go struct field", &["schema/", "yaml/", "fission/unreadable", "policy/denied"]),
 ];
 
 /// Asserts that each case of `tests/cases/SUITE.jsonl` gets its recorded verdict, and a refusal for the recorded reason.
@@ -109,6 +113,9 @@ impl Case {
     fn disagreement(&self, found: &[Found]) -> Option<&'static str> {
         let errors: Vec<&Found> = found.iter().filter(|it| it.severity == Severity::Error.name()).collect();
         match self.verdict.as_str() {
+            "admit" if self.starts == Some(found.iter().any(|it| it.rule == "workload/never-starts")) => {
+                Some("another outcome for its pods")
+            }
             "admit" => (!errors.is_empty()).then_some("a false error"),
             // Another cluster may have the API on.
             "deny" if found.iter().any(|it| it.rule == "api/disabled") && self.message.contains("no matches for") => {

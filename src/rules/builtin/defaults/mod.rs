@@ -14,6 +14,7 @@ use crate::rules::kit::expect::Filled;
 
 pub(crate) use edit::Edit;
 pub(super) use gated::RULES;
+pub(crate) use pod::whole_pod_requests;
 
 /// Gives an object its defaults, and takes from it the fields whose gate is off.
 pub(crate) fn apply(object: &mut Edit, kind: &str) {
@@ -57,12 +58,21 @@ pub(crate) fn apply(object: &mut Edit, kind: &str) {
     }
 }
 
+/// Adds what the server has added by the time that a mutating policy sees the object. No rule needs to check it.
+pub(crate) fn before_policies(object: &mut Edit, kind: &str) {
+    match kind {
+        "Pod" => pod::from_plugins(&mut object.enter("spec")),
+        "Secret" => merge_string_data(object),
+        _ => {}
+    }
+}
+
 /// Adds what the server generates for an object that it admits, which no rule needs to check.
 pub(crate) fn generate(object: &mut Edit, kind: &str) {
+    before_policies(object, kind);
     match kind {
         "Pod" => pod::admitted_pod(object),
         "Job" if !object.node().dig("spec.manualSelector").bool() => workload::job_selector(object),
-        "Secret" => merge_string_data(object),
         _ => {}
     }
 }

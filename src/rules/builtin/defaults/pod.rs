@@ -94,6 +94,16 @@ fn volume(volume: &mut Edit) {
             gated::drop_all(files, gates::VOLUME_FILES);
             files.if_absent("defaultMode", 0o644).each("items", field_reference);
             files.each("sources", |source| {
+                for kind in [
+                    "secret",
+                    "configMap",
+                    "downwardAPI",
+                    "serviceAccountToken",
+                    "clusterTrustBundle",
+                    "podCertificate",
+                ] {
+                    source.within(kind, |projection| gated::drop_all(projection, gates::PROJECTION));
+                }
                 source.within("downwardAPI", |downward| downward.each("items", field_reference));
                 source.within("serviceAccountToken", |token| _ = token.if_absent("expirationSeconds", 3600));
             });
@@ -140,24 +150,28 @@ pub(super) fn pod(pod: &mut Edit) {
     }
 }
 
-/// What the server adds to a Pod after it has read it, in the admission plugins that every cluster has and in its
-/// own preparation.
-pub(super) fn admitted_pod(pod: &mut Edit) {
-    if !pod.cx.is_update() {
-        merge_label_keys(pod);
-    }
-    let spec = &mut pod.enter("spec");
+/// What the admission plugins that every cluster has add to a Pod.
+pub(super) fn from_plugins(spec: &mut Edit) {
     if !spec.get("priorityClassName").is_filled() {
         spec.if_absent("priority", 0).if_absent("preemptionPolicy", "PreemptLowerPriority");
     }
     default_tolerations(spec);
-    if !spec.node().dig("resources.limits").is_empty() {
-        whole_pod_requests(spec);
+}
+
+/// What the server adds to a Pod that it is about to store.
+pub(super) fn admitted_pod(pod: &mut Edit) {
+    if !pod.cx.is_update() {
+        merge_label_keys(pod);
     }
+    whole_pod_requests(pod);
 }
 
 /// A Pod with limits of its own requests what its containers do, or else its limits.
-fn whole_pod_requests(spec: &mut Edit) {
+pub(crate) fn whole_pod_requests(pod: &mut Edit) {
+    if pod.node().dig("spec.resources.limits").is_empty() {
+        return;
+    }
+    let spec = &mut pod.enter("spec");
     for name in ["cpu", "memory"] {
         let needed = total(spec.node(), "requests", name);
         if needed > Quantity::ZERO {

@@ -1,10 +1,11 @@
 //! The defaults of the kinds that make pods.
 
 use super::edit::Edit;
+use super::gated;
 use super::pod;
 use crate::document::{New, Node};
 use crate::go::names::Format;
-use crate::rules::builtin::job;
+use crate::rules::builtin::{gates, job};
 use crate::rules::kit::expect::Filled;
 
 pub(super) fn long_running(spec: &mut Edit, kind: &str) {
@@ -109,5 +110,8 @@ pub(super) fn job_selector(object: &mut Edit) {
 pub(super) fn cron_job(spec: &mut Edit) {
     spec.if_empty("concurrencyPolicy", "Allow").if_absent("suspend", false);
     spec.if_absent("successfulJobsHistoryLimit", 3).if_absent("failedJobsHistoryLimit", 1);
-    job_template(&mut spec.enter("jobTemplate").enter("spec"));
+    let template = &mut spec.enter("jobTemplate");
+    let job = &mut template.enter("spec");
+    gated::drop_all(job, gates::JOB_TEMPLATE_SPEC);
+    job_template(job);
 }

@@ -181,7 +181,7 @@ fn resize_policies(cx: &mut Context, pod: &Pod, container: Node, is_init: bool) 
             cx.report(&RESIZE, restart, "a pod that never restarts cannot restart a container to resize it")
                 .related(pod_policy, "the pod's policy")
                 .help("write `NotRequired`");
-        } else if is_init && cx.since(37) && container.get("restartPolicy").str() != "Always" {
+        } else if is_init && cx.since(36) && container.get("restartPolicy").str() != "Always" {
             cx.report(&RESIZE, restart, "an init container that is no sidecar cannot be restarted to resize it")
                 .help("write `NotRequired`");
         }

@@ -75,6 +75,7 @@ pub(super) fn check_container(cx: &mut Context, pod: &Pod, context: Node) {
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.as_bool() == Some(false) {
         let admin = context.dig("capabilities.add").items().find(|capability| capability.str() == "CAP_SYS_ADMIN");
+        let admin = admin.filter(|_| !(pod.is_real && cx.is_update() && cx.since(37)));
         if let Some(power) = Some(context.get("privileged")).filter(|privileged| privileged.bool()).or(admin) {
             let message = "this container can gain privileges, whatever `allowPrivilegeEscalation` says";
             cx.report(&PRIVILEGE, escalation, message).related(power, "this lets it").help("remove one of the two");
@@ -125,7 +126,10 @@ pub(super) fn check_pod(cx: &mut Context, pod: &Pod) {
     }
     let host_users = spec.get("hostUsers");
     if host_users.as_bool() == Some(false) {
-        for shared in HOST_NAMESPACES.into_iter().map(|key| spec.get(key)).filter(|flag| flag.bool()) {
+        let may_share = |key: &str| key == "hostNetwork" && Gate::UserNamespacesHostNetwork.is_on(cx);
+        let shared: Vec<Node> =
+            HOST_NAMESPACES.into_iter().filter(|key| !may_share(key)).map(|key| spec.get(key)).collect();
+        for shared in shared.into_iter().filter(|flag| flag.bool()) {
             cx.conflict(&HOST_NAMESPACE, shared, host_users);
         }
     }

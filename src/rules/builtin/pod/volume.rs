@@ -16,7 +16,7 @@ use crate::rules::builtin::{resources, selector};
 use crate::rules::common::metadata;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each, subject};
-use crate::rules::kit::syntax::{SIGNER, UNPADDED, VOLUME_FILE};
+use crate::rules::kit::syntax::{Pattern, SIGNER, UNPADDED, VOLUME_FILE};
 
 rules! {
     /// A volume needs a name that is one DNS label, and that no other volume of the pod has.
@@ -102,6 +102,8 @@ fn check_source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
         "image" => {
             if pod.is_real {
                 cx.text(&SOURCE, source.get("reference"), UNPADDED);
+            } else if cx.since(37) {
+                cx.required(&SOURCE, source.get("reference"));
             }
             cx.choice(&SOURCE, source.get("pullPolicy"), PULL_POLICIES);
         }
@@ -174,12 +176,19 @@ fn trust_bundle(cx: &mut Context, source: Node) {
     }
 }
 
+const KEY_WITH_DOMAIN: Pattern = Pattern {
+    accepts: |key| key.contains('/') && Format::Qualified.accepts(&key.to_lowercase()),
+    fault: "is not a name after a domain",
+    advice: "write a key such as `example.com/purpose`",
+};
+
 /// Returns the paths that the certificate is written to.
 fn certificate<'a>(cx: &mut Context, source: Node<'a>) -> Vec<Node<'a>> {
     cx.text(&SOURCE, source.get("signerName"), SIGNER);
     let key_types = ["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
     cx.choice(&SOURCE, source.get("keyType"), &key_types);
     cx.number_if_set(&SOURCE, source.get("maxExpirationSeconds"), CERTIFICATE_SECONDS);
+    source.get("userAnnotations").children().for_each(|annotation| _ = cx.key(&SOURCE, annotation, KEY_WITH_DOMAIN));
     let keys = ["credentialBundlePath", "keyPath", "certificateChainPath"];
     let paths: Vec<Node> = keys.into_iter().map(|key| source.get(key)).filter(Node::is_filled).collect();
     if paths.is_empty() {

@@ -91,7 +91,8 @@ pub(super) fn check_labels(cx: &mut Context, labels: Node) {
     }
 }
 
-pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>) {
+/// With `pods_are_mutated`, a template does not show what will be enforced on its pods.
+pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>, pods_are_mutated: impl Fn(&Context) -> bool) {
     let Some(holder) = pod::holder(cx.request.kind, object) else { return };
     let name = cx.request.namespace.unwrap_or("default");
     let Some(namespace) = cx.cluster.namespace(name, cx.request.origin) else { return };
@@ -106,7 +107,7 @@ pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>) {
     let mut reported = HashSet::new();
     for (mode, outcome) in [(ENFORCE, enforced), (WARN, Outcome::Warned)] {
         let level = labels.get(mode.level).str();
-        if !matches!(level, "baseline" | "restricted") {
+        if !matches!(level, "baseline" | "restricted") || outcome == Outcome::NeverStarts && pods_are_mutated(cx) {
             continue;
         }
         let version = minor(labels.get(mode.version).str()).map_or(newest, |minor| minor.min(newest));

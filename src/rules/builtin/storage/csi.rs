@@ -42,6 +42,9 @@ pub(crate) fn driver(cx: &mut Context, spec: Node) {
         cx.number_if_set(&DRIVER, seconds, TOKEN_SECONDS);
     }
     cx.unique(&DRIVER, "the audience", each(tokens, "audience").map(|audience| (audience.str(), audience)));
+    if let Some(in_secrets) = spec.find("serviceAccountTokenInSecrets").filter(|_| tokens.is_empty()) {
+        cx.needs(&DRIVER, tokens, in_secrets);
+    }
     cx.number_if_set(&DRIVER, spec.get("nodeAllocatableUpdatePeriodSeconds"), UPDATE_PERIODS);
 }
 

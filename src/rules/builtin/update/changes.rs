@@ -3,8 +3,8 @@
 //! Follows `ValidateImmutableField` in `apimachinery/pkg/api/validation`.
 
 use super::compare::Pair;
-use crate::document::{Document, Node};
-use crate::finding::{Finding, Scaffold, rules};
+use crate::document::{Document, Node, PathSet};
+use crate::finding::{Finding, Scaffold, Stage, rules};
 use crate::merge::three_way::Collision;
 use crate::rules::kit::Context;
 
@@ -39,15 +39,16 @@ rules! {
     good: changing!("Service", "spec:\n  ports:\n  - {name: tcp, port: 53}\n", "", "  - {name: http, port: 80}");
 
     /// Whether a change is allowed depends on something that the old manifest does not show. A claim can grow only
-    /// once it is bound, and a Service can name only the cluster IP that it was given. With the output of
-    /// `kubectl get -o yaml` as the state, the verdict is certain.
+    /// once it is bound, and a Service can name only the cluster IP that it was given. A `uid` or a `resourceVersion`
+    /// has to be the stored one, and is best left out. Otherwise, with the output of `kubectl get -o yaml` as the state, the verdict is certain.
     UNCERTAIN = Warning "update/uncertain" at Update in Scaffold::FILE,
     bad: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  clusterIP: 10.96.0.20"),
     good: changing!("Service", "spec:\n  ports: [{port: 80}]\n", "  type: ClusterIP", "  type: NodePort");
 }
 
-pub(crate) fn report_collision(cx: &mut Context, collision: Collision) {
-    match collision {
+pub(crate) fn report_collision(cx: &mut Context, collision: &Collision) {
+    match *collision {
+        Collision::Misdirected { .. } => {}
         Collision::Merged { item, into } => {
             let (key, value) = (item.key(), item.shown());
             cx.report(
@@ -66,6 +67,21 @@ pub(crate) fn report_collision(cx: &mut Context, collision: Collision) {
                 format!("`kubectl apply` removes this item with the other whose `{key}` was {value}"),
             )
             .help("use `kubectl apply --server-side`, or apply twice");
+        }
+    }
+}
+
+/// Which of two items with one key kubectl's patch changes is not certain. So is no error that rests on that.
+pub(crate) fn excuse_collisions(cx: &mut Context, collisions: &[Collision]) {
+    for collision in collisions {
+        let (key, rests_on_it): (Node, fn(&Finding) -> bool) = match *collision {
+            Collision::Merged { into, .. } => (into, |finding| finding.rule.stage == Stage::Update),
+            Collision::Misdirected { item } => (item, |finding| !finding.related.is_empty()),
+            Collision::Removed { .. } => continue,
+        };
+        let item: PathSet = key.parent().map(Node::path).into_iter().collect();
+        for finding in cx.findings.iter_mut().filter(|finding| item.covers(&finding.path) && rests_on_it(finding)) {
+            finding.warning();
         }
     }
 }

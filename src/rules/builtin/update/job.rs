@@ -15,6 +15,11 @@ pub(super) fn check(cx: &mut Context, spec: Pair) {
     } else if completions.is_changed() && !completions.new.same(spec.new.get("parallelism")) {
         refuse(cx, completions, "can change only together with `parallelism`").help("set both to the same number");
     }
+    // While its gate is off, the server drops this from a new Job, and takes it for a change in an update.
+    let manager = cx.request.object.and_then(|manifest| manifest.root().dig("spec.managedBy").if_set());
+    if let Some(new) = manager.filter(|_| !spec.old.get("managedBy").is_set() && !spec.new.get("managedBy").is_set()) {
+        refuse(cx, Pair { new, ..spec.get("managedBy") }, "was dropped when the Job was created, and cannot be added");
+    }
     template(cx, spec);
 }
 

@@ -8,14 +8,14 @@ mod pod;
 mod service;
 mod storage;
 
-use changes::immutable;
-pub(crate) use changes::{IMMUTABLE, RULES, is_stored, report_collision};
+pub(crate) use changes::{IMMUTABLE, RULES, excuse_collisions, is_stored, report_collision};
+use changes::{UNCERTAIN, immutable};
 use compare::Pair;
 
 use super::defaults::Edit;
 use crate::document::Node;
 use crate::rules::kit::Context;
-use crate::rules::kit::expect::Expect;
+use crate::rules::kit::expect::{Expect, Filled};
 use crate::schema::builtin::{Kind, Type};
 
 /// Makes the changes that the server makes to a defaulted object because of the old one.
@@ -81,6 +81,16 @@ pub(crate) fn check_metadata(cx: &mut Context, new: Node, old: Node) {
             cx.forbid(&IMMUTABLE, new.dig(path), "by an update");
         }
     }
+    let written = cx.request.object.map(|manifest| manifest.root().get("metadata"));
+    for key in ["uid", "resourceVersion"] {
+        let own = written
+            .map(|metadata| metadata.get(key))
+            .filter(|own| own.is_filled() && !own.same(old.get("metadata").get(key)));
+        if let Some(own) = own {
+            cx.report(&UNCERTAIN, own, format!("this update is refused unless the stored object has this `{key}`"))
+                .help("remove it: the server keeps this field");
+        }
+    }
 }
 
 /// Compares two defaulted objects.
@@ -99,6 +109,7 @@ pub(crate) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
         "PersistentVolumeClaim" => storage::claim(cx, object),
         "ConfigMap" | "Secret" if old.get("immutable").bool() => others::frozen(cx, object),
         "StatefulSet" if !cx.since(33) => immutable(cx, spec.get("revisionHistoryLimit")),
+        "StorageClass" => storage::empty_parameters(cx, old),
         "Node" => others::node(cx, spec),
         "ServiceCIDR" => others::service_ranges(cx, spec.get("cidrs")),
         "ResourceQuota" => others::quota_scopes(cx, spec.get("scopes")),

@@ -2,8 +2,10 @@
 //!
 //! Follows `ValidatePersistentVolumeUpdate` and `ValidatePersistentVolumeClaimUpdate` in `pkg/apis/core/validation`.
 
-use super::changes::{UNCERTAIN, immutable, immutable_except, old_status, refuse};
+use super::changes::{IMMUTABLE, UNCERTAIN, immutable, immutable_except, old_status, refuse};
 use super::compare::Pair;
+use crate::document::Node;
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::placement::successor;
 use crate::rules::builtin::resources::amount;
 use crate::rules::builtin::storage::CLASS_ANNOTATION;
@@ -18,7 +20,7 @@ pub(super) fn volume(cx: &mut Context, spec: Pair) {
     }
     immutable(cx, spec.get("volumeMode"));
     let (affinity, class) = (spec.get("nodeAffinity"), spec.get("volumeAttributesClassName"));
-    if affinity.old.is_set() {
+    if affinity.old.is_set() && !Gate::MutableVolumeAffinity.is_on(cx) {
         immutable_except(cx, affinity, &|field| {
             field.name == "key" && successor(field.old.str()) == Some(field.new.str())
         });
@@ -74,5 +76,14 @@ pub(super) fn node_drivers(cx: &mut Context, drivers: Pair) {
     let can_recount = cx.since(35);
     for driver in drivers.items_by("name") {
         immutable_except(cx, driver, &|field| can_recount && field.name == "allocatable");
+    }
+}
+
+/// The server stores no empty map, and for this one field it tells an empty map from none.
+pub(super) fn empty_parameters(cx: &mut Context, old: Node) {
+    let Some(written) = cx.request.object.map(|manifest| manifest.root().get("parameters")) else { return };
+    if written.is_map() && written.is_empty() && old.get("parameters").is_empty() {
+        cx.report(&IMMUTABLE, written, "an update takes `parameters: {}` for a change, and `parameters` cannot change")
+            .help("remove the empty `parameters`");
     }
 }

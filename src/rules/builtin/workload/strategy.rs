@@ -5,6 +5,7 @@
 use super::portion::{self, Percent};
 use crate::document::Node;
 use crate::finding::rules;
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::scaffolds::DEPLOYMENT;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, NOT_NEGATIVE};
@@ -34,7 +35,8 @@ pub(super) fn daemon_set(cx: &mut Context, update: Node) {
 }
 
 pub(super) fn stateful_set(cx: &mut Context, strategy: Node) {
-    let Some(rolling) = rolling_update(cx, strategy, "OnDelete") else { return };
+    let recreates = strategy.get("type").str() == "Recreate" && Gate::RecreateStatefulSets.is_on(cx);
+    let Some(rolling) = rolling_update(cx, strategy, if recreates { "Recreate" } else { "OnDelete" }) else { return };
     cx.number(&STRATEGY, rolling.get("partition"), NOT_NEGATIVE);
     let unavailable = rolling.get("maxUnavailable");
     if portion::check(cx, &STRATEGY, unavailable, Percent::UpTo100) == Some(0) {

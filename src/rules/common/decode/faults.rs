@@ -6,7 +6,8 @@ use crate::finding::{Scaffold, rules};
 
 rules! {
     /// The kind has no such field, so kubectl's strict validation refuses the object. Field names are case-sensitive,
-    /// and a field that is indented too much or too little is unknown where it stands.
+    /// and a field that is indented too much or too little is unknown where it stands. Where the server drops it
+    /// without a word, as below `items` in a CRD, this is a warning.
     UNKNOWN_FIELD = Error "schema/unknown-field" at Decode in Scaffold::CONTAINER,
     bad: "imagePullpolicy: Always",
     good: "imagePullPolicy: Always";

@@ -9,11 +9,12 @@ mod values;
 use std::collections::HashSet;
 
 use crate::document::{Document, New, Node, NodeId, Value, encode_base64};
+use crate::finding::Finding;
 use crate::request::Manner;
 use crate::rules::kit::Context;
 use crate::schema::builtin::{self, Struct, Type};
-use faults::{INTEGER_RANGE, LIST_ITEM};
-pub(crate) use faults::{RULES, TYPE, UNKNOWN_FIELD};
+use faults::INTEGER_RANGE;
+pub(crate) use faults::{LIST_ITEM, RULES, TYPE, UNKNOWN_FIELD};
 pub(crate) use suggest::{closest, unknown_field};
 pub(crate) use values::wrong_type;
 
@@ -85,10 +86,11 @@ impl<'doc> Decoder<'_, '_, 'doc> {
     /// Returns whether the value, which is not null, could be read.
     fn value(&mut self, node: Node<'doc>, of: Type) -> bool {
         match of {
-            Type::Struct(shape) | Type::StructOr(shape, _) if node.is_map() => self.fields(node, shape),
+            Type::Struct(shape) if node.is_map() => self.fields(node, shape),
+            Type::StructOr(shape, _) if node.is_map() => self.leniently(|decoder| decoder.fields(node, shape)),
             // Where a schema or a list may stand, the server passes over anything else.
             Type::StructOr(_, Type::List(_)) if !node.is_list() => return false,
-            Type::StructOr(_, other) => return self.value(node, *other),
+            Type::StructOr(_, other) => return self.leniently(|decoder| decoder.value(node, *other)),
             Type::List(item) if node.is_list() => node.children().for_each(|child| self.item(child, *item)),
             Type::Map(value) if node.is_map() => node.children().for_each(|child| self.item(child, *value)),
             // Go takes a list of small numbers for bytes too.
@@ -103,6 +105,20 @@ impl<'doc> Decoder<'_, '_, 'doc> {
             _ => return values::check(self.cx, node, of),
         }
         true
+    }
+
+    /// A field that takes a schema or something else has a decoder of its own, which drops unknown fields in silence.
+    fn leniently<T>(&mut self, decode: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, unreadable) = (self.cx.findings.len(), self.cx.unreadable.len());
+        let outcome = decode(self);
+        for finding in self.cx.findings[start..].iter_mut().filter(|finding| finding.rule() == UNKNOWN_FIELD.id) {
+            finding.warning();
+        }
+        // The server goes on to validate what is left.
+        if !self.cx.findings[start..].iter().any(Finding::is_error) {
+            self.cx.unreadable.truncate(unreadable);
+        }
+        outcome
     }
 
     /// What becomes of a number that is too large for 32 bits, where it is sent in a patch.

@@ -147,7 +147,8 @@ impl<'doc> Walk<'_, '_, 'doc> {
             return;
         };
         let globals = [("self", of.clone()), ("oldSelf", if optional.bool() { of.optional() } else { of })];
-        let declarations = Declarations { globals: &globals, variables: None, minor: release_for(cx) };
+        let declarations =
+            Declarations { globals: &globals, variables: None, minor: release_for(cx), is_mutation: false };
         let estimate = |checked: &Checked| checked.estimate(schema);
         let Some(cost) = compile(cx, rule, declarations, &[Type::BOOL], estimate) else { return };
         let is_transition = cel::compiled(rule.str()).reads_old_self;
@@ -169,6 +170,11 @@ impl<'doc> Walk<'_, '_, 'doc> {
 
     fn charge(&mut self, expression: Node<'doc>, estimate: cel::Estimate, copies: u64) {
         let cost = estimate.cost.saturating_mul(copies);
+        // From 1.37 the server knows how long an object's name can be, and may come to much less.
+        let reads_name = self.cx.since(37) && expression.str().contains("metadata");
+        if reads_name && cost <= MOST_FOR_ONE {
+            return;
+        }
         if cost <= MOST_FOR_ONE {
             self.total += cost;
             self.dearest = self.dearest.filter(|(most, _)| *most >= cost).or(Some((cost, expression)));
@@ -177,7 +183,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
         let factor = cost as f64 / MOST_FOR_ONE as f64;
         let factor = if factor > 100.0 { "more than 100".into() } else { format!("{factor:.2}") };
         // The estimate was compared with servers up to 1.34. Later ones know more sizes.
-        let is_sure = estimate.is_firm || !self.cx.since(35);
+        let is_sure = (estimate.is_firm || !self.cx.since(35)) && !reads_name;
         let finding =
             self.cx.report(&COST, expression, format!("this expression may cost {factor} times the server's budget"));
         finding.help(match estimate.is_firm {

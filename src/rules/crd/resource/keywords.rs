@@ -111,7 +111,7 @@ fn choice(cx: &mut Context, allowed: Node, node: Node) {
         _ => format!("write one of {}", expression::shown(&choices.join("`, `"))),
     };
     let value = if node.is_set() { node.shown() } else { "null".into() };
-    cx.report(&ENUM, node, format!("{} cannot be {value}", subject(node))).help(help);
+    cx.report(&ENUM, node, format!("{} cannot be {value}", subject(node))).help(help).choices(&choices);
 }
 
 fn number(cx: &mut Context, schema: &Schema, node: Node, number: f64) {
@@ -130,10 +130,20 @@ fn number(cx: &mut Context, schema: &Schema, node: Node, number: f64) {
     if let Some(factor) = schema.multiple_of {
         multiple(cx, node, number, as_applied(factor));
     }
-    if &*schema.format == "int32" && node.as_int().is_some_and(|number| i32::try_from(number).is_err()) {
-        cx.report(&RANGE, node, format!("{} does not fit the 32 bits that the schema gives it", subject(node)))
-            .warning()
-            .help("older API servers store it, and then the controller cannot read the object");
+    let fits_format = match (schema.of, &*schema.format) {
+        (SchemaType::Integer, "int32") => node.as_int().is_none_or(|number| i32::try_from(number).is_ok()),
+        (SchemaType::Number, "float") => number.abs() <= f32::MAX.into(),
+        _ => true,
+    };
+    if !fits_format {
+        let is_enforced = cx.since(36);
+        let finding =
+            cx.report(&RANGE, node, format!("{} does not fit the 32 bits that the schema gives it", subject(node)));
+        if is_enforced {
+            finding.help("write a smaller number");
+        } else {
+            finding.warning().help("Kubernetes before 1.36 stores it, and then the controller cannot read the object");
+        }
     }
 }
 
