@@ -13,7 +13,6 @@ pub(crate) mod policy;
 pub(crate) mod secret;
 
 use self::common::{api, apply, decode, metadata, placeholder, size};
-pub(crate) use self::kit::Context;
 use crate::finding::Rule;
 
 /// Every rule that `admit` can report.

@@ -3,7 +3,6 @@
 use super::kit::Context;
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
-pub(crate) use crate::sealed::marker::is_sealed;
 use crate::sealed::marker::{DONE, SECTIONS, marker, values};
 use crate::sealed::message::Message;
 use crate::sealed::search::{Ciphertext, Found, stray_ciphertext};

@@ -12,7 +12,7 @@ use crate::finding::{Rule, rules};
 use crate::go::names::Format;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
-use crate::rules::secret;
+use crate::sealed::marker;
 
 const LARGEST: usize = 1024 * 1024;
 
@@ -88,7 +88,7 @@ pub(super) fn config_map(cx: &mut Context, object: Node) {
 
 pub(super) fn secret(cx: &mut Context, object: Node) {
     let (text, binary, kind) = (object.get("stringData"), object.get("data"), object.get("type"));
-    let is_readable = !secret::is_sealed(object.document());
+    let is_readable = !marker::is_sealed(object.document());
     keys(cx, &KEY, text, binary);
     if is_readable {
         size(cx, &KEY, text, binary);

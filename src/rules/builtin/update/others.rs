@@ -10,12 +10,12 @@ use crate::document::Node;
 use crate::rules::builtin::node::pod_ranges;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::Filled;
-use crate::rules::secret;
+use crate::sealed::marker;
 
 /// A ConfigMap or a Secret with `immutable: true`.
 pub(super) fn frozen(cx: &mut Context, object: Pair) {
     immutable(cx, object.get("immutable"));
-    let is_sealed = |side: Node| side.document().is_secret() && secret::is_sealed(side.document());
+    let is_sealed = |side: Node| side.document().is_secret() && marker::is_sealed(side.document());
     // The same value is encrypted to another text each time.
     let is_opaque = is_sealed(object.new) || is_sealed(object.old);
     let may_change = |entry: Pair| is_opaque && entry.new.as_str().is_some() && entry.old.as_str().is_some();
