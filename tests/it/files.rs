@@ -157,3 +157,15 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     assert!(shell("\"$0\" check >/dev/full").exits(2).stderr.contains("No space left"));
     assert!(shell("\"$0\" check --format short <(cat a.yaml)").exits(1).stdout.contains("2000 errors"));
 }
+
+#[test]
+fn git_ignores_no_file_that_it_tracks() {
+    let folder = Folder::with(&[("out/kept.yaml", &config_map("Kept")), ("a-secret.yaml", &config_map("Also"))]);
+    folder.commit();
+    folder.write(".gitignore", "out/\n*secret*\n");
+    folder.write("out/new.yaml", config_map("New"));
+    assert_eq!(
+        folder.check("").findings(),
+        ["a-secret.yaml:4 error metadata/name", "out/kept.yaml:4 error metadata/name"]
+    );
+}

@@ -103,3 +103,86 @@ fn a_finding_on_a_huge_line_has_a_short_snippet() {
         output.stdout
     );
 }
+
+#[test]
+fn ci_formats_count_paths_from_the_repositorys_root() {
+    let folder = Folder::with(&[(".git/HEAD", ""), ("k8s/app/a.yaml", &config_map("Bad"))]);
+    for (format, expected) in [
+        ("github", "file=k8s/app/a.yaml"),
+        ("sarif", "\"k8s/app/a.yaml\""),
+        ("junit", "file=\"k8s/app/a.yaml\""),
+        ("short", "app/a.yaml:4"),
+    ] {
+        let output = crate::support::run(
+            folder.command("ksplint").current_dir(folder.path("k8s")).args(["check", "--format", format]),
+            "",
+        );
+        assert!(
+            output.stdout.contains(expected) && output.stdout.contains("k8s") == (format != "short"),
+            "{}",
+            output.stdout
+        );
+    }
+}
+
+#[test]
+fn sarif_has_literal_braces_ends_and_fingerprints_that_survive_a_move() {
+    let web =
+        deployment("web", "web").replace("{name: http, containerPort: 8080}", "{name: \"{a}\", containerPort: 80}");
+    let result = |text: &str| {
+        Folder::with(&[(".git/HEAD", ""), ("a.yaml", text)]).run("ksplint check --format sarif").json()["runs"][0]["results"][0].take()
+    };
+    let (first, moved) = (
+        result(&web),
+        result(&format!("# moved\n{}", web.replace("ports:\n", "ports:\n        - {containerPort: 1}\n"))),
+    );
+    assert!(first["message"]["text"].as_str().unwrap().contains("`{{a}}`"));
+    let region = &first["locations"][0]["physicalLocation"]["region"];
+    assert_eq!([&region["startColumn"], &region["endLine"], &region["endColumn"]], [18, 16, 23]);
+    assert_eq!(first["partialFingerprints"], moved["partialFingerprints"]);
+    assert_ne!(
+        first["partialFingerprints"],
+        result(&web.replace("  name: web\nspec", "  name: api\nspec"))["partialFingerprints"]
+    );
+}
+
+#[test]
+fn findings_past_the_limit_are_counted_and_errors_come_first() {
+    let keys: String = (0..20_005).map(|n| format!("  k{n}: 1\n")).collect();
+    let folder = Folder::with(&[
+        ("a.yaml", &(config_map("a") + "data: {a: b, a: c}\n")),
+        ("b.yaml", &format!("{}data:\n{keys}", config_map("b"))),
+    ]);
+    let output = folder.run("ksplint check --format short").exits(1).stdout;
+    assert_eq!((output.lines().count(), output.contains("a.yaml")), (20_001, false));
+    assert!(
+        output.ends_with("20005 errors, 1 warning, 0 unchecked; 6 more findings not shown, past the limit of 20000\n"),
+        "{:?}",
+        output.lines().last()
+    );
+}
+
+#[test]
+fn what_was_not_checked_is_one_table() {
+    let object = |group: &str, kind: &str| {
+        format!("apiVersion: {group}.example.com/v1\nkind: {kind}\nmetadata: {{name: {kind}}}\n")
+    };
+    let folder = Folder::with(&[
+        ("a.yaml", &object("a", "One")),
+        ("b.yaml", &object("a", "Two")),
+        ("c.yaml", &object("b", "One")),
+    ]);
+    let rows = folder.check("").success().json()["unchecked"].take();
+    assert_eq!(
+        (&rows[0]["group"], &rows[0]["count"], &rows[1]["count"]),
+        (&"a.example.com".into(), &2.into(), &1.into())
+    );
+    assert_eq!((&rows[0]["kinds"], &rows[0]["places"]), (&["One", "Two"].into(), &["a.yaml:2", "b.yaml:2"].into()));
+    assert!(
+        folder
+            .run("ksplint check")
+            .stdout
+            .contains("  2  unchecked/unknown-kind  no schema for a.example.com (One, Two)")
+    );
+    folder.check("--fail-on warning").exits(1);
+}

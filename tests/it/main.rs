@@ -2,12 +2,15 @@
 
 mod architecture;
 mod builtin;
+mod children;
 mod config;
 mod custom;
 mod files;
+mod flux;
 mod formats;
 mod generated;
 mod kustomize;
+mod one_verdict;
 mod reading;
 mod refs;
 mod secrecy;
@@ -17,3 +20,4 @@ mod secrets;
 mod serve;
 mod since;
 mod support;
+mod templates;

@@ -37,14 +37,21 @@ pub(in crate::builders::gitops) fn note_evidence(sync: &Built, repository: &Repo
     }
 }
 
-/// An artifact or a bucket may be made of any folder that holds the Kustomization. It is the outermost that has its path.
+/// An artifact or a bucket may be made of any folder that holds the Kustomization.
 fn source_root<'a>(sync: &'a Built, repository: &'a Repository) -> &'a Path {
-    let (spec, root) = (sync.document.root().get("spec"), repository.root_of(sync));
-    if !matches!(spec.dig("sourceRef.kind").str(), "OCIRepository" | "Bucket") {
-        return root;
+    let spec = sync.document.root().get("spec");
+    match spec.dig("sourceRef.kind").str() {
+        "OCIRepository" | "Bucket" => folder_with(spec.get("path").str(), sync, repository),
+        _ => repository.root_of(sync),
     }
-    let around = sync.place.source.origin.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-    around.filter(|folder| repository.folder(folder, spec.get("path").str()).is_some()).last().unwrap_or(root)
+}
+
+/// The outermost of the folders around a Kustomization that has `path`, or else the start of it.
+fn folder_with<'a>(path: &str, sync: &'a Built, repository: &'a Repository) -> &'a Path {
+    let root = repository.root_of(sync);
+    let around = || sync.place.source.origin.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let having = |path: &str| around().filter(|folder| repository.folder(folder, path).is_some()).last();
+    having(path).or_else(|| having(path.split('/').find(|step| !matches!(*step, "" | "."))?)).unwrap_or(root)
 }
 
 /// Of the sources that `reference` may name, the nearest to `from`. Each cluster tends to have its own.
@@ -67,7 +74,7 @@ fn identity(reference: Node, source: Option<&Built>) -> String {
 }
 
 fn is_bootstrap_source(reference: Node) -> bool {
-    reference.get("name").str() == BOOTSTRAP_SOURCE && reference.get("kind").str() == "GitRepository"
+    reference.get("name").str() == BOOTSTRAP_SOURCE
 }
 
 pub(super) fn target(sync: &Built, site: &Site) -> Target {
@@ -78,7 +85,8 @@ pub(super) fn target(sync: &Built, site: &Site) -> Target {
         return Target::Elsewhere;
     }
     if kind == "ExternalArtifact" {
-        let folder = copied_from(name, path, site).and_then(|path| repository.folder(root, &path));
+        let copied = copied_from(name, path, site);
+        let folder = copied.and_then(|path| repository.folder(folder_with(&path, sync, repository), &path));
         return folder.map_or(Target::Elsewhere, |folder| Target::Folder { folder, root: root.into(), ignore: None });
     }
     let source = nearest_source(reference, &repository.tree.root.join(&site.name), repository);
@@ -124,12 +132,12 @@ fn copied_from(name: &str, path: &str, site: &Site) -> Option<String> {
     let path = path.trim_start_matches("./").trim_matches('/');
     artifacts.filter(|(_, artifact)| artifact.get("name").str() == name).find_map(|(spec, artifact)| {
         artifact.get("copy").items().rev().find_map(|copy| {
-            let (alias, from) = copy.get("from").str().strip_prefix('@')?.strip_suffix("**")?.split_once('/')?;
+            let (alias, from) = copy.get("from").str().strip_prefix('@')?.trim_end_matches("**").split_once('/')?;
             spec.get("sources")
                 .items()
                 .find(|source| source.get("alias").str() == alias && is_bootstrap_source(*source))?;
             let to = copy.get("to").str().strip_prefix("@artifact")?.trim_matches('/');
-            Some(format!("{from}{}", Path::new(path).strip_prefix(to).ok()?.display()))
+            Some(Path::new(from).join(Path::new(path).strip_prefix(to).ok()?).display().to_string())
         })
     })
 }

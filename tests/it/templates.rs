@@ -1,0 +1,58 @@
+//! No blame for what is not a manifest, and no silence on what is.
+
+use crate::support::{Folder, config_map, deployment};
+
+#[test]
+fn other_tools_templates_are_skipped() {
+    let with_data = |lines: &str| format!("{}data:\n{lines}\n", config_map("a"));
+    let folder = Folder::with(&[
+        ("roles/net/tasks/main.yml", "- k8s: {template: pools.yaml}\n"),
+        ("roles/net/templates/pools.yaml", &config_map("\"{{ name }}\"")),
+        ("jinja.yaml", &with_data("  {% for p in pools %}\n  {{ p }}: x\n  {% endfor %}")),
+        ("filter.yaml", &with_data("  a: {{ size | int }}")),
+        ("go.yaml", &with_data("{{- range .Pools }}\n  a: b\n{{- end }}")),
+        ("named.yaml", &config_map("app-{{ .Name }}")),
+        ("terraform/directive.yaml", &with_data("%{ for p in pools ~}\n  ${p}: x\n%{ endfor ~}")),
+        ("terraform/files/settings.yaml", &config_map("${name}")),
+        ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
+    ]);
+    let output = folder.check("").success();
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 9, 0));
+}
+
+#[test]
+fn braces_alone_do_not_make_a_template() {
+    let rule = "apiVersion: monitoring.coreos.com/v1\nkind: PrometheusRule\nmetadata: {name: a}\nspec:\n  summary: {{ $labels.pod }} is down\n";
+    for text in [
+        config_map("a") + "data:\n  mode: {{ mode }}\n",
+        config_map("a") + "data:\n  page: |\n    {% if a %}{{ .B }}{% endif %}\n other: x\n",
+        config_map("Bad") + "data:\n  name: \"{{ .Name }}\"\n",
+        rule.into(),
+    ] {
+        assert_eq!(Folder::with(&[("a.yaml", &text)]).check("").exits(1).count("errors"), 1, "{text}");
+    }
+}
+
+#[test]
+fn json_after_a_comment_is_an_error() {
+    let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    for text in
+        [format!("// generated\n{json}\n"), format!("/* a\n b */\n{json}"), format!("// x\n{}", json.replace(' ', ""))]
+    {
+        assert_eq!(Folder::with(&[("a.json", &text)]).check("").exits(1).count("errors"), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_partial_object_that_no_overlay_uses_is_unchecked() {
+    let partial = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 2}\n";
+    let folder = Folder::with(&[
+        ("app/kustomization.yaml", "resources: [web.yaml]\npatches:\n# - path: ../off/large.yaml\n"),
+        ("app/web.yaml", &deployment("web", "web")),
+        ("app/pull-secret.yaml", partial),
+        ("off/large.yaml", partial),
+    ]);
+    assert_eq!(folder.check("").success().count("unchecked"), 2);
+    folder.write("alone/web.yaml", partial);
+    folder.check("").exits(1);
+}
