@@ -31,14 +31,14 @@ fn objects(yaml: &str) -> Vec<Value> {
 
 #[test]
 fn the_build_is_the_one_that_flux_gives() {
-    let settings = "targetNamespace: shop\nnamePrefix: a-\ninterval: 1m\nprune: true\ncommonMetadata: {labels: {team: x}, annotations: {note: y}}\n\
+    let settings = "targetNamespace: shop\nnamePrefix: a-\ninterval: 1m\nprune: true\ncommonMetadata: {labels: {team: x}, annotations: {note: z}}\n\
         images: [{name: nginx, newTag: \"2\"}]\ncomponents: [../../parts/extra]\n\
-        postBuild: {substitute: {N: \"3\", Q: '\"7\"', WORD: it, MAP: \"{a: b}\"}}\n\
-        patches:\n- target: {kind: Deployment}\n  patch: |\n    - {op: add, path: /spec/replicas, value: \"${N}\"}";
-    let data = "data:\n  quoted: ${Q}\n  in-text: \"a: ${N}\"\n  ${WORD}-key: $${WORD} $WORD\n  default: ${NONE:=d}${WORD^^}\n  \
+        postBuild: {substitute: {COUNT: \"3\", Q: '\"7\"', WORD: it}}\n\
+        patches:\n- target: {kind: Deployment}\n  patch: |\n    - {op: add, path: /spec/replicas, value: \"${COUNT}\"}";
+    let data = "data:\n  quoted: ${Q}\n  in-text: \"a: ${COUNT}\"\n  ${WORD}-key: $${WORD} $WORD\n  default: ${NONE:=d}${WORD^^}\n  \
                 script: |\n    echo ${WORD}\n    echo $$\n";
-    let opted_out =
-        config_map("raw") + "  annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}\ndata: {a: \"${N}\"}\n";
+    let opted_out = config_map("raw")
+        + "  annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}\ndata: {a: \"${COUNT}\"}\n";
     let folder = repository(&[
         ("clusters/shop.yaml", &sync("shop", "./apps/shop", settings)),
         ("apps/shop/web.yaml", &deployment("web", "web")),

@@ -17,7 +17,7 @@ fn other_tools_templates_are_skipped() {
         ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
     ]);
     let output = folder.check("").success();
-    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 9, 0));
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 8, 0));
 }
 
 #[test]

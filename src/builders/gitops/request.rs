@@ -30,7 +30,9 @@ pub(super) struct Recipe {
 impl SyncRequest {
     /// Whether a `${...}` in the object reaches the cluster as it is.
     pub fn is_literal(&self) -> bool {
-        !self.object.has_placeholders && !(self.is_entry && self.object.place.text().contains("${"))
+        // Something else may render an entry point before it is applied.
+        let is_template = || self.object.document.root().dig("spec.postBuild").to_json().to_string().contains("${");
+        !(self.object.has_placeholders || self.is_entry && is_template())
     }
 
     /// `noun` is the object's kind, and `part` tells its plans apart if it has several.
