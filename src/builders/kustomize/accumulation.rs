@@ -10,7 +10,7 @@ use super::fault::{Fault, Outcome, Pointer, Spot, Stop};
 use super::loader::Loader;
 use super::objects::set::ResourceSet;
 use super::paths;
-use super::supplier::Supplier;
+use super::supplier::{NOT_PULLED, Supplier};
 use crate::builders::build::Remark;
 use crate::document::{Document, Node};
 use crate::finding::Rule;
@@ -142,11 +142,9 @@ impl Context<'_> {
     pub fn copy_of(&self, url: &str, entry: Node, so_far: &mut Accumulation) -> Option<PathBuf> {
         let copy = self.supplier.and_then(|supplier| supplier.remote(url));
         if copy.is_none() {
-            let fault = Fault::new(
-                entry,
-                "this would be downloaded, which a check never does, so what depends on it is not judged",
-            );
-            so_far.miss(fault.help("keep a copy in the repository, or check the output of `kustomize build`"));
+            let why = self.supplier.map_or_else(|| NOT_PULLED.to_owned(), |supplier| supplier.why_no_remote(url));
+            let fault = Fault::new(entry, format!("this remote entry {why}, so what depends on it is not judged"));
+            so_far.miss(fault.help("run `ksplint pull`"));
         }
         copy
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::builders::build::Build;
 use crate::document::Node;
 
+pub(super) const NOT_PULLED: &str = "has not been pulled";
+
 /// One entry of `helmCharts`.
 pub(crate) struct ChartRequest<'a> {
     /// The kustomization's folder, from which the entry's paths count.
@@ -22,4 +24,9 @@ pub(crate) trait Supplier: Send + Sync {
 
     /// The absolute path of a local copy of the file or folder that `url` names.
     fn remote(&self, url: &str) -> Option<PathBuf>;
+
+    /// Why there is no such copy, completing "this remote entry ...". It never quotes the URL, which may hold a token.
+    fn why_no_remote(&self, _url: &str) -> String {
+        NOT_PULLED.to_owned()
+    }
 }
