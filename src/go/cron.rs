@@ -47,7 +47,7 @@ fn after_zone(schedule: &str) -> Result<&str, Fault> {
     let Some(zoned) = schedule.strip_prefix("TZ=").or(schedule.strip_prefix("CRON_TZ=")) else { return Ok(schedule) };
     let message = match zoned.split_once(' ') {
         Some(("" | "Local", rest)) => return Ok(rest.trim()),
-        Some((zone, rest)) if zone.parse::<chrono_tz::Tz>().is_ok() => return Ok(rest.trim()),
+        Some((zone, rest)) if super::zone::exists(zone) => return Ok(rest.trim()),
         Some((zone, _)) => format!("the schedule's time zone {} does not exist", quoted(zone)),
         None => "the schedule has nothing after its time zone".into(),
     };

@@ -10,6 +10,7 @@ pub(crate) mod regexp;
 mod text;
 mod time;
 pub(crate) mod url;
+pub(crate) mod zone;
 
 pub(crate) use net::{sloppy_cidr, sloppy_ip};
 pub(crate) use quantity::Quantity;

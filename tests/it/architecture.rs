@@ -74,8 +74,11 @@ impl Crate {
             let written = inline.find_iter(&body).flat_map(|found| paths_in(found.as_str())).map(in_full);
             let items =
                 imported.iter().filter(|it| self.resolve(path, it).is_some_and(|file| file.last() != it.last()));
+            let words: BTreeSet<&str> = body.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            let is_used_here = |name: &str| name.starts_with(char::is_uppercase) && words.contains(name);
+            let exports = module.exports.iter().filter(|(name, _)| is_used_here(name)).map(|(_, path)| path);
             written
-                .chain(items.cloned())
+                .chain(items.chain(exports).cloned())
                 .filter_map(|used| self.resolve(path, &used))
                 .filter(|used| used != path)
                 .collect()

@@ -46,7 +46,8 @@ fn part(name: &str, time: NaiveDateTime) -> Option<i64> {
 fn local(time: &DateTime<FixedOffset>, zone: &str) -> Option<NaiveDateTime> {
     let Some((hours, minutes)) = zone.split_once(':') else {
         let zone = if matches!(zone, "" | "Local") { "UTC" } else { zone };
-        return Some(time.with_timezone(&zone.parse::<chrono_tz::Tz>().ok()?).naive_local());
+        let east = crate::go::zone::offset_at(zone, time.timestamp())?;
+        return time.naive_utc().checked_add_signed(TimeDelta::seconds(east.into()));
     };
     let (hours, minutes) = (i64::from(hours.parse::<i32>().ok()?), i64::from(minutes.parse::<i32>().ok()?));
     let east = hours * 60 + if zone.starts_with('-') { -minutes } else { minutes };

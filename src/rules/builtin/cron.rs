@@ -62,10 +62,10 @@ fn name(cx: &mut Context, metadata: Node) {
 }
 
 fn time_zone(cx: &mut Context, zone: Node) {
-    if zone.str().parse::<chrono_tz::Tz>().is_ok() {
+    if crate::go::zone::exists(zone.str()) {
         return;
     }
-    let help = match chrono_tz::TZ_VARIANTS.iter().find(|known| known.name().eq_ignore_ascii_case(zone.str())) {
+    let help = match crate::go::zone::spelling(zone.str()) {
         Some(meant) => format!("write `{meant}`"),
         None => "write a name such as `Europe/Oslo` or `Etc/UTC`".into(),
     };
