@@ -1,5 +1,7 @@
 //! `.ksp.yaml`, which both binaries read.
 
+mod mistakes;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +42,16 @@ pub(crate) struct Config {
     pub unknown_kinds: Option<UnknownKinds>,
     pub fail_on: Option<FailOn>,
     pub rules: BTreeMap<String, Setting>,
+    pub overrides: Vec<Override>,
     pub secrets: Vec<SecretRule>,
+}
+
+/// Rule levels for some paths. They win over `rules`, and a later entry wins over an earlier one.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Override {
+    pub paths: Patterns,
+    pub rules: BTreeMap<String, Setting>,
 }
 
 /// What a rule's findings are made into.
@@ -152,7 +163,7 @@ impl Config {
             return Err(fail(format!("it is not a regular file of at most {} MiB", MAX_BYTES >> 20)));
         }
         let text = crate::yaml::decode(std::fs::read(path).map_err(|error| fail(error.to_string()))?).text;
-        let config: Option<Config> = serde_yaml::from_str(&text).map_err(|error| fail(error.to_string()))?;
+        let config: Option<Config> = serde_yaml::from_str(&text).map_err(|error| fail(mistakes::explain(&error)))?;
         let mut config = config.unwrap_or_default();
         config.root = path.parent().unwrap_or(path).to_owned();
         config.state = config.state.iter().map(|state| config.root.join(state)).collect();
@@ -189,8 +200,16 @@ impl Config {
     }
 
     /// Gives `finding` its configured severity, and returns whether it is to be kept.
+    #[cfg(feature = "ksp")]
     pub fn adjust(&self, finding: &mut Finding) -> bool {
-        match self.rules.get(finding.rule()) {
+        self.adjust_at(&[], finding)
+    }
+
+    /// The same for a finding that belongs to some absolute `paths`: its file, and the folder of its build.
+    pub fn adjust_at(&self, paths: &[&Path], finding: &mut Finding) -> bool {
+        let applies = |entry: &&Override| paths.iter().any(|path| self.matches(&entry.paths, path));
+        let mut levels = self.overrides.iter().rev().filter(applies).map(|entry| &entry.rules).chain([&self.rules]);
+        match levels.find_map(|levels| levels.get(finding.rule())) {
             None => return finding.rule.level != Level::Off,
             Some(Setting::Off) => return false,
             Some(Setting::Warning) => finding.severity = Severity::Warning,

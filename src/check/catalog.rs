@@ -32,10 +32,11 @@ pub(crate) fn find_rule(id: &str) -> Result<&'static Rule, String> {
 
 /// A misspelled id would leave its rule as it was, in silence.
 pub(crate) fn check_rule_ids(config: &Config) -> Result<(), ConfigError> {
-    config.rules.keys().try_for_each(|id| {
+    let overridden = config.overrides.iter().flat_map(|entry| entry.rules.keys()).map(|id| ("overrides", id));
+    config.rules.keys().map(|id| ("rules", id)).chain(overridden).try_for_each(|(key, id)| {
         let path = config.root.join(crate::config::FILE_NAME);
         find_rule(id)
             .map(drop)
-            .map_err(|help| ConfigError { path, problem: format!("rules: there is no rule `{id}`; {help}") })
+            .map_err(|help| ConfigError { path, problem: format!("{key}: there is no rule `{id}`; {help}") })
     })
 }

@@ -8,7 +8,8 @@ use crate::schema::builtin::{self, Struct, Type};
 /// Where no schema gives a list its keys, the first of these that an item has tells it from the others.
 const USUAL_KEYS: [&str; 4] = ["name", "key", "host", "path"];
 
-/// `path` with each item named by its merge keys, as in `containers[name=web]`. Nothing if it passes through no list.
+/// `path` with each item named by its merge keys, as in `containers[name=web]`, or as `[]` where it has none.
+/// Nothing if it passes through no list.
 pub(super) fn keyed_path(document: &Document, path: &FieldPath) -> Option<String> {
     if path.segments().iter().all(|segment| segment.key().is_some()) {
         return None;
@@ -27,8 +28,7 @@ pub(super) fn keyed_path(document: &Document, path: &FieldPath) -> Option<String
             }
             Segment::Index(index) => {
                 node = node.and_then(|node| node.item(*index));
-                write!(text, "[{}]", node.and_then(|item| name_of(item, merge_keys)).unwrap_or(index.to_string()))
-                    .ok()?;
+                write!(text, "[{}]", node.and_then(|item| name_of(item, merge_keys)).unwrap_or_default()).ok()?;
             }
         }
     }
@@ -47,10 +47,14 @@ fn name_of(item: Node, merge_keys: &[&str]) -> Option<String> {
     if item.is_hidden() {
         return None;
     }
+    // A scalar has only its value to go by, and an argument or a command may hold a password.
     if !item.is_map() {
-        return item.is_empty().then(|| item.to_json().to_string());
+        return None;
     }
-    let named = |key: &&str| Some(format!("{key}={}", item.find(key)?.to_json()));
+    let named = |key: &&str| {
+        let value = item.find(key).filter(|value| value.is_empty())?;
+        Some(format!("{key}={}", value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned)))
+    };
     let by_merge_keys: Vec<String> = merge_keys.iter().filter_map(named).collect();
     if by_merge_keys.is_empty() { USUAL_KEYS.iter().find_map(named) } else { Some(by_merge_keys.join(",")) }
 }

@@ -3,6 +3,7 @@
 //! [`Workspace::open`] takes the steps whose results last, always over the whole repository. [`Workspace::check`]
 //! takes the others for a [`Selection`], which only filters. So a file has one verdict however it is checked.
 
+mod baseline;
 mod built;
 mod catalog;
 mod crd_head;
@@ -12,6 +13,7 @@ mod deployed;
 mod examples;
 mod fission;
 mod gather;
+mod homes;
 mod judged;
 mod keyed_path;
 mod list;
@@ -24,6 +26,7 @@ mod plain;
 mod previous;
 mod progress;
 mod read;
+mod recording;
 mod refs;
 mod run;
 pub(crate) mod secrets;
@@ -39,6 +42,7 @@ pub(crate) use catalog::{catalog, check_rule_ids, find_rule};
 pub(crate) use object::Object;
 pub(crate) use options::{Error, Options};
 pub(crate) use progress::Progress;
+pub(crate) use recording::Recording;
 pub(crate) use selection::Selection;
 pub(crate) use shard::Shard;
 pub(crate) use workspace::Workspace;

@@ -60,6 +60,10 @@ impl Object {
         self.provenance.as_ref().is_some_and(|provenance| provenance.is_generated)
     }
 
+    pub(super) fn identity(&self) -> Identity {
+        Identity::of(&self.document, self.is_generated())
+    }
+
     pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
         self.placing()(finding)
     }
@@ -70,7 +74,7 @@ impl Object {
 
     /// A function that gives each finding the line that its route leads to.
     pub(super) fn placing(&self) -> impl FnMut(Finding) -> Diagnostic {
-        let (identity, template) = (Arc::new(Identity::of(&self.document)), self.template());
+        let (identity, template) = (Arc::new(self.identity()), self.template());
         let mut visible: HashMap<(FileId, Span), Visible> = HashMap::new();
         move |mut finding: Finding| {
             let place = self.locate(&finding.path, finding.on_key);

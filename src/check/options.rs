@@ -22,6 +22,8 @@ pub(crate) struct Options {
     pub server_side: bool,
     /// The paths are all the files of a commit that is being made.
     pub pre_commit: bool,
+    /// Findings count whether or not the baseline lists them.
+    pub no_baseline: bool,
     pub config: Config,
     pub progress: Arc<Progress>,
 }

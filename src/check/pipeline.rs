@@ -2,22 +2,66 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::baseline::{Baseline, Matcher, Matches};
 use super::catalog::find_rule;
 use super::run::Run;
 use super::selection::Selection;
 use super::shard::Shard;
-use super::suppress::Suppression;
+use super::suppress::{Keeping, Suppression};
 use super::workspace::Workspace;
 use super::{fission, malformed, plain, refs};
+use crate::builders::Plan;
 use crate::report::{Diagnostic, Report};
+
+/// What one pass over a selection gave.
+pub(super) struct Outcome {
+    pub report: Report,
+    pub kept_apart: Vec<Diagnostic>,
+    pub matches: Matches,
+    /// The plans that did not give all their objects.
+    pub incomplete: Vec<Arc<Plan>>,
+}
 
 impl Workspace {
     /// Builds, judges, suppresses and reports. It changes nothing, so it can be asked again.
     pub fn check(&self, selection: &Selection, shard: Shard) -> Report {
-        let run = self.run(selection);
+        self.judge_selection(selection, shard, Keeping::InReport).report
+    }
+
+    /// A finding that the baseline knows from another file calls for a second pass, if its object has moved.
+    pub(super) fn judge_selection(&self, selection: &Selection, shard: Shard, keeping: Keeping) -> Outcome {
+        let mut outcome = self.judge_against(&self.baseline, selection, shard, keeping);
+        let moves = self.moves_to(&outcome.matches.strays);
+        let moved = (!moves.is_empty()).then(|| self.baseline.moved(&moves));
+        if let Some(moved) = &moved {
+            outcome = self.judge_against(moved, selection, shard, keeping);
+        }
+        outcome.report.baselined = outcome.matches.hidden();
+        if selection.contains(&self.baseline_root) && shard.of.get() == 1 && outcome.report.failures.is_empty() {
+            let baseline = moved.as_ref().unwrap_or(&self.baseline);
+            let unused = outcome.matches.unused(baseline);
+            let judged =
+                self.judged_subjects(unused.iter().map(|(subject, _)| *subject), selection, &outcome.incomplete);
+            let gone = unused.into_iter().filter(|(subject, _)| judged.contains(subject));
+            outcome.report.gone = gone.map(|(subject, fault)| format!("{} on {subject}", fault.rule)).collect();
+        }
+        outcome
+    }
+
+    pub(super) fn judge_against(
+        &self,
+        baseline: &Baseline,
+        selection: &Selection,
+        shard: Shard,
+        keeping: Keeping,
+    ) -> Outcome {
+        let suppression =
+            Suppression::new(&self.options, Matcher::new(baseline, &self.baseline_root), find_rule, keeping);
+        let run = Run { workspace: self, selection, suppression };
         let mut inputs = self.inputs_in(selection);
         let mut plans = self.plans.all.par_iter().filter(|plan| selection.has_any_of(plan)).collect();
         shard.keep_own(&mut inputs, &mut plans);
@@ -44,11 +88,19 @@ impl Workspace {
             let too_large = self.unread.too_large.iter().filter(|entry| selection.contains(&entry.origin));
             run.record(too_large.map(malformed::too_large), &mut report);
         }
-        self.finish(report)
+        let (matches, kept_apart) = run.suppression.finish();
+        Outcome { report: self.finish(report), kept_apart, matches, incomplete: built.incomplete }
     }
 
+    /// For a command that reports in its own way.
+    #[cfg(feature = "ksp")]
     pub(super) fn run<'a>(&'a self, selection: &'a Selection) -> Run<'a> {
-        Run { workspace: self, selection, suppression: Suppression::new(&self.options.config, find_rule) }
+        let baseline = Matcher::new(&self.baseline, &self.baseline_root);
+        Run {
+            workspace: self,
+            selection,
+            suppression: Suppression::new(&self.options, baseline, find_rule, Keeping::InReport),
+        }
     }
 
     pub(super) fn finish(&self, mut report: Report) -> Report {

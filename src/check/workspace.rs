@@ -1,10 +1,12 @@
 //! What lasts from one check to the next: the files, the plans and the cluster.
 
 use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::baseline::{self, Baseline};
 use super::gather::{self, State};
 use super::list::{self, Unread};
 use super::options::{Error, Options};
@@ -13,6 +15,7 @@ use super::secrets::SecretRules;
 use super::selection::Selection;
 use super::state;
 use crate::builders::{Plans, Role};
+use crate::config::{ConfigError, STORE};
 use crate::files::{Files, Input, Tree};
 
 pub(crate) struct Workspace {
@@ -25,6 +28,9 @@ pub(crate) struct Workspace {
     pub(super) previous: Previous,
     pub(super) secrets: SecretRules,
     pub(super) unread: Unread,
+    pub(super) baseline: Baseline,
+    /// The folder that holds `.ksp/`, from which the baseline counts its paths.
+    pub(super) baseline_root: PathBuf,
 }
 
 impl Workspace {
@@ -38,13 +44,33 @@ impl Workspace {
         let previous = Previous::load(&given, &tree, &roles, &options)?;
         let state = gather::gather(&tree, &roles, given, &options);
         let secrets = SecretRules::new(&options.config, options.pre_commit);
-        Ok((Workspace { options, tree, plans, roles, state, previous, secrets, unread }, selection))
+        let mut baseline_root = options.config.store_folder(&tree.root);
+        baseline_root.pop();
+        let baseline =
+            if options.no_baseline { Baseline::default() } else { read_baseline(&baseline_root, &tree.files)? };
+        Ok((
+            Workspace { baseline, baseline_root, options, tree, plans, roles, state, previous, secrets, unread },
+            selection,
+        ))
     }
 
     /// The selected inputs, each with its index.
     pub(super) fn inputs_in(&self, selection: &Selection) -> Vec<(usize, &Input)> {
         self.tree.inputs.iter().enumerate().filter(|(_, input)| selection.contains(input.origin())).collect()
     }
+}
+
+pub(super) fn baseline_path(root: &Path) -> PathBuf {
+    root.join(STORE).join(baseline::FILE_NAME)
+}
+
+fn read_baseline(root: &Path, files: &Files) -> Result<Baseline, ConfigError> {
+    let path = baseline_path(root);
+    if files.kind(&path).is_none() {
+        return Ok(Baseline::default());
+    }
+    let source = files.read(&path).map_err(|error| error.to_string());
+    source.and_then(|source| Baseline::parse(&source.text)).map_err(|problem| ConfigError { path, problem })
 }
 
 /// The selected files that no walk takes, since only a build tells that they matter: a generator's, for one.

@@ -21,6 +21,9 @@ pub(super) struct Check {
     /// Take the paths as all the files of a commit: pass over the others, and refuse a plain Secret value that is new
     #[arg(long)]
     pre_commit: bool,
+    /// Also report the findings that the baseline lists
+    #[arg(long)]
+    no_baseline: bool,
 }
 
 fn parse_shard(text: &str) -> Result<Shard, &'static str> {
@@ -33,7 +36,7 @@ fn parse_shard(text: &str) -> Result<Shard, &'static str> {
 
 impl Check {
     pub fn run(&self) -> Outcome {
-        let options = Options { pre_commit: self.pre_commit, ..self.options.resolve()? };
+        let options = Options { pre_commit: self.pre_commit, no_baseline: self.no_baseline, ..self.options.resolve()? };
         let (format, fail_on) = (self.report.format, self.report.fail_on(&options.config));
         let (workspace, report) = with_progress(options.progress.clone(), || {
             let (workspace, selection) = Workspace::open(options, Files::default())?;

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use super::baseline::Baseline;
 use super::build::Build;
 use super::check::Check;
 use super::explain;
@@ -15,6 +16,7 @@ Examples:
   ksplint check --since origin/main             Also catch changes to immutable fields
   ksplint check --state crds/ apps/             Use CRDs and policies that lie elsewhere
   helm template ./chart | ksplint check -       Check what a chart renders
+  ksplint baseline                              Accept today's findings, and fail only on new ones
   ksplint build overlays/prod                   See what is judged for an overlay, a chart or a sync
   ksplint explain workload/selector-mismatch    Read about a rule
 
@@ -27,6 +29,8 @@ enum Command {
     /// Check manifests as the API server would
     #[command(after_help = EXAMPLES)]
     Check(Box<Check>),
+    /// Record today's findings, which a check then counts and does not fail on
+    Baseline(Box<Baseline>),
     /// Print the objects that a check judges for a path, with the values of Secrets masked
     Build(Box<Build>),
     /// Explain a rule, or list them all
@@ -45,6 +49,7 @@ enum Command {
 pub fn ksplint() -> ExitCode {
     run("ksplint", || match Command::parse() {
         Command::Check(arguments) => arguments.run(),
+        Command::Baseline(arguments) => arguments.run(),
         Command::Build(arguments) => arguments.run(),
         Command::Explain { rule, markdown } => explain::run(rule.as_deref(), markdown),
         Command::Completions { shell } => completions(shell, Command::command()),

@@ -1,5 +1,6 @@
 //! The two command lines. The binaries only call [`ksplint`] and `ksp`.
 
+mod baseline;
 mod build;
 mod check;
 mod explain;

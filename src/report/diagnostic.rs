@@ -20,14 +20,27 @@ pub(crate) struct Identity {
     kind: String,
     namespace: Option<String>,
     name: Option<String>,
+    #[serde(skip)]
+    is_generated: bool,
 }
 
 impl Identity {
-    pub fn of(object: &Document) -> Identity {
+    pub fn of(object: &Document, is_generated: bool) -> Identity {
         // A name that is too long is itself a finding, and is not worth repeating in every other.
         let cut = |text: &str| text[..text.floor_char_boundary(300)].to_owned();
         let (namespace, name) = (object.namespace().map(cut), Some(cut(object.name())).filter(|name| !name.is_empty()));
-        Identity { api_version: cut(object.api_version()), kind: cut(object.kind()), namespace, name }
+        Identity { api_version: cut(object.api_version()), kind: cut(object.kind()), namespace, name, is_generated }
+    }
+
+    /// Such as `Deployment.apps shop/web`. It leaves out what changes while the object stays the same: the API's
+    /// version, and the hash of a generated object's content.
+    pub fn lasting_name(&self) -> String {
+        const HASH_LENGTH: usize = 10;
+        let name = self.name.as_deref().unwrap_or_default();
+        let hashed = name.rsplit_once('-').filter(|(_, hash)| self.is_generated && hash.len() == HASH_LENGTH);
+        let group = if self.group().is_empty() { String::new() } else { format!(".{}", self.group()) };
+        let namespace = self.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        format!("{}{group} {namespace}{}", self.kind, hashed.map_or(name, |(stem, _)| stem)).trim().to_owned()
     }
 
     pub fn group(&self) -> &str {
@@ -84,14 +97,18 @@ impl Diagnostic {
         (place, self.finding.rule(), self.builds.first(), &self.finding.message)
     }
 
+    /// The finding's path in a form that stays the same when a list is put in another order.
+    pub fn lasting_path(&self) -> String {
+        self.keyed_path.clone().unwrap_or_else(|| self.finding.path.to_string())
+    }
+
     /// Names the fault by its rule, object, build and path, so that it stays the same when lines move. `root` is the
     /// repository's. A plain file counts as its own build.
     pub fn fingerprint(&self, root: &Path) -> String {
         let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
         let build = from_root(self.builds.first().map_or(&self.place.source.origin, |build| &build.folder));
-        let object = self.object.as_ref().map(|it| (it.group(), &it.kind, &it.namespace, &it.name));
-        let path = self.keyed_path.clone().unwrap_or_else(|| self.finding.path.to_string());
-        let parts = serde_json::json!([self.finding.rule(), object, build, path]);
+        let object = self.object.as_ref().map(|object| object.lasting_name());
+        let parts = serde_json::json!([self.finding.rule(), object, build, self.lasting_path()]);
         Sha256::digest(parts.to_string())[..16].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 

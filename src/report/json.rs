@@ -18,6 +18,8 @@ struct Output<'a, F> {
     summary: Summary,
     /// What could not be read, which makes the status 2.
     failures: &'a [String],
+    /// The entries of the baseline that a whole run has not found.
+    gone_from_baseline: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -68,6 +70,8 @@ struct Summary {
     skipped_files: usize,
     /// The findings that are counted and not listed.
     omitted: usize,
+    /// The findings that the baseline lists.
+    baselined: usize,
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -79,13 +83,17 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         unchecked: report.unchecked,
         skipped_files: report.skipped.values().sum(),
         omitted: report.omitted(),
+        baselined: report.baselined,
     };
     // Each row of the table is also one finding, so that a program which reads only those does not miss it.
     let mut findings: Vec<&Diagnostic> = report.diagnostics.iter().chain(report.notices.firsts()).collect();
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     let (findings, unchecked) = (Streamed(findings.into_iter().map(finding)), report.notices.rows());
     let unchecked = unchecked.into_iter().map(row).collect();
-    write_json(&Output { findings, unchecked, summary, failures: &report.failures }, out)
+    write_json(
+        &Output { findings, unchecked, summary, failures: &report.failures, gone_from_baseline: &report.gone },
+        out,
+    )
 }
 
 fn row(row: &Row) -> Unchecked<'_> {

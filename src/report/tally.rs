@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
 use super::notices::Notices;
-use super::text::count;
+use super::text::{count, printable};
 use crate::config::FailOn;
 use crate::files::{Skip, Source};
 use crate::finding::Severity;
@@ -37,6 +37,10 @@ pub(crate) struct Report {
     pub failures: Vec<String>,
     /// The repository's root, from which CI systems count paths. Empty outside a repository.
     pub root: PathBuf,
+    /// How many findings the baseline lists. They are in no other count.
+    pub baselined: usize,
+    /// The entries of the baseline that a whole run has not found, each in a few words.
+    pub gone: Vec<String>,
 }
 
 impl Report {
@@ -117,13 +121,27 @@ impl Report {
     }
 
     pub fn checked_nothing(&self) -> bool {
-        self.objects == 0 && self.is_silent()
+        self.objects == 0 && self.baselined == 0 && self.is_silent()
     }
 
     /// What follows the findings in a report for people.
     pub(super) fn write_ending(&self, out: &mut dyn Write) -> io::Result<()> {
         self.notices.write_table(out)?;
+        self.write_gone(out)?;
         writeln!(out, "{}", self.summary())
+    }
+
+    fn write_gone(&self, out: &mut dyn Write) -> io::Result<()> {
+        const LISTED: usize = 10;
+        if self.gone.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "In the baseline, and no longer found:")?;
+        self.gone.iter().take(LISTED).try_for_each(|entry| writeln!(out, "  {}", printable(entry)))?;
+        if self.gone.len() > LISTED {
+            writeln!(out, "  and {} more, which `--format json` lists", self.gone.len() - LISTED)?;
+        }
+        writeln!(out, "  help: `ksplint baseline --prune` removes them\n")
     }
 
     /// The one line that ends a report for people.
@@ -137,6 +155,12 @@ impl Report {
                 format!("{objects} in {files}: {errors}, {warnings}, {} unchecked", self.unchecked)
             }
         };
+        if self.baselined > 0 {
+            line += &format!("; {} in the baseline", count(self.baselined, "known finding"));
+        }
+        if !self.gone.is_empty() {
+            line += &format!("; {} of the baseline gone", count(self.gone.len(), "finding"));
+        }
         if !self.skipped.is_empty() {
             let reasons: Vec<String> =
                 self.skipped.iter().map(|(why, files)| format!("{files} {}", why.words())).collect();

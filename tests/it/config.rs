@@ -32,12 +32,17 @@ fn it_is_found_upward_and_flags_win() {
 #[test]
 fn mistakes_in_it_are_refused_by_name() {
     let mistakes = [
-        ("exclud: []", "unknown field `exclud`"),
+        ("exclud: []", "line 1: unknown key `exclud`; did you mean `exclude`?"),
+        ("\nexclude: vendor", "line 2: exclude: write a list in `[ ]` here, not one value"),
+        ("exclude: [*.yaml]", "in quotes"),
+        ("- a", "write `key: value` lines here, not a list"),
+        ("server-side: yes", "write `true` or `false` here"),
+        ("overrides: [{paths: [a], rules: {metadata/nam: error}}]", "overrides: there is no rule `metadata/nam`"),
         ("rules: {metadata/nam: error}", "did you mean `metadata/name`?"),
-        ("rules: {metadata/name: fatal}", "unknown variant `fatal`"),
+        ("rules: {metadata/name: fatal}", "unknown value `fatal`; the values here are `error`"),
         ("exclude: ['a[']", "a["),
         ("kubernetes-version: '1.2'", "from 1.30 on"),
-        ("secrets: [{paths: [a]}]", "missing field `recipients`"),
+        ("secrets: [{paths: [a]}]", "`recipients` is missing"),
     ];
     for (text, expected) in mistakes {
         let output = Folder::with(&[(".ksp.yaml", text)]).check("").exits(2);

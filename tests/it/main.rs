@@ -1,6 +1,7 @@
 //! The integration tests: one binary, with a module per subject.
 
 mod architecture;
+mod baseline;
 mod builtin;
 mod children;
 mod config;
