@@ -93,7 +93,10 @@ fn collect_scalars(node: Node<'_>, spans: &mut Vec<Span>) {
 
 /// What the comments of a Secret give away. It stands in `range` of `text`.
 pub(crate) fn exposed_by_secret(text: &str, range: Range<usize>, secret: Node<'_>) -> Vec<Exposed> {
-    let comments = in_yaml(text, range, &[secret]);
+    // The span of a list's item ends with its last value, before the comments that follow that.
+    let is_remark = |line: &&str| matches!(line.trim_start().chars().next(), None | Some('#'));
+    let following: usize = text[range.end..].split_inclusive('\n').take_while(is_remark).map(str::len).sum();
+    let comments = in_yaml(text, range.start..range.end + following, &[secret]);
     if comments.is_empty() {
         return Vec::new();
     }

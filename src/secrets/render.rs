@@ -64,6 +64,18 @@ impl Tree {
         opener.finish()
     }
 
+    /// Gives the objects that name no namespace this one. kubectl takes it off again where a custom kind has none.
+    pub fn put_into(&mut self, namespace: &str) {
+        for object in self.objects.iter_mut().filter(|object| object.document.namespace().is_none()) {
+            let mut kinds = crate::schema::builtin::versions_of(object.document.kind()).iter();
+            if !kinds.any(|kind| kind.group == object.document.group() && !kind.namespaced) {
+                let document = std::sync::Arc::make_mut(&mut object.document);
+                let metadata = document.set_default(document.root_id(), "metadata", crate::document::New::MAP);
+                document.set(metadata, "namespace", namespace);
+            }
+        }
+    }
+
     /// kubectl applies in the order given, and other objects cannot be made before their Namespace or their CRD.
     pub fn in_order_of_applying(&self) -> Vec<&Document> {
         let mut objects: Vec<&Document> = self.objects.iter().map(|object| &*object.document).collect();

@@ -88,6 +88,16 @@ impl<'a> Session<'a> {
             let is_manifest = |target: &Target| target.file.format == Format::Manifests;
             targets
                 .retain(|target| is_manifest(target) || target.file.secrets.iter().any(|each| each.has_ciphertext()));
+            // A walk also comes upon the parts of generated Secrets, which `render` prints.
+            if targets.iter().any(is_manifest) {
+                let is_part = |target: &mut Target| {
+                    !is_manifest(target) && !target.policy.hints.is_named && !paths.contains(&target.path)
+                };
+                for part in targets.extract_if(.., is_part) {
+                    self.observer
+                        .warn(&format!("{} is no manifest, so it is not printed; name it alone", part.path.display()));
+                }
+            }
             if let Some(other) = targets.iter().find(|target| targets.len() > 1 && !is_manifest(target)) {
                 let advice = "this cannot be printed along with other files; name one, or pass -i";
                 return Err(other.blame(&Problem::new(None, advice)).into());

@@ -52,6 +52,7 @@ impl Render {
         terminal.tell(&tree.report, self.report.format, self.options.use_color(&std::io::stderr()));
         let status = tree.report.status(threshold);
         if status == 0 {
+            self.options.namespace.iter().for_each(|namespace| tree.put_into(namespace));
             terminal.print(self.output.write(&tree.in_order_of_applying())?.as_bytes())?;
         }
         Ok(ExitCode::from(status))

@@ -165,9 +165,10 @@ impl<'a> Search<'a> {
             Err(problem) if is_surely_meant || is_wanted && !is_yaml(path) && yaml::read(text.as_str()).is_err() => {
                 return Err(blame(path, &problem).into());
             }
-            Err(_) if may_have_secret && declares_a_secret(&text) && text.contains("{{") => {
-                self.observer
-                    .warn(&format!("{} looks like a template, so its Secret is left as it is", path.display()));
+            Err(_) if self.reach == Reach::Encrypted && is_template(&bytes) => {}
+            Err(problem) if may_have_secret && declares_a_secret(&text) && is_template(&bytes) => {
+                let advice = "if it is a template, name it under `exclude` in .ksp.yaml";
+                return Err(format!("{}; {advice}", blame(path, &problem)).into());
             }
             Err(problem) if may_have_secret && (declares_a_secret(&text) || policy.hints.is_kustomization) => {
                 return Err(blame(path, &problem).into());

@@ -38,6 +38,22 @@ pub(super) fn refusals(root: &Path, files: &[SopsFile]) -> Vec<String> {
     files.iter().filter_map(refusal).collect()
 }
 
+/// A warning for each setting of another program that runs sops at deploy time, and will fail from now on.
+pub(super) fn other_users(root: &Path) -> Vec<String> {
+    let warning = |source: std::sync::Arc<crate::files::Source>| {
+        let (program, advice) = match &source.text {
+            text if text.contains("kind: ksops") => {
+                ("ksops", "list its files under `resources`, and deploy with `ksp render`")
+            }
+            text if text.contains("secrets://") => ("helm-secrets", "pass `-f <(ksp decrypt FILE)` to helm"),
+            _ => return None,
+        };
+        Some(format!("{} uses {program}, which cannot read what was imported; {advice}", source.name.display()))
+    };
+    let manifests = every_file_below(root).into_iter().filter(|path| has_manifest_extension(path.as_os_str()));
+    manifests.filter_map(|path| read_found(&path)).filter_map(warning).collect()
+}
+
 fn decrypting(root: &Path) -> Vec<Sync> {
     let (mut syncs, mut is_patched_in) = (Vec::new(), false);
     let manifests = every_file_below(root).into_iter().filter(|path| has_manifest_extension(path.as_os_str()));

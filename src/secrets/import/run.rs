@@ -69,6 +69,7 @@ pub(crate) fn run(paths: &[PathBuf], keys: &[String], observer: &dyn Observer) -
     replacements.push(Replacement { old: old_config.as_deref(), ..new_file(&config_path, new_text.as_bytes()) });
     files::replace_all(&replacements)?;
 
+    counterparts.notes.extend(flux::other_users(&counterparts.root));
     counterparts.notes.iter().for_each(|note| observer.warn(note));
     let values = count(changes.iter().map(|change| change.result.values).sum(), "value");
     observer.note(&format!("imported {values} in {}{}", count(opened.len(), "file"), session.keys.used()));

@@ -81,6 +81,7 @@ fn what_would_leave_plaintext_behind_is_refused() {
         ("metadata:\n  name: a\n  stringData: {a: hunter2}\n", "`stringData` has no place"),
         ("metadata:\n  name: a\n  labels:\n    stringData: {a: hunter2}\n", "`stringData` has no place"),
         ("metadata: {name: a}\ndata: {a: hunter2}\n", "is not base64"),
+        ("metadata: {name: a}\nstringData:\n  a: {{hunter2\n", "if it is a template"),
         ("metadata: {name: a}\nstringData: hunter2\n", "must be a map"),
         ("metadata: {name: a}\nstringData:\n  a: 'hunter2\n", "quote"),
     ] {

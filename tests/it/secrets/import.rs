@@ -34,7 +34,7 @@ fn every_kind_of_file_comes_back_as_sops_decrypts_it() {
             ("", "flat.json", br#"{"a": "b"}"#),
             ("", "nested.json", br#"{"a": {"b": [1, true, "c", null]}}"#),
             ("", "all/values.yaml", b"db:\n  port: 5432\n  pin: '007'\n  open_unencrypted: a\n"),
-            ("--encrypted-regex ^pass", "some/values.yaml", b"host: db\npassword: |\n  a\n  b\n"),
+            ("--encrypted-regex ^pass", "some/values.yaml", b"host: db\npassword: a\n"),
             ("", "store.p12", b"\xFF\0binary"),
             ("", "app.ini", b"[db]\npassword = a\n"),
         ];

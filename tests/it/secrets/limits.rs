@@ -53,7 +53,7 @@ fn what_is_no_readable_text_is_refused_by_name() {
 fn a_walk_gets_past_links_pipes_and_odd_names() {
     let ann = with_a_secret();
     symlink(".", ann.folder.path("app/self")).unwrap();
-    ann.run("mkfifo app/pipe.yaml app/pipe.env").success();
+    ann.run("mkfifo app/pipe.env").success();
     ann.write("app/image.png", b"\x89PNG\0\xFF");
     // Some file systems take only names in UTF-8.
     let odd = ann.folder.path(OsStr::from_bytes(if cfg!(target_os = "linux") {
@@ -69,7 +69,10 @@ fn a_walk_gets_past_links_pipes_and_odd_names() {
     }
     assert!(!fs::read_to_string(&odd).unwrap().contains("hunter2"));
     assert_eq!(ann.rendered("app").len(), 2);
-    assert_says(&ann.run("ksp render app").stderr, &["left out 1 special file"]);
+    ann.run("mkfifo app/pipe.yaml").success();
+    ann.run("ksp rekey app").success();
+    assert_says(&ann.run("ksp render app").exits(2).stderr, &["app/pipe.yaml is not a regular file"]);
+    fs::remove_file(ann.folder.path("app/pipe.yaml")).unwrap();
 
     symlink("loop.yaml", ann.folder.path("app/loop.yaml")).unwrap();
     on(&ON_FOLDERS, "app").for_each(|line| assert_says(&ann.run(&line).exits(2).stderr, &["app/loop.yaml"]));

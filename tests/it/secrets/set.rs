@@ -30,7 +30,7 @@ fn the_secret_must_be_named_when_there_are_several() {
     }
     ann.pipe("ksp gpg set a.yaml k --secret prod/db", "v").success();
     assert!(ann.read("a.yaml").starts_with(&[secret("web", &["a: b"]), empty("dev")].join("---\n")));
-    assert_eq!(ann.rendered("a.yaml")[2]["k"], b"v");
+    assert_eq!(ann.run("ksp get a.yaml k --secret prod/db").success().stdout, "v");
 }
 
 #[test]

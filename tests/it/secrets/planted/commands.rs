@@ -150,6 +150,7 @@ impl Trial<'_> {
 
     fn sound_files(&self) {
         self.exits(0, "ksplint check good --state old");
+        self.exits(0, "ksplint build old");
         self.exits(0, "ksplint explain secret/plaintext");
         self.exits(0, "ksplint completions bash");
         self.exits(0, "ksp completions bash");

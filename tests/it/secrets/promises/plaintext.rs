@@ -15,6 +15,11 @@ fn a_comment_that_holds_a_value_is_refused_by_name() {
         ("a.yaml", secret("a", &["user: app", "password: #hunter2"])),
         ("a.yaml", secret("a", &["password: Tr0ub4dor #hunter2"])),
         ("a.yaml", secret("a", &["# password: hunter2", "user: app"])),
+        (
+            "a.yaml",
+            "kind: List\napiVersion: v1\nitems:\n- ".to_owned()
+                + secret("a", &["password: a #hunter2"]).replace('\n', "\n  ").trim(),
+        ),
         ("a.env", "USER=app\n#password=hunter2\n".into()),
         ("values.yaml", "db:\n  password: Tr0ub4dor #hunter2\n".into()),
         ("kustomization.yaml", "secretGenerator:\n- name: a\n  literals:\n  - a=b\n  # - password=hunter2\n".into()),

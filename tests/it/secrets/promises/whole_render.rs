@@ -36,6 +36,17 @@ fn a_plain_secret_on_a_path_with_recipients_is_refused() {
 }
 
 #[test]
+fn the_namespace_flag_decides_where_objects_go() {
+    let ann = Teammate::new();
+    ann.write(
+        "a.yaml",
+        format!("{}---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}\n", deployment("web", "a")),
+    );
+    let items = ann.run("ksp render -n shop -o json").success().json()["items"].clone();
+    assert_eq!([0, 1].map(|index| items[index]["metadata"]["namespace"].as_str()), [None, Some("shop")]);
+}
+
+#[test]
 fn a_kustomization_gives_no_file_that_it_does_not_list() {
     if !have(&["kubectl"]) {
         return;
