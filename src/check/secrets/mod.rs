@@ -2,6 +2,9 @@
 
 mod checks;
 mod committed;
+mod context;
+mod manifests;
+mod other_files;
 mod policy;
 mod rules;
 mod values;

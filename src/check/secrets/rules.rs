@@ -50,6 +50,7 @@ rules! {
     );
 }
 
+pub(super) const FIX_THE_CONFIG: &str = "fix `recipients` in .ksp.yaml";
 pub(super) const ENCRYPT_IT: &str = "run `ksp encrypt` on the file; if it has been pushed, change the values too";
 
 /// Whether a finding says that a secret can be read without a key.
@@ -87,4 +88,9 @@ impl From<Exposed> for Fault {
     fn from(exposed: Exposed) -> Fault {
         Fault::at(&COMMENT, exposed.span, exposed.message, exposed.help)
     }
+}
+
+pub(super) fn unknown_recipients(span: Span, why: &str) -> Fault {
+    Fault::at(&RECIPIENTS, span, format!("the recipients of this file are not known: {why}"), FIX_THE_CONFIG)
+        .error_if(true)
 }

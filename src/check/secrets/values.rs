@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::document::{Document, Node, Span, decode_base64};
+use crate::document::{Document, Node, Span, decode_base64, quoted};
 use crate::files::classify;
 use crate::sealed::comments::{self, Exposed};
 use crate::sealed::fields::{dotted_path, scalars};
@@ -152,4 +152,20 @@ pub(crate) fn exposed_by(text: &str, format: Format, hints: &Hints) -> Vec<Expos
 /// The scalars and the nulls.
 fn leaves(node: Node<'_>) -> Vec<Node<'_>> {
     if node.is_empty() { vec![node] } else { node.children().flat_map(leaves).collect() }
+}
+
+pub(super) const ALLOW_A_DUMMY: &str =
+    "run `ksp encrypt` on the file, or allow a dummy with `# ksplint: ignore secret/plaintext`";
+
+/// What a message calls a value.
+pub(super) fn subject(value: &Value) -> String {
+    match (value.key.as_str(), value.span.end) {
+        ("", 0) => "this file".into(),
+        ("", _) => "this line".into(),
+        (key, _) => format!("the value of {}", quoted(key)),
+    }
+}
+
+pub(super) fn added(value: &Value) -> String {
+    format!("this commit adds {} unencrypted", subject(value))
 }

@@ -2,6 +2,7 @@
 
 mod config;
 mod convert;
+mod entries;
 mod flux;
 mod globs;
 mod holders;

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use crate::document::{Document, Node};
 use crate::files::from_here;
 use crate::sealed::fields::{dotted_path, scalars};
+use crate::sealed::format::Format;
 use crate::sealed::sops;
 use crate::secrets::run::Failure;
 use crate::secrets::scheme::Plaintext;
@@ -20,6 +21,14 @@ pub(super) struct SopsFile {
     pub store: &'static str,
     /// The `sops` section, as dotted paths and their values.
     pub metadata: Vec<(String, String)>,
+}
+
+/// A sops file, decrypted.
+pub(super) struct Opened {
+    pub file: SopsFile,
+    pub plain: Plaintext,
+    pub format: Format,
+    pub fields: Vec<String>,
 }
 
 /// The scalars below `node`, each with its dotted path from there.
