@@ -158,10 +158,10 @@ impl Deployed {
         diagnostics.into_iter().filter_map(|each| run.suppression.apply(each)).collect()
     }
 
-    /// Every file that went into a build.
-    pub fn built_from(&self) -> Vec<Arc<Source>> {
-        let paths: std::collections::BTreeSet<&Path> = self.plans.iter().flat_map(|plan| plan.paths()).collect();
-        paths.into_iter().filter_map(|path| self.workspace.tree.files.read(path).ok()).collect()
+    /// Every file that went into a build, with what it is to that build.
+    pub fn built_from(&self) -> Vec<(Arc<Source>, builders::Role)> {
+        let files: std::collections::BTreeSet<_> = self.plans.iter().flat_map(|plan| &plan.files).collect();
+        files.into_iter().filter_map(|(path, role)| Some((self.workspace.tree.files.read(path).ok()?, *role))).collect()
     }
 
     /// What two objects share if a cluster takes them for one. An object without a name has none.

@@ -97,10 +97,11 @@ pub(crate) fn exposed_by_secret(text: &str, range: Range<usize>, secret: Node<'_
     let is_remark = |line: &&str| matches!(line.trim_start().chars().next(), None | Some('#'));
     let following: usize = text[range.end..].split_inclusive('\n').take_while(is_remark).map(str::len).sum();
     let comments = in_yaml(text, range.start..range.end + following, &[secret]);
+    let mut exposed = commented_out_secrets(text, range.end + following);
     if comments.is_empty() {
-        return Vec::new();
+        return exposed;
     }
-    let mut exposed: Vec<Exposed> = entries(secret).filter_map(|(key, value)| cut_off(text, key, value)).collect();
+    exposed.extend(entries(secret).filter_map(|(key, value)| cut_off(text, key, value)));
     let is_known = |key: &str| SECTIONS.iter().any(|section| secret.get(section).find(key).is_some());
     let is_among_values = |at: usize| {
         let above = secret.children().filter(|field| field.key_span().is_some_and(|key| (key.start as usize) < at));
@@ -116,6 +117,13 @@ pub(crate) fn exposed_by_secret(text: &str, range: Range<usize>, secret: Node<'_
     exposed.sort_by_key(|each| each.span);
     exposed.dedup_by_key(|each| each.span);
     exposed
+}
+
+/// The values of Secrets that are commented out as a whole, in the lines from `start` to the next that is content.
+pub(crate) fn commented_out_secrets(text: &str, start: usize) -> Vec<Exposed> {
+    let is_no_content = |line: &&str| matches!(line.trim().chars().next(), None | Some('#')) || line.trim() == "---";
+    let length: usize = text[start..].split_inclusive('\n').take_while(is_no_content).map(str::len).sum();
+    commented_sections(text, &in_yaml(text, start..start + length, &[]), false)
 }
 
 /// The entries of a `data` or `stringData` that is commented out as a whole. `in_secret` tells what the comments

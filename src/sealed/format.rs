@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::dotenv;
 use super::fields::{Fields, scalars};
 use super::generator::InputKind;
 use super::message::is_ciphertext;
@@ -59,8 +60,7 @@ impl Format {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let is_yaml = extension == "yaml" || extension == "yml" || hints.is_kustomization;
         let is_json = !is_yaml && (extension == "json" || first_line.starts_with('{'));
-        let is_assignment = first_line.split(':').next().is_some_and(|start| start.contains('='));
-        if !is_yaml && !is_json && (is_env_name(path) || is_assignment) {
+        if !is_yaml && !is_json && (is_env_name(path) || has_assignments(first_line, text)) {
             return Format::Env;
         }
         let documents: Option<Vec<Document>> = Document::parse(text).ok();
@@ -77,6 +77,16 @@ impl Format {
             _ => Format::Manifests,
         }
     }
+}
+
+/// Base64 ends in `=` too, and binary data has one by chance. Neither must become a key, which stays readable.
+fn has_assignments(first_line: &str, text: &str) -> bool {
+    let has_key =
+        first_line.split_once('=').is_some_and(|(key, _)| dotenv::is_key(key.trim_start_matches("export ").trim()));
+    let has_value = |line: &str| {
+        line.split_once('=').is_some_and(|(_, value)| value.contains(|c: char| c != '=' && !c.is_whitespace()))
+    };
+    has_key && text.lines().any(has_value)
 }
 
 fn is_flat(root: Node<'_>) -> bool {

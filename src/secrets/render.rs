@@ -37,7 +37,8 @@ impl Tree {
     /// Refuses a plain value on a path with recipients, and a `.env` file that kustomize has read only in part.
     fn refuse_plaintext(&self) -> Result<(), Failure> {
         let (rules, policies, mut found) = (SecretRules::default(), Policies::default(), Vec::new());
-        let sources = [self.report.files.clone(), self.session.built_from()].concat();
+        let parts = self.session.built_from().into_iter().map(|(source, _)| source);
+        let sources: Vec<_> = self.report.files.iter().cloned().chain(parts).collect();
         let mut seen = std::collections::HashSet::new();
         // A manifest of another kind need not be parsed again.
         let is_suspect = |text: &str| text.contains("ecret") || !text.contains("apiVersion");

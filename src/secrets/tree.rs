@@ -8,16 +8,19 @@ use super::keyring::Keyring;
 use super::names::title;
 use super::run::{Failure, Observer, fail_on};
 use super::scheme::DecryptError;
+use crate::builders::Role;
 use crate::check::secrets::Policies;
 use crate::check::{Deployed, Object, Options};
-use crate::document::{Document, FieldPath, quoted};
+use crate::document::{Document, FieldPath, Node, quoted};
+use crate::files::classify;
 use crate::finding::{Finding, Severity};
 use crate::report::{Diagnostic, Place, Report};
 use crate::rules::secret::UNMARKED;
 use crate::sealed::marker::{SECTIONS, entries, is_sealed, values};
 use crate::sealed::message::is_ciphertext;
 use crate::sealed::search::{Ciphertext, stray_ciphertext};
-use crate::sealed::{conflict, sops};
+use crate::sealed::{comments, conflict, sops};
+use crate::yaml;
 
 pub(crate) struct Tree {
     pub(super) session: Deployed,
@@ -84,14 +87,28 @@ impl Tree {
         fail_on(self.stray_ciphertext()?.iter().map(as_line))
     }
 
-    /// A cluster would store a null as an empty value.
+    /// A cluster would store a null as an empty value, and kustomize may drop its key.
     pub(super) fn refuse_nulls(&self) -> Result<(), Failure> {
+        const FAULT: &str = "is null; give it a value, or remove the key";
+        let mut problems = Vec::new();
+        for (source, role) in self.session.built_from().iter().filter(|(source, _)| source.text.contains("Secret")) {
+            for secret in classify::objects(yaml::documents(&source.text)).iter().filter(|each| each.is_secret()) {
+                // A patch removes a key with a null, unless that is a value which YAML took for a comment.
+                let is_lost = |(key, value): &(&str, Node)| {
+                    !value.is_set()
+                        && (*role == Role::Resource || comments::cut_off(&source.text, key, *value).is_some())
+                };
+                problems.extend(entries(secret.root()).filter(is_lost).map(|(key, value)| {
+                    let line = source.line(value.key_span().unwrap_or_default().start);
+                    format!("{}:{line}: {}: the value of {} {FAULT}", source.name.display(), title(secret), quoted(key))
+                }));
+            }
+        }
+        fail_on(problems)?;
         let secrets = self.objects.iter().filter(|object| object.document.is_secret());
         fail_on(secrets.flat_map(|object| {
             let nulls = entries(object.document.root()).filter(|(_, value)| !value.is_set());
-            nulls.map(move |(key, _)| {
-                blame(object, key, "is null, and would be deployed as empty; give it one, or remove the key")
-            })
+            nulls.map(move |(key, _)| blame(object, key, FAULT))
         }))
     }
 

@@ -11,7 +11,7 @@ use crate::sealed::format::Format;
 use crate::sealed::marker::names_an_injector;
 use crate::sealed::message::Message;
 use crate::sealed::search::{Ciphertext, ciphertexts};
-use crate::sealed::{Flaw, Scheme, conflict, dotenv, generator, sops};
+use crate::sealed::{Flaw, Scheme, comments, conflict, dotenv, generator, sops};
 
 pub(super) fn check(cx: &Context, source: &Source) -> Vec<Fault> {
     let text = source.text.as_str();
@@ -23,12 +23,15 @@ pub(super) fn check(cx: &Context, source: &Source) -> Vec<Fault> {
         Err(error) => return vec![unknown_recipients(Span::default(), &error.to_string())],
     };
     let mut faults = Vec::new();
+    if !policy.recipients.is_empty() && crate::files::has_manifest_extension(source.origin.as_os_str()) {
+        faults.extend(comments::commented_out_secrets(text, 0).into_iter().map(Fault::from));
+    }
     if policy.hints.is_kustomization {
-        faults = of_kustomization(cx, source, &policy);
+        faults.extend(of_kustomization(cx, source, &policy));
     } else if policy.holds_secrets() || policy.hints.input.is_some() {
         match Format::of(&source.origin, text, &policy.hints) {
             Format::Manifests => return faults,
-            format => faults = of_values(cx, source, format, &policy),
+            format => faults.extend(of_values(cx, source, format, &policy)),
         }
     }
     if !policy.recipients.is_empty() && (policy.hints.is_kustomization || !crate::yaml::mentions_secret_kind(text)) {

@@ -60,6 +60,8 @@ impl Policy {
 pub(crate) struct Policies {
     configs: Mutex<HashMap<PathBuf, Option<Arc<Config>>>>,
     inputs: Mutex<HashMap<PathBuf, Arc<[GeneratorInput]>>>,
+    /// What generators read from outside their own folders, as far as [`Policies::learn`] has come upon them.
+    distant: Mutex<Vec<GeneratorInput>>,
 }
 
 impl Policies {
@@ -71,6 +73,7 @@ impl Policies {
                 .readers
                 .extend(self.inputs_in(folder).iter().filter(|input| input.path == policy.real_path).cloned());
         }
+        policy.readers.extend(lock(&self.distant).iter().filter(|input| input.path == policy.real_path).cloned());
         policy.hints.input = policy.readers.iter().find(|input| input.secret_index.is_some()).map(|input| input.kind);
         Ok(policy)
     }
@@ -88,6 +91,13 @@ impl Policies {
             policy.apply(&config, &real_path);
         }
         Ok(Policy { real_path, ..policy })
+    }
+
+    /// Takes note of the kustomization in `folder`. Only those above a file are found without that.
+    #[cfg(feature = "ksp")]
+    pub fn learn(&self, folder: &Path) {
+        let inputs = self.inputs_in(folder);
+        lock(&self.distant).extend(inputs.iter().filter(|input| !input.path.starts_with(folder)).cloned());
     }
 
     /// Takes `config` for the file in its folder, which may not be written yet.

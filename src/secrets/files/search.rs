@@ -100,6 +100,7 @@ impl<'a> Search<'a> {
         let is_kustomization = file.format == Format::Generators && !is_stdin(path);
         let folder = policy.real_path.parent().map(Path::to_owned).filter(|_| is_kustomization);
         self.take(path, file, policy);
+        folder.iter().for_each(|folder| self.policies.learn(folder));
         // A generator's files are as much a part of its Secret as its literals are.
         let reach = self.reach;
         self.reach = if reach == Reach::Plain { Reach::Generated } else { reach };
@@ -116,6 +117,9 @@ impl<'a> Search<'a> {
         let config = Config::find(&folder.canonicalize().map_err(|error| unreadable(folder, error))?)?;
         let listing = files::walk_every_file(&[folder.to_owned()], &config);
         self.problems.extend(listing.failures);
+        let is_kustomization = |path: &&Path| files::KUSTOMIZATIONS.iter().any(|name| path.ends_with(name));
+        let kustomizations = listing.entries.iter().map(|entry| entry.origin.as_path()).filter(is_kustomization);
+        kustomizations.filter_map(Path::parent).for_each(|folder| self.policies.learn(folder));
         for entry in &listing.entries {
             // A file that is called `-` is not standard input.
             let result = self.found(if is_stdin(&entry.name) { Path::new("./-") } else { &entry.name });

@@ -158,7 +158,7 @@ fn encrypt_all(opened: &[Opened], session: &mut Session, notes: &mut BTreeSet<St
             convert::encrypt_comments(file, change, &mut session.keys).map_err(|problem| blame(&name, &problem))?
         {
             notes.insert(format!(
-                "{}: {} that sops had encrypted stay encrypted, after `# encrypted:`",
+                "{}: {} that sops had encrypted will stay so, after `# encrypted:`",
                 name.display(),
                 count(comments, "comment")
             ));

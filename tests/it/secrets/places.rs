@@ -81,6 +81,20 @@ fn a_generators_literals_and_files_are_reached() {
 }
 
 #[test]
+fn a_named_file_in_no_format_is_one_value() {
+    let ann = Teammate::with_age_key();
+    ann.write(".ksp.yaml", "secrets:\n- {paths: ['*.key', 'app/**', 'common/**'], recipients: [age.txt]}\n");
+    ann.write("app/kustomization.yaml", "secretGenerator:\n- {name: a, files: [../common/token]}\n");
+    let files = [("a.key", &b"c2VjcmV0cw==\n"[..]), ("b.key", b"\xFF=\0"), ("common/token", b"a=b")];
+    files.iter().for_each(|(name, content)| ann.write(name, content));
+    ann.run("ksp encrypt").success();
+    for (name, content) in files {
+        assert_eq!(masked(&ann.read(name)), "X\n");
+        assert_eq!(ann.run(&format!("ksp decrypt {name}")).success().bytes, content);
+    }
+}
+
+#[test]
 fn a_secret_is_made_changed_and_emptied_without_plaintext_on_disk() {
     let ann = Teammate::with_age_key();
     let said = ann.run("ksp set prod/db.yaml password --generate").success();

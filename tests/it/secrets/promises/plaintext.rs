@@ -20,6 +20,7 @@ fn a_comment_that_holds_a_value_is_refused_by_name() {
             "kind: List\napiVersion: v1\nitems:\n- ".to_owned()
                 + secret("a", &["password: a #hunter2"]).replace('\n', "\n  ").trim(),
         ),
+        ("a.yaml", secret("a", &["a: b"]) + "---\n# kind: Secret\n# data:\n#   password: hunter2\n"),
         ("a.env", "USER=app\n#password=hunter2\n".into()),
         ("values.yaml", "db:\n  password: Tr0ub4dor #hunter2\n".into()),
         ("kustomization.yaml", "secretGenerator:\n- name: a\n  literals:\n  - a=b\n  # - password=hunter2\n".into()),

@@ -47,6 +47,21 @@ fn the_namespace_flag_decides_where_objects_go() {
 }
 
 #[test]
+fn a_null_that_kustomize_would_drop_is_refused() {
+    if !have(&["kubectl"]) {
+        return;
+    }
+    let ann = Teammate::with_age_key();
+    let [base, patch] = ["base.yaml", "patch.yaml"].map(|name| ann.write_encrypted(name, secret("db", &["a: b"])));
+    ann.write("kustomization.yaml", "resources: [base.yaml]\npatches: [{path: patch.yaml}]\n");
+    ann.write("patch.yaml", patch.clone() + "  password: #Xy9\n");
+    assert_says(&refusal_to_render(&ann, "."), &["patch.yaml:9", "`password`"]);
+    ann.write("patch.yaml", patch);
+    ann.write("base.yaml", base + "  password:\n");
+    assert_says(&refusal_to_render(&ann, "."), &["base.yaml:9", "`password`"]);
+}
+
+#[test]
 fn a_kustomization_gives_no_file_that_it_does_not_list() {
     if !have(&["kubectl"]) {
         return;
