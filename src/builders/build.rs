@@ -1,10 +1,12 @@
 //! What running a builder gives.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::document::{Document, FieldPath, FileId};
 use crate::files::{Files, Place};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
+use crate::request::Manner;
 
 /// What a path is to the build that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +52,32 @@ pub(crate) struct Build {
     pub matched: Vec<Place>,
     /// A sentence for each part of the job that could not be done, such as a child process that was killed.
     pub failures: Vec<String>,
+    /// It is a chart's.
+    pub rendering: Option<Rendering>,
+}
+
+impl Build {
+    /// The build that only says why there is nothing.
+    pub fn without_objects(remarks: Vec<Remark>) -> Build {
+        let extent_of = |remark: &Remark| match remark.finding.severity {
+            Severity::Error => Extent::Failed,
+            Severity::Warning => Extent::Partial,
+        };
+        Build { extent: remarks.iter().map(extent_of).max().unwrap_or_default(), remarks, ..Build::default() }
+    }
+}
+
+/// What bears on the verdict on a chart's objects.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rendering {
+    /// How the helm that has rendered them would apply them.
+    pub manner: Option<Manner>,
+    /// Set if some values cannot be known, to the files that give the others.
+    pub only_known_values: Option<Vec<FileId>>,
+    /// For a chart of another repository, the place that stands for all its lines.
+    pub pulled_at: Option<Place>,
+    /// The folder or archive that was rendered.
+    pub chart: PathBuf,
 }
 
 /// An object of a build. The nodes of its document know the lines that set them.

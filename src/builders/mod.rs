@@ -2,14 +2,16 @@
 
 mod build;
 mod gitops;
+mod helm;
 pub(crate) mod kustomize;
 mod overlays;
 mod plan;
 mod planning;
 mod slip;
 
-pub(crate) use build::{Build, Built, Extent, Remark, Role};
+pub(crate) use build::{Build, Built, Extent, Remark, Rendering, Role};
 pub(crate) use gitops::FLUX_SCAFFOLD;
+pub(crate) use helm::Target;
 pub(crate) use overlays::overlay;
 #[cfg(feature = "ksp")]
 pub(crate) use overlays::tops;
@@ -19,5 +21,5 @@ pub(crate) use slip::is_slip;
 
 /// Every rule that a build can report.
 pub(crate) fn catalog() -> Vec<&'static crate::finding::Rule> {
-    [kustomize::RULES, &gitops::catalog()].concat()
+    [kustomize::RULES, helm::RULES, &gitops::catalog()].concat()
 }

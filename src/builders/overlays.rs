@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::build::{Build, Extent, Remark, Role};
 use super::kustomize::{Kustomization, Kustomize, NOT_BUILT};
-use super::plan::{Applying, BuildName, Builder, Plan};
+use super::plan::{Applying, BuildName, Builder, Plan, Work};
 use crate::files::{Place, Tree, from_here};
 use crate::finding::Finding;
 
@@ -36,7 +36,14 @@ pub(crate) fn overlay(
     let name = Arc::new(BuildName { noun: "overlay", name: from_here(&folder).display().to_string(), folder });
     let (kustomize, top) = (kustomize.clone(), top.clone());
     let (root, applying) = (top.source.origin.clone(), Applying::default());
-    Plan { name, root, requested_in: None, files, applying, recipe: Box::new(move || build(&kustomize, &top)) }
+    Plan {
+        name,
+        root,
+        requested_in: None,
+        files,
+        applying,
+        work: Work::Build(Arc::new(move || build(&kustomize, &top))),
+    }
 }
 
 fn unused_component(_: &Kustomize, component: &Kustomization) -> Build {

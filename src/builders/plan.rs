@@ -72,6 +72,7 @@ impl Applying {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub name: Arc<BuildName>,
     /// The file that stands for the whole build, such as its kustomization. It need not exist.
@@ -81,12 +82,38 @@ pub(crate) struct Plan {
     /// Every file that can bear on the result.
     pub files: Vec<(PathBuf, Role)>,
     pub applying: Applying,
-    pub recipe: Box<dyn Fn() -> Build + Send + Sync>,
+    pub work: Work,
+}
+
+#[derive(Clone)]
+pub(crate) enum Work {
+    Build(Arc<dyn Fn() -> Build + Send + Sync>),
+    /// It gives no objects, but the plans that come to light when another is built: those of its HelmReleases.
+    FollowUps(Arc<dyn Fn() -> Vec<Arc<Plan>> + Send + Sync>),
 }
 
 impl Plan {
     pub fn run(&self) -> Build {
-        (self.recipe)()
+        match &self.work {
+            Work::Build(build) => build(),
+            Work::FollowUps(_) => Build::default(),
+        }
+    }
+
+    /// The plans that give this one's objects: itself, or its follow-ups.
+    pub fn expand(self: &Arc<Plan>) -> Vec<Arc<Plan>> {
+        match &self.work {
+            Work::Build(_) => vec![self.clone()],
+            Work::FollowUps(plans) => plans(),
+        }
+    }
+
+    /// The plan with the manner of applying that its build has turned out to have, unless it names one.
+    pub fn as_applied(self: &Arc<Plan>, build: &Build) -> Arc<Plan> {
+        match build.rendering.as_ref().and_then(|it| it.manner).filter(|_| self.applying.manner.is_none()) {
+            None => self.clone(),
+            manner => Arc::new(Plan { applying: Applying { manner, ..self.applying.clone() }, ..Plan::clone(self) }),
+        }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> + Clone {

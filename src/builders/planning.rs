@@ -6,7 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::build::Role;
-use super::gitops::{Syncs, has_substitution, may_hold_syncs};
+use super::gitops::{Syncs, has_substitution, may_hold_releases, may_hold_syncs, release_plans};
+use super::helm::{self, Charts, Helm, Target};
 use super::kustomize::Kustomize;
 use super::overlays::Overlays;
 use super::plan::{Builder, Plan};
@@ -22,24 +23,34 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
-    pub fn find(tree: &Tree) -> Plans {
-        let kustomize = Arc::new(Kustomize::new(tree.files.clone()));
+    pub fn find(tree: &Tree, target: &Arc<Target>) -> Plans {
+        let helm = Arc::new(Helm { files: tree.files.clone(), target: target.clone() });
+        let kustomize = Arc::new(Kustomize::new(tree.files.clone()).with_supplier(helm.clone()));
+        let has_pulled = target.sources.is_in_use();
         let mut plans = Vec::new();
         let may_be_built = |input: &Input| {
-            input.folder.kustomization.is_some() || input.folder.chart.is_some() || may_hold_syncs(input)
+            input.folder.kustomization.is_some()
+                || input.folder.chart.is_some()
+                || may_hold_syncs(input)
+                || may_hold_releases(input, has_pulled)
         };
         let has_builds = tree.inputs.iter().any(may_be_built);
         if has_builds {
             tree.files.keep(tree.inputs.iter().map(|input| &input.source));
-            let builders: [&dyn Builder; 2] = [&Overlays(kustomize.clone()), &Syncs(kustomize.clone())];
+            let builders: [&dyn Builder; 3] =
+                [&Overlays(kustomize.clone()), &Charts(helm.clone()), &Syncs(kustomize.clone(), helm.clone())];
             builders.iter().for_each(|builder| builder.plan(tree, &mut plans));
         }
-        plans.sort_by(|a, b| a.name.cmp(&b.name));
-        Plans {
-            all: plans.into_iter().map(Arc::new).collect(),
-            kustomize,
-            has_substitution: has_builds && has_substitution(tree),
+        if tree.inputs.iter().any(|input| input.folder.chart.is_some()) {
+            plans.iter_mut().for_each(|plan| helm::add_inflated_files(plan, &tree.files));
         }
+        let mut all: Vec<Arc<Plan>> = plans.into_iter().map(Arc::new).collect();
+        if has_builds {
+            all.extend(release_plans(tree, &all, &kustomize, &helm).into_iter().map(Arc::new));
+        }
+        helm::drop_deployed_defaults(&mut all);
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        Plans { all, kustomize, has_substitution: has_builds && has_substitution(tree) }
     }
 
     /// The plan that stands for `other`, which is of another revision: its namesake, or the only one for its folder.

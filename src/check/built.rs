@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::object::Object;
-use super::refs;
+use super::previous::EarlierPlans;
 use super::run::{Run, guarded};
 use super::selection::Selection;
 use super::verdict::Case;
+use super::{refs, rendered};
 use crate::builders::kustomize::NOT_BUILT;
 use crate::builders::{Build, Built, Extent, Plan, Remark, Role};
 use crate::document::{Document, FileId, Node, Span, split_api_version};
@@ -50,12 +51,19 @@ pub(super) enum Wanted {
 }
 
 impl Wanted {
-    pub fn of(plan: &Plan, selection: &Selection, files: &Files) -> Wanted {
+    pub fn of(plan: &Plan, build: &Build, selection: &Selection, files: &Files) -> Wanted {
         if selection.has_all_of(plan) {
             return Wanted::All;
         }
         let selected = plan.files.iter().filter(|(path, _)| selection.contains(path));
-        let ids = selected.clone().filter_map(|(path, _)| Some(files.read(path).ok()?.id)).collect();
+        let ids: HashSet<FileId> = selected.clone().filter_map(|(path, _)| Some(files.read(path).ok()?.id)).collect();
+        if build.rendering.is_some() {
+            // A template answers for its own objects. Values and helpers can bring out a fault anywhere.
+            let gives_objects = |id: &FileId| build.objects.iter().any(|object| object.files.contains(id));
+            let has_only_templates = selected.clone().all(|(_, role)| matches!(role, Role::Template | Role::Manifest));
+            let is_narrow = has_only_templates && ids.iter().all(gives_objects);
+            return if is_narrow { Wanted::Files { ids, may_touch_any: false } } else { Wanted::All };
+        }
         Wanted::Files {
             ids,
             may_touch_any: selected
@@ -95,9 +103,11 @@ impl Run<'_> {
         let progress = self.workspace.options.progress.builds();
         progress.start(plans.len());
         let judge = |plan: &&Arc<Plan>| {
-            let mut judged = Judged::default();
-            let outcome = guarded(&plan.name.folder, || self.judge_build(plan, &mut judged));
-            judged.report.failures.extend(outcome.err());
+            let judged = guarded(&plan.name.folder, || self.judge_plan(plan)).unwrap_or_else(|failure| {
+                let mut judged = Judged::default();
+                judged.report.failures.push(failure);
+                judged
+            });
             progress.advance(1);
             judged
         };
@@ -108,13 +118,25 @@ impl Run<'_> {
         judged
     }
 
-    fn judge_build(&self, plan: &Arc<Plan>, judged: &mut Judged) {
+    fn judge_plan(&self, plan: &Arc<Plan>) -> Judged {
+        let earlier = self.workspace.previous.earlier_plans(plan);
+        let judge = |plan: Arc<Plan>| {
+            let mut judged = Judged::default();
+            self.judge_build(&plan, &earlier, &mut judged);
+            judged
+        };
+        let selected = plan.expand().into_par_iter().filter(|plan| self.selection.has_any_of(plan));
+        selected.map(judge).reduce(Judged::default, Judged::join)
+    }
+
+    fn judge_build(&self, plan: &Arc<Plan>, earlier: &EarlierPlans, judged: &mut Judged) {
         let (workspace, files) = (self.workspace, &self.workspace.tree.files);
-        let (mut build, wanted) = (plan.run(), Wanted::of(plan, self.selection, files));
+        let mut build = plan.run();
+        let (wanted, plan) = (Wanted::of(plan, &build, self.selection, files), &plan.as_applied(&build));
         self.take_remarks(plan, &mut build, &wanted, judged);
         let objects: Vec<Object> = build.objects.iter().map(|built| Object::built(built, plan, files)).collect();
         let cluster = workspace.state.after_build(plan, objects.iter().map(|object| &object.document));
-        let mut earlier = workspace.previous.earlier_build(plan);
+        let mut earlier = workspace.previous.earlier_build_among(earlier, plan);
         judged.report.failures.append(&mut earlier.failures);
         if let Some(first) = objects.first().filter(|_| earlier.has_failed) {
             let message = "objects are judged as new, since their build fails at the earlier revision";
@@ -127,7 +149,14 @@ impl Run<'_> {
             findings.extend(plan.applying.requires_namespace.then(|| missing_namespace(case)).flatten());
             findings.extend(workspace.secrets.check_built(&object.document));
             let placed = workspace.placed(object, findings);
-            self.keep(placed.filter(|each| each.is_notice() || wanted.is_concerned(each, &object.document)), judged);
+            let weighed = placed.filter_map(|each| match &build.rendering {
+                Some(rendering) => rendered::weigh(each, &object.document, plan, rendering),
+                None => Some(each).filter(|each| each.is_notice() || wanted.is_concerned(each, &object.document)),
+            });
+            self.keep(weighed, judged);
+        }
+        if build.rendering.as_ref().is_some_and(|it| it.pulled_at.is_some() || it.only_known_values.is_some()) {
+            return;
         }
         let namespace = plan.applying.namespace.as_deref().or(workspace.options.namespace.as_deref());
         let across = refs::within_build(&objects, namespace, build.extent == Extent::Whole);
@@ -218,6 +247,8 @@ pub(super) fn fold_shared(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         (key_of(&each.place), each.finding.rule(), each.finding.severity, field)
     }
     diagnostics.par_sort_by(|a, b| (fault(a), a.order()).cmp(&(fault(b), b.order())));
+    // A component that one build uses many times has its faults as often.
+    diagnostics.dedup_by(|a, b| fault(a) == fault(b) && a.builds == b.builds && a.finding.message == b.finding.message);
     let mut folded: Vec<Diagnostic> = Vec::with_capacity(diagnostics.len());
     // The n-th finding that a build has at one place joins the n-th of the builds before it.
     let (mut first, mut offset, mut last_build) = (0, 0, None);

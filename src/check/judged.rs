@@ -29,7 +29,13 @@ impl Workspace {
         let mut all = JudgedObjects { objects: Vec::new(), report: Report::default(), is_whole: true };
         let mut plans = self.own_plans(selection, kustomize_only);
         if plans.is_empty() {
-            plans.extend(self.plans.all.iter().filter(|plan| selection.has_any_of(plan)).cloned());
+            let selected = self.plans.all.iter().filter(|plan| selection.has_any_of(plan));
+            plans.extend(selected.flat_map(Plan::expand).filter(|plan| selection.has_any_of(plan)));
+            // The folder of a chart that HelmReleases install gives those releases.
+            let is_own = |plan: &Arc<Plan>| selection.folders().first() == Some(&plan.name.folder);
+            if plans.iter().any(is_own) {
+                plans.retain(is_own);
+            }
             let plain = self.inputs_in(selection).into_iter().filter(|&(index, _)| self.roles[index].is_none());
             plain.for_each(|(_, input)| self.add_plain_objects(input, &mut all));
         }
@@ -37,7 +43,7 @@ impl Workspace {
         // Several clusters may sync the same folder, and get the same objects.
         let mut seen = HashSet::new();
         for (plan, mut build) in plans.iter().zip(builds) {
-            let wanted = Wanted::of(plan, selection, &self.tree.files);
+            let wanted = Wanted::of(plan, &build, selection, &self.tree.files);
             let objects: Vec<_> =
                 build.objects.iter().filter(|it| wanted.touches(it)).map(|it| it.document.clone()).collect();
             let content = || objects.iter().map(|object| object.root().to_json().to_string()).collect::<Vec<_>>();

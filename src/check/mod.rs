@@ -28,6 +28,7 @@ mod progress;
 mod read;
 mod recording;
 mod refs;
+mod rendered;
 mod run;
 pub(crate) mod secrets;
 mod selection;

@@ -173,7 +173,11 @@ impl Object {
 
 fn is_manifest_or_patch(source: &Source, text: &str) -> bool {
     let is_kustomization = crate::files::KUSTOMIZATIONS.iter().any(|name| source.origin.ends_with(name));
-    is_kustomization || text.contains("apiVersion") || text.contains("op:") && text.contains("path:")
+    // Values may mention an `apiVersion` too, next to a password. A manifest has one at its top.
+    let is_manifest =
+        text.starts_with('{') && text.contains("apiVersion") || text.lines().any(|line| line.starts_with("apiVersion"));
+    let is_operation = |line: &str| line.trim_start_matches([' ', '-', '{']).starts_with("op:");
+    is_kustomization || is_manifest || text.lines().any(is_operation) && text.contains("path:")
 }
 
 /// What to underline for the field at `path` of a document that stands in one file.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::progress::Progress;
 use crate::config::{Config, ConfigError, UnknownKinds};
 use crate::files::GitError;
+use crate::pulled::Sources;
 use crate::version::Version;
 
 /// Flags and `.ksp.yaml`, already weighed against each other.
@@ -25,6 +26,8 @@ pub(crate) struct Options {
     /// Findings count whether or not the baseline lists them.
     pub no_baseline: bool,
     pub config: Config,
+    /// What `pull` has got so far, in place of what the lock on the disk has.
+    pub sources: Option<Arc<Sources>>,
     pub progress: Arc<Progress>,
 }
 

@@ -15,6 +15,7 @@ use super::suppress::{Keeping, Suppression};
 use super::workspace::Workspace;
 use super::{fission, malformed, plain, refs};
 use crate::builders::Plan;
+use crate::files::{Skip, Skipped};
 use crate::report::{Diagnostic, Report};
 
 /// What one pass over a selection gave.
@@ -83,13 +84,32 @@ impl Workspace {
 
         report.failures.extend(self.unread.failures.iter().cloned());
         if shard.index == 0 {
-            let skipped = self.unread.skipped.iter().filter(|skipped| selection.contains(&skipped.entry.origin));
-            skipped.for_each(|skipped| report.skip(skipped.why, skipped.files));
+            self.count_skipped(selection, &mut report);
             let too_large = self.unread.too_large.iter().filter(|entry| selection.contains(&entry.origin));
             run.record(too_large.map(malformed::too_large), &mut report);
         }
         let (matches, kept_apart) = run.suppression.finish();
         Outcome { report: self.finish(report), kept_apart, matches, incomplete: built.incomplete }
+    }
+
+    /// A walk leaves out a chart's templates and values. Those that a build uses have been judged through it.
+    fn count_skipped(&self, selection: &Selection, report: &mut Report) {
+        let is_of_chart =
+            |it: &Skipped| it.entry.folder.chart.is_some() && matches!(it.why, Skip::Template | Skip::NotManifest);
+        let skipped: Vec<&Skipped> =
+            self.unread.skipped.iter().filter(|it| selection.contains(&it.entry.origin)).collect();
+        let plans = if skipped.iter().any(|it| is_of_chart(it)) { &self.plans.all[..] } else { &[] };
+        let used: HashSet<&Path> = plans.iter().flat_map(|plan| plan.paths()).collect();
+        for skipped in skipped {
+            match skipped.why {
+                why if !is_of_chart(skipped) || !used.contains(&*skipped.entry.origin) => {
+                    report.skip(why, skipped.files)
+                }
+                Skip::Template => report.files.extend(self.tree.files.read(&skipped.entry.origin)),
+                // Values are among the inputs by now.
+                _ => {}
+            }
+        }
     }
 
     /// For a command that reports in its own way.

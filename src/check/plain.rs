@@ -68,8 +68,8 @@ impl Run<'_> {
             }
             Some(_) => Ok(Vec::new()),
         };
-        let holds_objects =
-            outcome.is_ok() && !matches!(self.workspace.roles[index], Some(Role::Data | Role::Kustomization));
+        let holds_objects = outcome.is_ok()
+            && !matches!(self.workspace.roles[index], Some(Role::Data | Role::Template | Role::Kustomization));
         let outcome = if holds_objects { outcome } else { self.check_secrets_in(input, outcome) };
         let report = &mut judged.report;
         match outcome {

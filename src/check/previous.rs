@@ -10,7 +10,7 @@ use super::moves;
 use super::object::Object;
 use super::options::{Error, Options};
 use super::state::StateObject;
-use crate::builders::{Build, Extent, Plan, Plans, Role};
+use crate::builders::{Build, Extent, Plan, Plans, Role, Target};
 use crate::cluster::{Namesakes, ObjectKey};
 use crate::document::Document;
 use crate::files::{Change, Input, Revision, Tree, classify};
@@ -38,6 +38,9 @@ pub(super) struct Stored<'a> {
     pub is_in_doubt: bool,
 }
 
+/// The plan that stood for another at the revision, or its follow-ups.
+pub(super) struct EarlierPlans(Vec<Arc<Plan>>);
+
 /// What a plan gave at the revision.
 #[derive(Default)]
 pub(super) struct EarlierBuild {
@@ -62,6 +65,7 @@ impl Previous {
         tree: &Tree,
         roles: &[Option<Role>],
         options: &Options,
+        target: &Arc<Target>,
     ) -> Result<Previous, Error> {
         let mut previous = Previous { namespace: options.namespace.clone(), state: HashMap::new(), since: None };
         for (origin, object) in state {
@@ -70,7 +74,8 @@ impl Previous {
             }
         }
         if let Some(name) = &options.since {
-            previous.since = Some(previous.compare(Arc::new(Revision::resolve(&tree.root, name)?), tree, roles));
+            previous.since =
+                Some(previous.compare(Arc::new(Revision::resolve(&tree.root, name)?), tree, roles, target));
         }
         Ok(previous)
     }
@@ -115,13 +120,13 @@ impl Previous {
         Some(Stored { document, is_in_doubt })
     }
 
-    fn compare(&self, revision: Arc<Revision>, tree: &Tree, roles: &[Option<Role>]) -> Since {
+    fn compare(&self, revision: Arc<Revision>, tree: &Tree, roles: &[Option<Role>], target: &Arc<Target>) -> Since {
         let is_changed = |input: &Input| revision.change(input.origin()) != Change::None;
         if revision.changed_files().next().is_none() && !tree.inputs.iter().any(is_changed) {
             return Since { revision, old: HashMap::new(), plans: None };
         }
         let earlier = tree.at_revision(&revision);
-        let plans = Plans::find(&earlier);
+        let plans = Plans::find(&earlier, target);
         // A part of a build is not what the cluster got.
         let changed_objects = |tree: &Tree, roles: &[Option<Role>]| {
             let plain = tree.inputs.par_iter().zip(roles).filter(|(input, role)| role.is_none() && is_changed(input));
@@ -147,16 +152,32 @@ impl Previous {
         Since { revision, old, plans: Some(plans) }
     }
 
+    pub fn earlier_plans(&self, plan: &Plan) -> EarlierPlans {
+        let plans = self.since.as_ref().and_then(|since| since.plans.as_ref());
+        EarlierPlans(plans.and_then(|plans| plans.like(plan)).map_or(Vec::new(), Plan::expand))
+    }
+
+    #[cfg(feature = "ksp")]
     pub fn earlier_build(&self, plan: &Plan) -> EarlierBuild {
-        let Some(Since { revision, plans: Some(plans), .. }) = &self.since else { return EarlierBuild::default() };
-        let Some(earlier) = plans.like(plan) else {
+        self.earlier_build_among(&self.earlier_plans(plan), plan)
+    }
+
+    pub fn earlier_build_among(&self, EarlierPlans(plans): &EarlierPlans, plan: &Plan) -> EarlierBuild {
+        let Some(Since { revision, plans: Some(_), .. }) = &self.since else { return EarlierBuild::default() };
+        // Of a build's releases, only the namesake is this one's past.
+        let is_past = |it: &&Arc<Plan>| it.name.noun != "HelmRelease" || it.name.name == plan.name.name;
+        let Some(earlier) = plans.iter().find(is_past) else {
             return EarlierBuild { objects: Some(HashMap::new()), ..EarlierBuild::default() };
         };
         let change = plan.paths().chain(earlier.paths()).map(|path| revision.change(path)).max();
         if change.is_none_or(|change| change == Change::None) {
             return EarlierBuild::default();
         }
-        let Build { objects, extent, failures, .. } = earlier.run();
+        let Build { mut objects, extent, failures, rendering, .. } = earlier.run();
+        if let Some(rendering) = rendering {
+            // A chart may make up a Secret's values, or look them up, so two renders do not tell what an upgrade changes.
+            objects.retain(|built| !built.document.is_secret() && rendering.only_known_values.is_none());
+        }
         let keyed =
             objects.into_iter().filter_map(|built| Some((self.key(&built.document, Some(earlier))?, built.document)));
         let (is_in_doubt, has_failed) = (change == Some(Change::EitherSide), extent == Extent::Failed);

@@ -14,9 +14,10 @@ use super::previous::Previous;
 use super::secrets::SecretRules;
 use super::selection::Selection;
 use super::state;
-use crate::builders::{Plans, Role};
+use crate::builders::{Plans, Role, Target};
 use crate::config::{ConfigError, STORE};
 use crate::files::{Files, Input, Tree};
+use crate::pulled::Sources;
 
 pub(crate) struct Workspace {
     pub(super) options: Options,
@@ -37,12 +38,15 @@ impl Workspace {
     /// Lists, plans and gathers the state. Also returns the selection that the paths of `options` make.
     pub fn open(options: Options, files: Files) -> Result<(Workspace, Selection), Error> {
         let (mut tree, selection, unread) = list::list(&options, files)?;
-        let plans = Plans::find(&tree);
+        let sources = options.sources.clone().unwrap_or_else(|| Sources::open(&options.config, &tree.root));
+        let target = Arc::new(Target::new(options.version, options.namespace.as_deref(), sources));
+        let plans = Plans::find(&tree, &target);
         tree.inputs.append(&mut unlisted_parts(&tree, &plans, &selection, &options));
         let roles = plans.roles(&tree);
         let given = state::read(&options.state, &tree.files)?;
-        let previous = Previous::load(&given, &tree, &roles, &options)?;
+        let previous = Previous::load(&given, &tree, &roles, &options, &target)?;
         let state = gather::gather(&tree, &roles, given, &options);
+        target.set_cluster(&state.cluster);
         let secrets = SecretRules::new(&options.config, options.pre_commit);
         let mut baseline_root = options.config.store_folder(&tree.root);
         baseline_root.pop();

@@ -53,6 +53,8 @@ struct Notes {
     files: Vec<FileId>,
     /// For a collection and a key, what took the entry out. An item of a list has the key `""`.
     removals: HashMap<(u32, Box<str>), Origin>,
+    /// For an entry whose key is written in another file than its value, where the key stands.
+    keys: HashMap<u32, Origin>,
     spellings: HashMap<u32, Box<str>>,
 }
 

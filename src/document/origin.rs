@@ -37,6 +37,11 @@ impl Document {
         }
     }
 
+    /// Says where the key of `entry` was written, when its value comes from elsewhere, as in a chart's template.
+    pub(crate) fn note_key(&mut self, entry: NodeId, origin: Origin) {
+        self.notes.get_or_insert_default().keys.insert(entry.0, origin);
+    }
+
     /// The stretch of a file to show for the field at `path`: its value or its key. For a field that is absent, that
     /// is the patch that removed it, or else the nearest thing around it.
     pub(crate) fn locate(&self, path: &FieldPath, on_key: bool) -> Option<(FileId, Span)> {
@@ -46,7 +51,8 @@ impl Document {
             None => (node.is_list() && node.is_empty()).then_some(""),
         };
         let removal = removed_key.and_then(|key| self.notes.as_ref()?.removals.get(&(node.id()?.0, key.into())));
-        match removal {
+        let key = self.notes.as_ref().zip(node.id()).and_then(|(notes, id)| notes.keys.get(&id.0));
+        match removal.or(key.filter(|_| on_key && is_there)) {
             Some(origin) => Some((origin.file, origin.key_span.unwrap_or(origin.span))),
             None => node.stretch(on_key || !is_there),
         }

@@ -12,7 +12,7 @@ const NO_MANIFESTS: [(&str, &str); 12] = [
     ("kubeconfig.yaml", "apiVersion: v1\nkind: Config\nclusters: []\n"),
     ("playbook.yaml", "- k8s:\n    definition:\n      apiVersion: v1\n      kind: {{ kind }}\n"),
     ("values-prod.yaml", "kind: DaemonSet\nimage: {tag: 1}\n"),
-    ("chart/Chart.yaml", "apiVersion: v2\nname: shop\n"),
+    ("chart/Chart.yaml", "apiVersion: v2\nname: shop\ntype: library\n"),
     ("chart/templates/web.yaml", "apiVersion: v1\nkind: Service\nmetadata:\n  name: {{ .Release.Name }}\n"),
     ("binary.yaml", "\0\u{1}\u{2}kind\u{3}"),
 ];

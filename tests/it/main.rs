@@ -1,6 +1,7 @@
 //! The integration tests: one binary, with a module per subject.
 
 mod architecture;
+mod argocd;
 mod baseline;
 mod builtin;
 mod children;
@@ -10,6 +11,8 @@ mod files;
 mod flux;
 mod formats;
 mod generated;
+mod helm;
+mod helm_releases;
 mod kustomize;
 mod one_verdict;
 mod reading;

@@ -14,16 +14,17 @@ use super::request::SyncRequest;
 use super::site::Site;
 use super::{argo, flux};
 use crate::builders::build::{Built, Extent, Role};
+use crate::builders::helm::{self, Helm};
 use crate::builders::kustomize::Kustomize;
 use crate::builders::plan::{Builder, Plan};
 use crate::document::Document;
-use crate::files::{self, Input, KindFilter, Tree, lies_in};
+use crate::files::{self, Files, Input, KindFilter, Tree, lies_in};
 
 /// Syncs may deploy syncs this many levels deep. Variables could give each a new name without end.
 const MAX_LEVELS: usize = 20;
 const MAX_SYNCS_PER_SITE: usize = 20_000;
 
-pub(in crate::builders) struct Syncs(pub Arc<Kustomize>);
+pub(in crate::builders) struct Syncs(pub Arc<Kustomize>, pub Arc<Helm>);
 
 /// An overlay, or a folder's plain files, with syncs in it that may be where a cluster starts.
 struct Seed {
@@ -58,6 +59,20 @@ fn is_sync(object: &Document) -> bool {
     flux::is_kustomization(object) || argo::is_application(object) || argo::is_application_set(object)
 }
 
+/// The templates of app-of-apps charts. Such a chart has to be rendered to learn what the other files are a part of.
+fn templates_with_syncs(plans: &[Plan], files: &Files) -> Vec<PathBuf> {
+    let parts = plans.iter().filter(|plan| !helm::is_test(plan)).flat_map(|plan| &plan.files);
+    let templates =
+        parts.filter(|(path, role)| *role == Role::Template && files::has_manifest_extension(path.as_os_str()));
+    let has_application = |path: &&PathBuf| {
+        let bytes = files.bytes(path).unwrap_or_default();
+        ["\nkind: Application", "apiVersion: argoproj.io/v"]
+            .iter()
+            .all(|line| memchr::memmem::find(&bytes, line.as_bytes()).is_some())
+    };
+    templates.map(|(path, _)| path).collect::<Vec<_>>().into_par_iter().filter(has_application).cloned().collect()
+}
+
 impl Builder for Syncs {
     fn plan(&self, tree: &Tree, plans: &mut Vec<Plan>) {
         let holders: Vec<&Input> =
@@ -69,10 +84,11 @@ impl Builder for Syncs {
             holders.par_iter().filter(|it| !files::is_template(it, &tree.files)).map(|it| (it.origin(), syncs_in(it)));
         let written: BTreeMap<&Path, Vec<Built>> =
             written.filter(|(_, syncs): &(_, Vec<_>)| !syncs.is_empty()).collect();
-        if written.is_empty() {
+        let templates = templates_with_syncs(plans, &tree.files);
+        if written.is_empty() && templates.is_empty() {
             return;
         }
-        let repository = Arc::new(Repository::new(tree, self.0.clone()));
+        let repository = Arc::new(Repository::new(tree, self.0.clone(), self.1.clone()));
         let mut own_sources = OwnSources::of(&tree.root);
         for sync in written.values().flatten() {
             match flux::is_kustomization(&sync.document) {
@@ -80,7 +96,8 @@ impl Builder for Syncs {
                 false => argo::note_evidence(sync, &repository, &mut own_sources),
             }
         }
-        let holders = written.keys().map(|path| path.as_os_str()).collect();
+        let holders =
+            written.keys().copied().chain(templates.iter().map(PathBuf::as_path)).map(Path::as_os_str).collect();
         let search = Search { repository, own_sources: Arc::new(own_sources), holders };
         let found = search.follow_all(search.seeds(&written, plans));
 
@@ -102,7 +119,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn holds_syncs(&self, plan: &Plan) -> bool {
         plan.files.iter().any(|(path, role)| {
-            matches!(role, Role::Manifest | Role::Resource) && self.holders.contains(path.as_os_str())
+            matches!(role, Role::Manifest | Role::Resource | Role::Template) && self.holders.contains(path.as_os_str())
         })
     }
 
@@ -110,7 +127,9 @@ impl Search<'_> {
     fn syncs_of(&self, plan: &Plan, site: Option<&Site>) -> Vec<SyncRequest> {
         let build = plan.run();
         site.filter(|_| build.extent != Extent::Whole).into_iter().for_each(Site::note_gap);
-        let inherited = plan.files.iter().filter(|(_, role)| *role == Role::Setting).map(|(path, _)| path);
+        // A chart's values have a part in each of its Applications.
+        let is_inherited = |role: Role| role == Role::Setting || role == Role::Data && build.rendering.is_some();
+        let inherited = plan.files.iter().filter(|(_, role)| is_inherited(*role)).map(|(path, _)| path);
         let request = |object: Built| {
             let own =
                 object.files.iter().filter_map(|&file| Some(self.repository.files().source(file)?.origin.clone()));
@@ -119,7 +138,7 @@ impl Search<'_> {
             settings.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
             SyncRequest { object, settings, is_entry: site.is_none() }
         };
-        build.objects.into_iter().filter(|object| is_sync(&object.document)).map(request).collect()
+        build.objects.iter().filter(|object| is_sync(&object.document)).cloned().map(request).collect()
     }
 
     fn seeds(&self, written: &BTreeMap<&Path, Vec<Built>>, overlays: &[Plan]) -> Vec<Seed> {
@@ -128,7 +147,8 @@ impl Search<'_> {
             folder: plan.name.folder.clone(),
             syncs: self.syncs_of(plan, None),
         };
-        let mut seeds: Vec<Seed> = overlays.par_iter().filter(|plan| self.holds_syncs(plan)).map(in_overlay).collect();
+        let mut seeds: Vec<Seed> =
+            overlays.par_iter().filter(|plan| !helm::is_test(plan) && self.holds_syncs(plan)).map(in_overlay).collect();
         let used: foldhash::HashSet<&OsStr> = overlays.iter().flat_map(Plan::paths).map(Path::as_os_str).collect();
         let mut by_folder: BTreeMap<&Path, Seed> = BTreeMap::new();
         for (&file, syncs) in written.iter().filter(|(file, _)| !used.contains(file.as_os_str())) {

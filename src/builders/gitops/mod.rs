@@ -11,6 +11,7 @@ mod site;
 
 pub(super) use discover::{Syncs, has_substitution, may_hold_syncs};
 pub(crate) use flux::APP as FLUX_SCAFFOLD;
+pub(super) use flux::{may_hold_releases, release_plans};
 
 pub(super) fn catalog() -> Vec<&'static crate::finding::Rule> {
     [argo::RULES, flux::RULES].concat()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use crate::builders::build::{Built, Remark};
+use crate::builders::helm::Helm;
 use crate::builders::kustomize::Kustomize;
 use crate::builders::slip::is_slip;
 use crate::document::{Document, Node};
@@ -18,6 +19,7 @@ pub(super) struct Repository {
     /// With its inputs sorted by path.
     pub tree: Tree,
     pub kustomize: Arc<Kustomize>,
+    pub helm: Arc<Helm>,
     by_kind: Mutex<HashMap<String, Arc<ByName>>>,
     /// For ConfigMaps and for Secrets.
     generated: [OnceLock<Generated>; 2],
@@ -28,11 +30,11 @@ pub(super) type ByName = HashMap<String, Vec<Built>>;
 type Generated = HashMap<String, Vec<PathBuf>>;
 
 impl Repository {
-    pub fn new(tree: &Tree, kustomize: Arc<Kustomize>) -> Repository {
+    pub fn new(tree: &Tree, kustomize: Arc<Kustomize>, helm: Arc<Helm>) -> Repository {
         let mut tree = tree.clone();
         tree.inputs.retain(|input| !input.source.is_stdin());
         tree.inputs.sort_by(|a, b| a.origin().as_os_str().cmp(b.origin().as_os_str()));
-        Repository { tree, kustomize, by_kind: Mutex::default(), generated: Default::default() }
+        Repository { tree, kustomize, helm, by_kind: Mutex::default(), generated: Default::default() }
     }
 
     pub fn files(&self) -> &Files {

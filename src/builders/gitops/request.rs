@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::site::Site;
 use crate::builders::build::{Build, Built, Role};
-use crate::builders::plan::{Applying, BuildName, Plan};
+use crate::builders::plan::{Applying, BuildName, Plan, Work};
 
 #[derive(Clone)]
 pub(super) struct SyncRequest {
@@ -51,7 +51,7 @@ impl SyncRequest {
             requested_in: Some(file.clone()),
             files,
             applying: Applying::default(),
-            recipe: run,
+            work: Work::Build(run.into()),
         }
     }
 }

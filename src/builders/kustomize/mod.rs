@@ -23,6 +23,7 @@ mod tests;
 
 pub(crate) use engine::Kustomize;
 pub(crate) use kustomization::Kustomization;
+pub(crate) use objects::inline::text_in;
 pub(crate) use rules::{BUILD, NOT_BUILT, RULES};
 pub(crate) use supplier::{ChartRequest, Supplier};
 

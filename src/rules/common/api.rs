@@ -83,7 +83,7 @@ const LONG_GONE: &[(&str, &str, u8)] = &[
 const OPENSHIFT_KINDS: [&str; 5] = ["BuildConfig", "DeploymentConfig", "ImageStream", "Route", "Template"];
 
 /// Since 1.24, a new alpha or beta API starts switched off. One older beta lived on into the releases that we know.
-fn is_on_by_default(kind: &Kind) -> bool {
+pub(crate) fn is_on_by_default(kind: &Kind) -> bool {
     is_stable(kind) || kind.group == "flowcontrol.apiserver.k8s.io"
 }
 

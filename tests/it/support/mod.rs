@@ -59,6 +59,7 @@ impl Folder {
         });
         command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.env("KUBECONFIG", self.path("no-kubeconfig"));
+        command.env("KSP_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command
     }
 

@@ -1,14 +1,17 @@
 //! Argo CD Applications and ApplicationSets whose source is this repository.
 
 mod application_set;
+mod chart;
 mod directory;
 mod generators;
 mod overlay;
+mod overrides;
 mod rules;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::chart::ChartSource;
 use self::directory::Directory;
 pub(super) use self::rules::RULES;
 use self::rules::{BAD_SOURCE, NOT_FOLLOWED, PATH};
@@ -16,8 +19,9 @@ use super::own_source::{OwnSources, Ownership};
 use super::repository::Repository;
 use super::request::{Recipe, SyncRequest};
 use super::site::Site;
-use crate::builders::build::{Build, Built, Extent, Remark, Role};
+use crate::builders::build::{Build, Built, Remark, Role};
 use crate::builders::plan::{Applying, Plan};
+use crate::builders::{helm, overlays};
 use crate::document::{Document, Node};
 use crate::files::CHART;
 use crate::finding::{Finding, Severity};
@@ -95,27 +99,44 @@ fn applying(spec: Node) -> Applying {
 
 /// How to build the `index`-th source of an Application. Nothing if it is not in this repository.
 fn recipe(application: &Built, source: Node, index: usize, site: &Arc<Site>) -> Option<Recipe> {
-    let (repository, path) = (&site.repository, source.get("path").as_str()?);
+    let (repository, path) = (&site.repository, source.get("path").str());
     let (root, url) = (repository.root_of(application), source.get("repoURL").str());
     let folder = repository.folder(root, path);
     let ownership = site.own_sources.judge(url, path, folder.is_some());
-    if ownership == Ownership::Foreign || source.get("chart").is_set() || path.contains("${") || path.contains("{{") {
+    if path.contains("${") || path.contains("{{") {
         return None;
     }
-    let remark =
-        |rule, message: &str, help: &str, at| repository.remark(Finding::whole(rule, message, help), application, at);
+    if ownership == Ownership::Foreign || !source.get("chart").str().is_empty() {
+        return ChartSource { application, source, site }.remote();
+    }
+    // One that has only a `ref` lends its files to the others.
+    source.get("path").as_str()?;
     let Some(folder) = folder else {
-        // Another branch or a tag may well have it.
-        let is_this_revision = matches!(source.get("targetRevision").str(), "" | "HEAD" | "main" | "master");
         let message = format!("this repository has no folder {}", source.get("path").shown());
-        let mut missing = remark(&PATH, &message, &repository.advice_on_missing(root, path), source.get("path"));
+        let finding = Finding::whole(&PATH, message, repository.advice_on_missing(root, path));
+        let mut missing = repository.remark(finding, application, source.get("path"));
         if ownership != Ownership::Certain && !repository.starts_here(root, path) {
             missing.finding.severity = Severity::Warning;
         }
-        return (is_this_revision && !repository.is_in_absent_submodule(root, path))
+        return (is_this_revision(source) && !repository.is_in_absent_submodule(root, path))
             .then(|| without_objects(vec![missing]));
     };
+    let (application, mut overrides) = overrides::apply(application, source, &folder, repository.files());
+    let mut recipe = folder_recipe(&application, index, folder, site);
+    recipe.files.append(&mut overrides);
+    Some(recipe)
+}
 
+/// Another branch or a tag may well have what the checkout lacks.
+fn is_this_revision(source: Node) -> bool {
+    matches!(source.get("targetRevision").str(), "" | "HEAD" | "main" | "master")
+}
+
+/// Chooses the tool as Argo CD does: by the source's options, or else by what its folder holds.
+fn folder_recipe(application: &Built, index: usize, folder: PathBuf, site: &Site) -> Recipe {
+    let (repository, source) = (&site.repository, sources(application.document.root().get("spec"))[index]);
+    let remark =
+        |rule, message: &str, help: &str, at| repository.remark(Finding::whole(rule, message, help), application, at);
     let has_kustomization = repository.kustomize.kustomization(&folder).is_some();
     let is_chart = repository.files().kind(&folder.join(CHART)).is_some();
     let chosen: Vec<&str> = TOOLS.into_iter().filter(|tool| source.get(tool).is_set()).collect();
@@ -126,7 +147,7 @@ fn recipe(application: &Built, source: Node, index: usize, site: &Arc<Site>) -> 
         _ if chosen.contains(&"plugin") => "plugin",
         [first, second, ..] => {
             let message = format!("a source takes either `{first}` or `{second}`");
-            return Some(without_objects(vec![remark(&BAD_SOURCE, &message, "remove one", source.get(second))]));
+            return without_objects(vec![remark(&BAD_SOURCE, &message, "remove one", source.get(second))]);
         }
         [tool] => tool,
         [] if is_chart => "helm",
@@ -142,15 +163,15 @@ fn recipe(application: &Built, source: Node, index: usize, site: &Arc<Site>) -> 
             source.get(tool),
         )])
     };
-    Some(match tool {
-        "plugin" => without_objects(vec![remark(
-            &NOT_FOLLOWED,
-            "an Application with a plugin is not followed",
-            "its folder is judged as it lies",
-            source.get(tool),
-        )]),
+    match tool {
+        "plugin" => {
+            let (message, help) =
+                ("an Application with a plugin is not followed", "pipe its output into `ksplint check -`");
+            let files = plugin_files(&folder, repository.root_of(application), repository);
+            Recipe { files, ..without_objects(vec![remark(&NOT_FOLLOWED, message, help, source.get(tool))]) }
+        }
         "helm" if !is_chart => lacks(CHART),
-        "helm" => return None,
+        "helm" => ChartSource { application, source, site }.local(folder),
         "kustomize" if !has_kustomization => lacks("kustomization"),
         "kustomize" => {
             let (composed, kustomize) =
@@ -159,7 +180,24 @@ fn recipe(application: &Built, source: Node, index: usize, site: &Arc<Site>) -> 
             Recipe { folder: Some(folder), root, files, run: Box::new(move || composed.build(&kustomize)) }
         }
         _ => directory_recipe(application, source, index, folder, repository),
-    })
+    }
+}
+
+/// What a plugin may make anything of, so that it is not judged as it lies. At the root, it could be for any file.
+fn plugin_files(folder: &Path, root: &Path, repository: &Repository) -> Vec<(PathBuf, Role)> {
+    match () {
+        _ if folder == root => Vec::new(),
+        _ if repository.files().kind(&folder.join(CHART)).is_some() => {
+            [helm::files_of(repository.files(), folder), overlays::files_of(&repository.kustomize, [folder])].concat()
+        }
+        _ if repository.kustomize.kustomization(folder).is_some() => {
+            overlays::files_of(&repository.kustomize, [folder])
+        }
+        _ => {
+            let own = repository.inputs_below(folder).filter(|input| input.origin().parent() == Some(folder));
+            own.map(|input| (input.origin().to_owned(), Role::Resource)).collect()
+        }
+    }
 }
 
 fn directory_recipe(
@@ -179,10 +217,6 @@ fn directory_recipe(
 
 /// The recipe that only says why there is nothing.
 fn without_objects(remarks: Vec<Remark>) -> Recipe {
-    let extent_of = |remark: &Remark| match remark.finding.severity {
-        Severity::Error => Extent::Failed,
-        Severity::Warning => Extent::Partial,
-    };
-    let build = Build { extent: remarks.iter().map(extent_of).max().unwrap_or_default(), remarks, ..Build::default() };
+    let build = Build::without_objects(remarks);
     Recipe { folder: None, root: None, files: Vec::new(), run: Box::new(move || build.clone()) }
 }

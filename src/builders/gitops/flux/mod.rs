@@ -3,7 +3,10 @@
 mod ciphertext;
 mod compose;
 mod envsubst;
+mod post_render;
 mod references;
+mod release;
+mod releases;
 mod rules;
 mod scalar;
 mod source;
@@ -13,6 +16,7 @@ mod variables;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(in crate::builders) use self::releases::{may_hold_releases, release_plans};
 pub(crate) use self::rules::{APP, RULES};
 use self::source::Target;
 pub(super) use self::source::note_evidence;

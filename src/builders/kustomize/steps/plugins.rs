@@ -104,7 +104,7 @@ fn chart(cx: Context, so_far: &mut Accumulation, entry: Node, globals: Node, aro
 
 fn missing_chart(entry: Node) -> Fault {
     let fault = Fault::new(entry, "this chart is not at hand, so its objects are not judged");
-    fault.help("check the output of `kustomize build --enable-helm`")
+    fault.help("run `ksplint pull`, or check the output of `kustomize build --enable-helm`")
 }
 
 fn missing_plugin(settings: Node) -> Fault {

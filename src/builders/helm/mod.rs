@@ -1,0 +1,35 @@
+//! Helm charts, rendered by the user's own `helm`.
+//!
+//! A [`Release`] is a chart with values. [`Helm::render`] reads the chart into memory, takes out what would reach the
+//! network, has helm render a private copy unless the cache has the answer, and gives each value of the result the line
+//! that it came from.
+
+mod archive;
+mod cache;
+mod chart;
+mod charts;
+mod complaint;
+mod context;
+mod copy;
+mod helm_charts;
+mod ignore;
+mod origins;
+mod outline;
+mod output;
+mod program;
+mod release;
+mod render;
+mod rules;
+mod schema;
+mod schema_faults;
+mod target;
+mod values;
+
+pub(super) use chart::files_of;
+pub(super) use charts::{Charts, drop_deployed_defaults, is_test};
+pub(super) use helm_charts::add_inflated_files;
+pub(super) use release::{Purpose, Release};
+pub(super) use render::Helm;
+pub(super) use rules::{CHART_FAULT, NOT_RENDERED, RULES};
+pub(crate) use target::Target;
+pub(super) use values::{Values, typed};
