@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{ANCHORED, Document, INDEXED_ABOVE, NodeId, Raw, Slot, Span, Style, Text, same_key};
+use super::arena::{ANCHORED, INDEXED_ABOVE, Slot};
+use super::{Document, NodeId, Raw, Span, Style, Text, same_key};
 
 /// A key that a map has twice. The later value is the one that counts.
 #[derive(Clone, Copy, Debug, PartialEq)]

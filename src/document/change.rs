@@ -4,10 +4,8 @@
 
 use std::sync::Arc;
 
-use super::{
-    ALIASED, Children, Document, INDEXED_ABOVE, NO_PARENT, Node, NodeId, Raw, Slot, Span, Style, Text, UNTAGGED, Value,
-    key_bit,
-};
+use super::arena::{ALIASED, Children, INDEXED_ABOVE, NO_PARENT, Slot, UNTAGGED, key_bit};
+use super::{Document, Node, NodeId, Raw, Span, Style, Text, Value};
 
 /// A value to put into a document. Strings, integers, booleans and nodes convert into it.
 #[derive(Clone, Copy)]

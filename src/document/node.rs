@@ -1,6 +1,7 @@
 //! The cursor through which a document is read.
 
-use super::{ALIASED, ANCHORED, Document, FieldPath, NO_PARENT, NodeId, Raw, Segment, Slot, Span, Style};
+use super::arena::{ALIASED, ANCHORED, NO_PARENT, Slot};
+use super::{Document, FieldPath, NodeId, Raw, Segment, Span, Style};
 
 /// A place in a [`Document`], which may be absent.
 ///
@@ -36,8 +37,19 @@ pub enum Value<'a> {
     Map,
 }
 
+impl Document {
+    /// The top of the tree.
+    pub fn root(&self) -> Node<'_> {
+        Node::at(self, self.root)
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
+        Node::at(self, id.0)
+    }
+}
+
 impl<'a> Node<'a> {
-    pub(super) fn at(document: &'a Document, id: u32) -> Node<'a> {
+    fn at(document: &'a Document, id: u32) -> Node<'a> {
         Node { document, id, missing: None }
     }
 

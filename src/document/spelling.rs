@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::{Document, Node, NodeId, Style, UNTAGGED, Value};
+use super::arena::UNTAGGED;
+use super::{Document, Node, NodeId, Style, Value};
 
 impl Document {
     pub(crate) fn set_style(&mut self, node: NodeId, style: Style) {

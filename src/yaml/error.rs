@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_NODES};
+use super::limits::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_NODES};
 
 /// A text is not YAML or JSON that kubectl would read. The error quotes none of the text, which may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{MAX_DEPTH, SyntaxError};
+use super::SyntaxError;
+use super::limits::MAX_DEPTH;
 use crate::document::{Node, NodeId, Span};
 
 /// How many keys and values, and how much text, all the aliases of a document may add to it.

@@ -8,7 +8,8 @@ use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 
 use super::dialect::Dialect;
 use super::expansion::Expansion;
-use super::{MAX_DEPTH, MAX_NODES, Parsed, SyntaxError, scalar};
+use super::limits::{MAX_DEPTH, MAX_NODES};
+use super::{Parsed, SyntaxError, scalar};
 use crate::document::{Builder, Node, NodeId, Raw, Span, Style, Text, Value, decode_base64};
 
 const CORE_TAGS: &str = "tag:yaml.org,2002:";

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{MAX_DEPTH, MAX_NODES, Parsed, SyntaxError};
+use super::limits::{MAX_DEPTH, MAX_NODES};
+use super::{Parsed, SyntaxError};
 use crate::document::{Builder, NodeId, Raw, Span, Style, Text};
 
 /// Reads the one value that starts at or after `start`.

@@ -16,6 +16,8 @@ mod expansion;
 mod fast;
 mod full;
 mod json;
+mod limits;
+mod parsed;
 mod scalar;
 mod split;
 #[cfg(test)]
@@ -26,30 +28,12 @@ use std::sync::Arc;
 pub(crate) use emit::emit;
 pub(crate) use encoding::{Decoded, Encoding, decode};
 pub use error::SyntaxError;
+pub(crate) use limits::{MAX_BYTES, MAX_DEPTH};
+pub(crate) use parsed::Parsed;
 pub(crate) use scalar::{go_float, resolve};
-pub(crate) use split::{Piece, split};
+pub(crate) use split::{Piece, parse_span, split};
 
-use crate::document::{Document, Duplicate, Span};
-
-/// The longest file that is read.
-pub(crate) const MAX_BYTES: usize = 128 << 20;
-/// How deep collections may nest. Everything that walks a document recurses, and relies on this.
-pub(crate) const MAX_DEPTH: usize = 200;
-/// How many nodes one document may have.
-const MAX_NODES: usize = 2_500_000;
-/// How many documents one file may have.
-const MAX_DOCUMENTS: usize = 1_000_000;
-
-/// One document of a file, with what kubectl passes over in silence.
-#[derive(Clone, Debug)]
-pub(crate) struct Parsed {
-    pub document: Document,
-    /// The piece of the file that it was read from, comments included.
-    pub span: Span,
-    pub duplicates: Vec<Duplicate>,
-    /// Where text starts that follows the document's end with no `---`, and that kubectl never reads.
-    pub ignored: Option<usize>,
-}
+use crate::document::Document;
 
 /// A whole file.
 #[derive(Debug)]
@@ -83,12 +67,6 @@ pub(crate) fn json(text: Arc<String>) -> Result<Document, SyntaxError> {
         rest => Err(SyntaxError::new(rest, "text follows the JSON value", "remove it")),
     });
     whole.map_err(|error| error.located(&text))
-}
-
-/// Reads the YAML document in `span` of `text`. An empty or null one gives nothing.
-pub(crate) fn parse_span(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
-    let parsed = fast::parse(text, span)?.map_or_else(|| full::parse(text, span), |parsed| Ok(Some(parsed)))?;
-    Ok(parsed.filter(|parsed| parsed.document.root().is_set() || parsed.ignored.is_some()))
 }
 
 impl Document {

@@ -4,7 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
-use super::{MAX_DOCUMENTS, Parsed, SyntaxError, json, parse_span};
+use super::limits::MAX_DOCUMENTS;
+use super::{Parsed, SyntaxError, fast, full, json};
 use crate::document::Span;
 
 /// One document's share of a file.
@@ -108,4 +109,10 @@ fn split_yaml(text: &str, from: usize, pieces: &mut Vec<Piece>) {
     if start < text.len() {
         pieces.push(Piece { span: Span::new(start, text.len()), ready: None });
     }
+}
+
+/// Reads the YAML document in `span` of `text`. An empty or null one gives nothing.
+pub(crate) fn parse_span(text: &Arc<String>, span: Span) -> Result<Option<Parsed>, SyntaxError> {
+    let parsed = fast::parse(text, span)?.map_or_else(|| full::parse(text, span), |parsed| Ok(Some(parsed)))?;
+    Ok(parsed.filter(|parsed| parsed.document.root().is_set() || parsed.ignored.is_some()))
 }

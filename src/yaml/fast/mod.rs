@@ -7,7 +7,8 @@ mod scalars;
 
 use std::sync::Arc;
 
-use super::{MAX_DEPTH, MAX_NODES, Parsed, SyntaxError};
+use super::limits::{MAX_DEPTH, MAX_NODES};
+use super::{Parsed, SyntaxError};
 use crate::document::{Builder, NodeId, Raw, Span, Style, Text};
 
 /// The column at the end of the document, left of every other.

@@ -1,0 +1,251 @@
+//! How a document is stored: its nodes in one list, and its strings as ranges.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::span::{FileId, Origin, Span};
+
+/// Maps with more entries than this get a hash index, so that no rule is quadratic in a map's size.
+pub(super) const INDEXED_ABOVE: usize = 32;
+pub(super) const NO_PARENT: u32 = u32::MAX;
+
+/// One Kubernetes object, or any other YAML or JSON value.
+#[derive(Clone)]
+pub struct Document {
+    pub(super) source: Arc<String>,
+    /// Strings that do not stand in the source as they are: unescaped, folded, defaulted or decrypted.
+    pub(super) extra: String,
+    pub(super) slots: Vec<Slot>,
+    /// The children of every collection, each collection's in one run.
+    pub(super) links: Vec<u32>,
+    pub(super) indexes: HashMap<u32, HashMap<Box<str>, u32>>,
+    pub(super) root: u32,
+    /// The document is no Secret, but may hold one's values, as when a `---` is missing between two objects.
+    pub(super) tainted: bool,
+    /// The file whose text is `source`, once it is [stamped](Document::stamp).
+    pub(super) file: Option<FileId>,
+    pub(super) notes: Option<Box<Notes>>,
+}
+
+/// What only a document that is put together from several files has.
+#[derive(Clone, Default)]
+pub(super) struct Notes {
+    /// The other files that nodes come from. A slot's `file` counts into this, from 1.
+    pub(super) files: Vec<FileId>,
+    /// For a collection and a key, what took the entry out. An item of a list has the key `""`.
+    pub(super) removals: HashMap<(u32, Box<str>), Origin>,
+    /// For an entry whose key is written in another file than its value, where the key stands.
+    pub(super) keys: HashMap<u32, Origin>,
+    pub(super) spellings: HashMap<u32, Box<str>>,
+}
+
+/// Names a node of a document without borrowing it. It stays valid in a clone, and across changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(pub(super) u32);
+
+/// How a node was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    Literal,
+    Folded,
+    /// A collection laid out by indentation.
+    Block,
+    /// A collection in brackets or braces.
+    Flow,
+}
+
+/// A string of a document: a range of the source or, with the top bit set, of `extra`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Text {
+    pub(super) start: u32,
+    pub(super) len: u32,
+}
+
+pub(super) const IN_EXTRA: u32 = 1 << 31;
+
+/// A run of `links`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Children {
+    pub(super) start: u32,
+    pub(super) len: u32,
+    /// In a map, the [`key_bit`] of every key that it has had.
+    pub(super) keys: u32,
+}
+
+#[inline]
+pub(super) fn key_bit(key: &[u8]) -> u32 {
+    let ends = key.first().zip(key.last()).map_or(0, |(&first, &last)| usize::from(first) * 3 + usize::from(last) * 5);
+    1 << ((ends + key.len() * 11) % 32)
+}
+
+/// Equality for short texts, which compares by words where `==` would call `memcmp`.
+#[inline]
+pub(crate) fn same_key(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            _ => a == b,
+        }
+}
+
+/// A node's value as the arena holds it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Raw {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Text),
+    List(Children),
+    Map(Children),
+}
+
+impl Raw {
+    /// kubectl sends a whole number as an integer, however it was spelled.
+    pub fn number(value: f64) -> Raw {
+        const LIMIT: f64 = 9_223_372_036_854_775_808.0;
+        if value.fract() == 0.0 && value > -LIMIT && value < LIMIT { Raw::Int(value as i64) } else { Raw::Float(value) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) value: Raw,
+    /// The key in the parent map. For an item of a list, `start` is its index.
+    pub(super) key: Text,
+    pub(super) span: Span,
+    pub(super) key_span: Span,
+    pub(super) parent: u32,
+    pub(super) style: Style,
+    pub(super) marks: u8,
+    /// The file that the spans are in: 0 for the document's own, or a position in [`Notes::files`].
+    pub(super) file: u16,
+}
+
+pub(super) const ANCHORED: u8 = 1;
+pub(super) const ALIASED: u8 = 2;
+pub(super) const UNTAGGED: u8 = 4;
+
+impl Slot {
+    pub(super) fn new(value: Raw, span: Span, style: Style) -> Slot {
+        let (key, key_span) = (Text::default(), Span::NONE);
+        Slot { value, key, span, key_span, parent: NO_PARENT, style, marks: 0, file: 0 }
+    }
+}
+
+impl Document {
+    pub(super) fn over(source: Arc<String>) -> Document {
+        let (slots, links) = (Vec::new(), Vec::new());
+        let (extra, indexes) = (String::new(), HashMap::new());
+        Document { source, extra, slots, links, indexes, root: 0, tainted: false, file: None, notes: None }
+    }
+
+    /// About how many bytes the document takes, apart from the text of its file.
+    pub(crate) fn weight(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.links[..]) + self.extra.len()
+    }
+
+    /// A copy with room for the server's defaults, so that adding them does not move everything again.
+    pub(crate) fn working_copy(&self) -> Document {
+        fn roomy<T: Copy>(items: &[T], room: usize) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + room);
+            copy.extend_from_slice(items);
+            copy
+        }
+        let mut extra = String::with_capacity(self.extra.len() + 768);
+        extra.push_str(&self.extra);
+        let (slots, links) = (roomy(&self.slots, 40), roomy(&self.links, 128));
+        let (source, indexes, notes) = (self.source.clone(), self.indexes.clone(), self.notes.clone());
+        Document { source, extra, slots, links, indexes, notes, ..*self }
+    }
+
+    pub(crate) fn root_id(&self) -> NodeId {
+        NodeId(self.root)
+    }
+
+    /// The text of the whole file, which spans count from.
+    pub(crate) fn source(&self) -> &Arc<String> {
+        &self.source
+    }
+
+    pub(super) fn text(&self, text: Text) -> &str {
+        let (pool, start) = self.pool(text);
+        &pool[start..start + text.len as usize]
+    }
+
+    pub(super) fn bytes(&self, text: Text) -> &[u8] {
+        let (pool, start) = self.pool(text);
+        &pool.as_bytes()[start..start + text.len as usize]
+    }
+
+    pub(super) fn pool(&self, text: Text) -> (&str, usize) {
+        let pool: &str = if text.start & IN_EXTRA == 0 { &self.source } else { &self.extra };
+        (pool, (text.start & !IN_EXTRA) as usize)
+    }
+
+    pub(super) fn store(&mut self, text: &str) -> Text {
+        let start = self.extra.len() as u32 | IN_EXTRA;
+        self.extra.push_str(text);
+        Text { start, len: text.len() as u32 }
+    }
+
+    pub(super) fn add(&mut self, slot: Slot) -> u32 {
+        self.slots.push(slot);
+        self.slots.len() as u32 - 1
+    }
+
+    pub(super) fn children(&self, children: Children) -> &[u32] {
+        &self.links[children.start as usize..][..children.len as usize]
+    }
+
+    /// Rules mostly ask for fields that are absent. Inlined, with a literal key, that answer costs one test of a bit.
+    #[inline]
+    pub(super) fn lookup(&self, map: u32, key: &str) -> Option<u32> {
+        match self.slots[map as usize].value {
+            Raw::Map(children) if children.keys & key_bit(key.as_bytes()) != 0 => self.search(map, children, key),
+            _ => None,
+        }
+    }
+
+    pub(super) fn search(&self, map: u32, children: Children, key: &str) -> Option<u32> {
+        if children.len as usize > INDEXED_ABOVE
+            && let Some(index) = self.indexes.get(&map)
+        {
+            return index.get(key).copied();
+        }
+        self.children(children).iter().copied().find(|&child| {
+            let name = self.slots[child as usize].key;
+            name.len as usize == key.len() && same_key(self.bytes(name), key.as_bytes())
+        })
+    }
+
+    /// Gives a new collection its children, whose keys are set and distinct.
+    pub(super) fn adopt(&mut self, parent: u32, children: &[u32], is_map: bool) {
+        let mut run = Children { start: self.links.len() as u32, len: children.len() as u32, keys: 0 };
+        self.links.extend_from_slice(children);
+        for (index, &child) in children.iter().enumerate() {
+            let slot = &mut self.slots[child as usize];
+            slot.parent = parent;
+            if !is_map {
+                (slot.key, slot.key_span) = (Text { start: index as u32, len: 0 }, Span::NONE);
+            } else {
+                let key = slot.key;
+                run.keys |= key_bit(self.bytes(key));
+            }
+        }
+        self.slots[parent as usize].value = if is_map { Raw::Map(run) } else { Raw::List(run) };
+        if is_map && children.len() > INDEXED_ABOVE {
+            self.reindex(parent, run);
+        }
+    }
+
+    pub(super) fn reindex(&mut self, map: u32, children: Children) {
+        let entry = |&child: &u32| (self.text(self.slots[child as usize].key).into(), child);
+        let index = self.children(children).iter().map(entry).collect();
+        self.indexes.insert(map, index);
+    }
+}
