@@ -35,7 +35,9 @@ def install(server: Server, objects: list[Json]) -> list[Json]:
     """Returns those that the server takes, once its quota controller has seen them."""
     server.namespaces |= {each["metadata"]["name"] for each in objects if each["kind"] == "Namespace"}
     held = [each for each in objects if server.send(each, "")[0] < 300]
-    while not all(each["status"].get("used") or not each["spec"].get("hard") for each in everything(server, "resourcequotas")):
+    while not all(
+        each["status"].get("used") or not each["spec"].get("hard") for each in everything(server, "resourcequotas")
+    ):
         time.sleep(1)
     time.sleep(3)  # The admission plugins read from caches, with no condition to wait on.
     return held
@@ -142,7 +144,10 @@ def main() -> int:
         save(options.save, state, sent, started)
     found = findings_of(options.ksplint, state, sent + started)
     errors = [list(filter(driver.is_refusal, each)) for each in found[: len(sent)]]
-    doomed = [[it for it in each if it["rule"] == "workload/never-starts" or driver.is_refusal(it)] for each in found[len(sent) :]]
+    doomed = [
+        [it for it in each if it["rule"] == "workload/never-starts" or driver.is_refusal(it)]
+        for each in found[len(sent) :]
+    ]
     return driver.report(sent, errors, options.show) | (driver.report(started, doomed, options.show) if started else 0)
 
 
