@@ -28,6 +28,7 @@ NOT_ASKED = re.compile(r"creating patch with|applying patch locally|The order in
 # Stored, these would make the server call out or change its other verdicts.
 NEVER_STORED = re.compile("WebhookConfiguration|APIService|CustomResourceDefinition|AdmissionPolicy|FlowSchema")
 FENCED = ("LimitRange", "ResourceQuota")
+LIMITING = (*FENCED, "PriorityClass", "RuntimeClass")
 
 
 @dataclass
@@ -116,7 +117,16 @@ def updates(server: Server, originals: list[Json], chance: random.Random, count:
 
 
 def errors_of(options: argparse.Namespace, version: str, cases: list[Case]) -> list[list[Json]]:
-    """ksplint's errors for each case, from one run over all of them."""
+    """ksplint's errors for each case. What the server only saw in a dry run must not limit the other cases."""
+    errors: list[list[Json]] = [[] for _ in cases]
+    for limits in (False, True):
+        numbers = [n for n, case in enumerate(cases) if (case.mutant.manifest["kind"] in LIMITING) == limits]
+        for number, found in zip(numbers, errors_of_run(options, version, [cases[n] for n in numbers])):
+            errors[number] = found
+    return errors
+
+
+def errors_of_run(options: argparse.Namespace, version: str, cases: list[Case]) -> list[list[Json]]:
     errors: list[list[Json]] = [[] for _ in cases]
     if not cases:
         return errors

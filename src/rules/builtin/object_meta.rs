@@ -34,7 +34,11 @@ pub(super) fn check(cx: &mut Context, kind: &Kind, metadata: Node, format: Forma
     metadata::check(cx, metadata, format, kind.namespaced);
     let name = metadata.get("name");
     // The server makes up a name for this one kind, although `kubectl apply` still wants one.
-    if kind.kind == "LimitRange" && !name.is_filled() && !metadata.get("generateName").is_filled() {
+    if kind.kind == "LimitRange"
+        && !cx.request.manner.is_server_side()
+        && !name.is_filled()
+        && !metadata.get("generateName").is_filled()
+    {
         cx.findings[start].warning();
     }
     if names_pods(kind) && !Format::Label.accepts(name.str()) && format.accepts(name.str()) {

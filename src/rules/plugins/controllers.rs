@@ -27,6 +27,9 @@ rules! {
     good: "priorityClassName: high";
 }
 
+const POD: (&str, &str) = ("v1", "Pod");
+const CLAIM: (&str, &str) = ("v1", "PersistentVolumeClaim");
+
 /// Stands for the hash of a template, most of which are this long.
 const HASH: &str = "6d4cf56db6";
 /// Stands for the minute at which a CronJob's Job starts.
@@ -34,6 +37,8 @@ const MINUTE: &str = "29000000";
 const UID: &str = "00000000-0000-0000-0000-000000000000";
 /// The server cuts a `generateName` to this length, and adds five characters.
 const LONGEST_PREFIX: usize = LONGEST_LABEL - 5;
+/// Of one workload. Each is compared with all findings before it.
+const MOST_TOLD: usize = 100;
 
 /// What a controller sends to the server.
 pub(crate) struct Made<'a> {
@@ -80,7 +85,13 @@ pub(crate) fn made_of<'a>(cx: &Context, owner: Node<'a>) -> Vec<Made<'a>> {
     let made = |kind, template, copies, edit: &dyn Fn(&mut Json)| Made::new(cx, owner, kind, template, copies, edit);
     let prefix = json!(format!("{name}-"));
     match owner.document().kind() {
-        "Deployment" => vec![made(("apps/v1", "ReplicaSet"), owner, 1, &|set| replica_set(set, &name))],
+        "Deployment" => {
+            // From 1.34 the controller cuts the name to make room for the hash.
+            let room = if cx.since(34) { LONGEST_SUBDOMAIN - 1 - HASH.len() } else { name.len() };
+            vec![made(("apps/v1", "ReplicaSet"), owner, 1, &|set| {
+                replica_set(set, &name[..name.floor_char_boundary(room)])
+            })]
+        }
         "CronJob" => vec![made(("batch/v1", "Job"), spec.get("jobTemplate"), 1, &|job| {
             job["metadata"]["name"] = json!(format!("{name}-{MINUTE}"))
         })],
@@ -113,15 +124,11 @@ pub(crate) fn made_of<'a>(cx: &Context, owner: Node<'a>) -> Vec<Made<'a>> {
     }
 }
 
-const POD: (&str, &str) = ("v1", "Pod");
-const CLAIM: (&str, &str) = ("v1", "PersistentVolumeClaim");
-
 fn final_name(object: Node) -> String {
     metadata::final_name(object.get("metadata")).1.into_owned()
 }
 
 fn replica_set(set: &mut Json, name: &str) {
-    let name = &name[..name.floor_char_boundary(LONGEST_SUBDOMAIN - 1 - HASH.len())];
     set["metadata"]["name"] = json!(format!("{name}-{HASH}"));
     set["metadata"]["annotations"]["deployment.kubernetes.io/revision"] = json!("1");
     let spec = &mut set["spec"];
@@ -266,7 +273,7 @@ pub(crate) fn report(cx: &mut Context, refusals: Vec<Finding>) {
         "Pod" => "this Pod will never start".to_owned(),
         kind => format!("the pods of this {kind} will never all start"),
     };
-    for mut finding in refusals {
+    for mut finding in refusals.into_iter().take(MOST_TOLD) {
         // One name may make several others too long.
         let is_told = |own: &Finding| {
             own.path == finding.path

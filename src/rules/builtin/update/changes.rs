@@ -73,14 +73,19 @@ pub(crate) fn report_collision(cx: &mut Context, collision: &Collision) {
 
 /// Which of two items with one key kubectl's patch changes is not certain. So is no error that rests on that.
 pub(crate) fn excuse_collisions(cx: &mut Context, collisions: &[Collision]) {
+    let (mut merged, mut misdirected) = (Vec::new(), Vec::new());
     for collision in collisions {
-        let (key, rests_on_it): (Node, fn(&Finding) -> bool) = match *collision {
-            Collision::Merged { into, .. } => (into, |finding| finding.rule.stage == Stage::Update),
-            Collision::Misdirected { item } => (item, |finding| !finding.related.is_empty()),
-            Collision::Removed { .. } => continue,
-        };
-        let item: PathSet = key.parent().map(Node::path).into_iter().collect();
-        for finding in cx.findings.iter_mut().filter(|finding| item.covers(&finding.path) && rests_on_it(finding)) {
+        match *collision {
+            Collision::Merged { into, .. } => merged.extend(into.parent().map(Node::path)),
+            Collision::Misdirected { item } => misdirected.extend(item.parent().map(Node::path)),
+            Collision::Removed { .. } => {}
+        }
+    }
+    let (merged, misdirected) = (PathSet::from_iter(merged), PathSet::from_iter(misdirected));
+    for finding in &mut cx.findings {
+        let is_change = finding.rule.stage == Stage::Update && merged.covers(&finding.path);
+        let is_conflict = !finding.related.is_empty() && misdirected.covers(&finding.path);
+        if is_change || is_conflict {
             finding.warning();
         }
     }
