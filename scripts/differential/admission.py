@@ -71,7 +71,7 @@ def workloads(server: Server, dice: tenants.Dice, numbers: range, state: list[Js
         status, stored = server.send(manifest, "")
         if status < 300:
             waiting[name] = (manifest, stored["spec"].get("replicas", 1))
-    deadline = time.monotonic() + 150
+    deadline = time.monotonic() + 100
     while waiting and time.monotonic() < deadline:
         time.sleep(2)
         pods = Counter(pod["metadata"]["namespace"] for pod in everything(server, "pods"))

@@ -113,7 +113,12 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
 fn foresee_controllers(cx: &mut Context, object: &Document) {
     if controllers::may_be_refused(cx, object.root()) && !cx.findings.iter().any(Finding::is_error) {
         let refusals = refusals_below(cx, object);
-        controllers::report(cx, refusals);
+        let reversed = Request { reverses_order: !cx.request.reverses_order, ..*cx.request };
+        let may_pass =
+            || plugins::order_may_matter(cx) && refusals_below(&Context::new(&reversed, cx.cluster), object).is_empty();
+        if !refusals.is_empty() && !may_pass() {
+            controllers::report(cx, refusals);
+        }
     }
 }
 

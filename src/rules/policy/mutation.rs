@@ -108,7 +108,6 @@ impl<'a> Mutations<'a> {
                 return false;
             }
             match invocation.patch(cx, &attributes, mutation, schema) {
-                Ok(patched) if patched.root().same(invocation.encoded.root()) => {}
                 Ok(patched) => {
                     let (before, encoded) = (object.clone(), invocation.encoded);
                     change(cx, object, &encoded, &patched, schema);

@@ -807,3 +807,21 @@
 {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-0", "namespace": "workload-69"}, "spec": {"hard": {"services": 0, "fast.storageclass.storage.k8s.io/persistentvolumeclaims": 5, "configmaps": 1}}}
 ---
 {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-1", "namespace": "workload-69"}, "spec": {"hard": {"requests.cpu": "1", "limits.memory": "2Gi", "pods": 0}, "scopes": ["Terminating"]}}
+---
+{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "workload-b275", "labels": {"tenant": "workload-b275", "sidecar-twice-fail": "on", "sidecar-guarded-ignore": "on"}}}
+---
+{"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-0", "namespace": "workload-b275"}, "spec": {"hard": {"pods": 0}, "scopes": ["NotBestEffort"]}}
+---
+{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "tenant-b156", "labels": {"tenant": "tenant-b156", "variables-ignore": "on"}}}
+---
+{"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "caps", "namespace": "tenant-b156"}, "spec": {"limits": [{"type": "PersistentVolumeClaim", "min": {"storage": "1Gi"}}]}}
+---
+{"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-0", "namespace": "tenant-b156"}, "spec": {"hard": {"pods": 2}, "scopes": ["BestEffort"]}}
+---
+{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "tenant-b215", "labels": {"tenant": "tenant-b215", "label-of-namespace-ignore": "on"}}}
+---
+{"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "caps", "namespace": "tenant-b215"}, "spec": {"limits": [{"type": "Container", "min": {"memory": "0"}}, {"type": "PersistentVolumeClaim", "max": {"storage": "50Gi"}}]}}
+---
+{"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-0", "namespace": "tenant-b215"}, "spec": {"hard": {"pods": 0}, "scopes": ["BestEffort"]}}
+---
+{"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota-1", "namespace": "tenant-b215"}, "spec": {"hard": {"count/jobs.batch": 1, "count/deployments.apps": 2, "count/replicasets.apps": 2, "limits.ephemeral-storage": "1Gi", "requests.example.com/gpu": 1}}}
