@@ -10,7 +10,7 @@ mod planning;
 mod slip;
 
 pub(crate) use build::{Build, Built, Extent, Remark, Rendering, Role};
-pub(crate) use gitops::FLUX_SCAFFOLD;
+pub(crate) use gitops::{FLUX_SCAFFOLD, may_hold_syncs};
 pub(crate) use helm::Target;
 pub(crate) use overlays::overlay;
 #[cfg(feature = "ksp")]

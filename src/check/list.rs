@@ -34,7 +34,12 @@ pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, 
 
     let on_disk = named.iter().filter(|file| file.is_file()).filter_map(|file| file.parent());
     let starts: BTreeSet<&Path> = on_disk.chain(listing.folders.iter().map(PathBuf::as_path)).collect();
-    let surroundings: BTreeSet<PathBuf> = starts.iter().filter_map(|start| around(start, options, &here)).collect();
+    let mut surroundings: BTreeSet<PathBuf> = starts.iter().filter_map(|start| around(start, options, &here)).collect();
+    // Without a repository, the paths of Flux and Argo CD count from the current folder.
+    let is_sync = |input: &Input| crate::builders::may_hold_syncs(input) && input.origin().starts_with(&here);
+    if surroundings.is_empty() && !starts.is_empty() && inputs.iter().any(is_sync) {
+        surroundings.insert(here.clone());
+    }
     let root = surroundings.first().cloned().unwrap_or_else(|| match starts.first() {
         Some(start) if !start.starts_with(&here) => start.to_path_buf(),
         _ => project_root(&here, options).unwrap_or(here.clone()),

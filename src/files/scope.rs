@@ -12,12 +12,14 @@ use crate::config::Config;
 pub(crate) const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub(crate) const CHART: &str = "Chart.yaml";
 pub(crate) const FISSION_MARKER: &str = "fission-deployment-config.yaml";
+const CHAINSAW_MARKER: &str = "chainsaw-test.yaml";
 /// The names that say something about their folder, in the order in which they have to be noted.
-pub(super) const MARKERS: [&str; 8] = [
+pub(super) const MARKERS: [&str; 9] = [
     ".git",
     ".gitignore",
     FISSION_MARKER,
     ".specignore",
+    CHAINSAW_MARKER,
     CHART,
     KUSTOMIZATIONS[0],
     KUSTOMIZATIONS[1],
@@ -72,6 +74,8 @@ pub(super) struct Scope {
     is_ignored: bool,
     is_chart: bool,
     in_templates: bool,
+    /// The folder is a Chainsaw test's, whose files are patterns and objects that are meant to be refused.
+    in_chainsaw_test: bool,
     /// The folder is `.ksp`, or lies in it.
     is_own_folder: bool,
     pub traits: Arc<FolderTraits>,
@@ -106,7 +110,8 @@ impl Scope {
     pub fn enter_named(&self, folder: &Path) -> Scope {
         let in_templates = self.in_templates || self.is_chart && folder.ends_with("templates");
         let is_own_folder = self.is_own_folder || folder.ends_with(".ksp");
-        Scope { in_templates, is_own_folder, is_chart: false, ..self.clone() }
+        let in_chainsaw_test = self.in_chainsaw_test || folder.ends_with(".chainsaw-test");
+        Scope { in_templates, in_chainsaw_test, is_own_folder, is_chart: false, ..self.clone() }
     }
 
     /// Takes in that `folder`, which is this scope's, holds one of the [`MARKERS`].
@@ -125,6 +130,7 @@ impl Scope {
                 self.spec_ignores.extend(patterns(folder, marker));
             }
             FISSION_MARKER => traits.fission_specs = Some(folder.into()),
+            CHAINSAW_MARKER => self.in_chainsaw_test = true,
             CHART => (self.is_chart, traits.chart) = (true, Some(folder.into())),
             _ if KUSTOMIZATIONS.contains(&marker) => traits.kustomization = Some(folder.into()),
             _ => {}
@@ -156,8 +162,16 @@ impl Scope {
         let is_plain_values = || is_values() && config.secret_rule(origin).is_none();
         self.leaves_out(origin, false, config)
             .or(self.in_templates.then_some(Skip::Template))
+            .or((self.in_chainsaw_test || is_kuttl_assertion(origin)).then_some(Skip::NotManifest))
             .or((self.is_chart && is_plain_values()).then_some(Skip::NotManifest))
     }
+}
+
+/// A file such as `01-assert.yaml`, which holds the parts of objects that a test looks for.
+fn is_kuttl_assertion(file: &Path) -> bool {
+    let name = file.as_os_str().as_encoded_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let after_number = &name[name.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+    after_number.len() < name.len() && (after_number.starts_with(b"-assert") || after_number == b"-errors.yaml")
 }
 
 fn patterns(folder: &Path, file: &str) -> Option<Arc<Gitignore>> {

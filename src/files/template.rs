@@ -19,12 +19,20 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     if input.source.is_stdin() {
         return false;
     }
-    let (mut has_braces, mut has_dollar) = (false, false);
+    // Most files have none of this, and a large CRD only on a few lines.
+    let (mut with_braces, mut with_dollar, mut line_end) = (Vec::new(), Vec::new(), 0);
     for at in memchr::memchr_iter(b'{', text.as_bytes()) {
-        has_braces |= matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
-        has_dollar |= text[..at].ends_with(['$', '%']);
+        let has_braces = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
+        if at >= line_end && (has_braces || text[..at].ends_with(['$', '%'])) {
+            line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+            let line = &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..line_end];
+            with_braces.extend(["{{", "{%", "{#"].iter().any(|start| line.contains(start)).then_some(line));
+            with_dollar.extend(has_interpolation(line).then_some(line));
+        }
     }
-    is_ytt(text) || has_braces && is_jinja_or_go(input) || has_dollar && is_terraform(input, files)
+    is_ytt(text)
+        || !with_braces.is_empty() && is_jinja_or_go(input, &with_braces)
+        || !with_dollar.is_empty() && is_terraform(input, &with_dollar, files)
 }
 
 /// ytt's templates are valid YAML whose values are still in its comments.
@@ -34,20 +42,24 @@ fn is_ytt(text: &str) -> bool {
         .any(|at| text[..at].ends_with('#') && AFTER_THE_MARK.iter().any(|word| text[at + 1..].starts_with(word)))
 }
 
-fn is_jinja_or_go(input: &Input) -> bool {
+/// `suspects` are the lines that have a template's braces.
+fn is_jinja_or_go(input: &Input, suspects: &[&str]) -> bool {
     let text = &input.source.text;
     if is_ansible_template(input.origin()) {
         return true;
     }
-    let has_own_templates = || GROUPS_WITH_TEMPLATES.iter().any(|group| text.contains(group));
+    let has_own_templates = std::cell::LazyCell::new(|| GROUPS_WITH_TEMPLATES.iter().any(|group| text.contains(group)));
     let is_broken = || yaml::split(text).into_iter().any(|piece| piece.parse(text).is_err());
     let is_evidence = |line: &str| {
         let starts_line = line.trim_start().starts_with('{');
         line.trim_start().starts_with("{#")
             || line.contains("{%") && line.contains("%}")
-            || actions(line).any(|action| is_template_code(action) && (starts_line || !has_own_templates()))
+            || actions(line).any(|action| is_template_code(action) && (starts_line || !*has_own_templates))
     };
     let is_expected = is_named_as_template(input) || input.folder.chart.is_some();
+    if !is_expected && !suspects.iter().any(|line| is_evidence(line)) {
+        return false;
+    }
     // What parses may be a template too, if an object's name is left to fill in.
     identity_lines(text).any(|line| is_evidence(line) || is_expected && line.contains("{{"))
         || (is_expected || structural_lines(text).any(|line| is_evidence(line) && !is_quoted_value(line)))
@@ -109,18 +121,22 @@ fn structural_lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_terraform(input: &Input, files: &Files) -> bool {
+fn has_interpolation(line: &str) -> bool {
+    line.contains("${") || line.contains("%{")
+}
+
+/// `suspects` are the lines that have an interpolation or a directive.
+fn is_terraform(input: &Input, suspects: &[&str], files: &Files) -> bool {
     const DIRECTIVES: [&str; 4] = ["if ", "for ", "endif", "endfor"];
-    const EXPRESSIONS: [&str; 5] = ["${var.", "${local.", "${jsonencode(", "${yamlencode(", "${indent("];
+    const EXPRESSIONS: [&str; 4] = ["${var.", "${jsonencode(", "${yamlencode(", "${indent("];
     let is_directive = |line: &str| {
         let code = line.trim_start().strip_prefix("%{").map(|code| code.trim_start_matches(['~', ' ']));
         code.is_some_and(|code| DIRECTIVES.iter().any(|directive| code.starts_with(directive)))
     };
-    let mut lines =
-        structural_lines(&input.source.text).filter(|line| line.contains("${") || line.contains("%{")).peekable();
-    lines.peek().is_some()
-        && (lines.any(|line| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start)))
-            || is_rendered_by_terraform(input, files))
+    let is_evidence = |line: &str| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start));
+    let any_line = |holds: &dyn Fn(&str) -> bool| structural_lines(&input.source.text).any(holds);
+    suspects.iter().any(|line| is_evidence(line)) && any_line(&is_evidence)
+        || is_rendered_by_terraform(input, files) && any_line(&has_interpolation)
 }
 
 /// Whether a module in the file's folder, or in one of the two above, passes it to a function that renders templates.

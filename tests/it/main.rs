@@ -14,6 +14,7 @@ mod generated;
 mod helm;
 mod helm_releases;
 mod kustomize;
+mod mistakes;
 mod one_verdict;
 mod reading;
 mod refs;

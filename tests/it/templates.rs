@@ -8,6 +8,9 @@ fn other_tools_templates_are_skipped() {
     let folder = Folder::with(&[
         ("roles/net/tasks/main.yml", "- k8s: {template: pools.yaml}\n"),
         ("roles/net/templates/pools.yaml", &config_map("\"{{ name }}\"")),
+        ("e2e/chainsaw-test.yaml", ""),
+        ("e2e/resources/a.yaml", &config_map("($name)")),
+        ("kuttl/01-assert.yaml", "apiVersion: v1\nkind: Pod\nstatus: {phase: Running}\n"),
         ("jinja.yaml", &with_data("  {% for p in pools %}\n  {{ p }}: x\n  {% endfor %}")),
         ("filter.yaml", &with_data("  a: {{ size | int }}")),
         ("go.yaml", &with_data("{{- range .Pools }}\n  a: b\n{{- end }}")),
@@ -17,7 +20,7 @@ fn other_tools_templates_are_skipped() {
         ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
     ]);
     let output = folder.check("").success();
-    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 8, 0));
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 11, 0));
 }
 
 #[test]

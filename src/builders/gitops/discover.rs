@@ -1,7 +1,7 @@
 //! Following syncs from each cluster's entry point. A sync may deploy further syncs, and patch them on the way, so
 //! the builds that hold some are run while planning.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::repository::{Repository, objects_in};
 use super::request::SyncRequest;
 use super::site::Site;
 use super::{argo, flux};
-use crate::builders::build::{Built, Extent, Role};
+use crate::builders::build::{Build, Built, Extent, Role};
 use crate::builders::helm::{self, Helm};
 use crate::builders::kustomize::Kustomize;
 use crate::builders::plan::{Builder, Plan};
@@ -34,13 +34,24 @@ struct Seed {
     syncs: Vec<SyncRequest>,
 }
 
+/// Which seeds are followed, in the order of how surely they are entry points.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// Those that apply themselves.
+    Bootstrapped,
+    /// Those in no folder that another seed names.
+    NotPointedAt,
+    Rest,
+}
+
 /// The plans that follow from a seed.
 struct Followed {
     seed: Seed,
     plans: Vec<Plan>,
 }
 
-pub(in crate::builders) fn may_hold_syncs(input: &Input) -> bool {
+/// Whether a file may hold a Flux Kustomization, an Application or an ApplicationSet.
+pub(crate) fn may_hold_syncs(input: &Input) -> bool {
     static KINDS: std::sync::LazyLock<[KindFilter; 3]> =
         std::sync::LazyLock::new(|| ["Kustomization", "Application", "ApplicationSet"].map(KindFilter::only));
     let text = &input.source.text;
@@ -80,10 +91,12 @@ impl Builder for Syncs {
         let is_not_a_crd = |text: &str| files::kinds_in(text).next() != Some(crate::cluster::CRD);
         let syncs_in =
             |input: &Input| objects_in(input, is_not_a_crd).into_iter().filter(|it| is_sync(&it.document)).collect();
-        let written =
-            holders.par_iter().filter(|it| !files::is_template(it, &tree.files)).map(|it| (it.origin(), syncs_in(it)));
-        let written: BTreeMap<&Path, Vec<Built>> =
-            written.filter(|(_, syncs): &(_, Vec<_>)| !syncs.is_empty()).collect();
+        let written = holders
+            .par_iter()
+            .map(|input| (input, syncs_in(input)))
+            .filter(|(_, syncs): &(_, Vec<_>)| !syncs.is_empty());
+        let written = written.filter(|(input, _)| !files::is_template(input, &tree.files));
+        let written: BTreeMap<&Path, Vec<Built>> = written.map(|(input, syncs)| (input.origin(), syncs)).collect();
         let templates = templates_with_syncs(plans, &tree.files);
         if written.is_empty() && templates.is_empty() {
             return;
@@ -123,9 +136,8 @@ impl Search<'_> {
         })
     }
 
-    /// The syncs that a plan deploys.
-    fn syncs_of(&self, plan: &Plan, site: Option<&Site>) -> Vec<SyncRequest> {
-        let build = plan.run();
+    /// The syncs among the objects of a plan's `build`.
+    fn syncs_of(&self, plan: &Plan, build: Build, site: Option<&Site>) -> Vec<SyncRequest> {
         site.filter(|_| build.extent != Extent::Whole).into_iter().for_each(Site::note_gap);
         // A chart's values have a part in each of its Applications.
         let is_inherited = |role: Role| role == Role::Setting || role == Role::Data && build.rendering.is_some();
@@ -145,7 +157,7 @@ impl Search<'_> {
         let in_overlay = |plan: &Plan| Seed {
             files: vec![plan.root.clone()],
             folder: plan.name.folder.clone(),
-            syncs: self.syncs_of(plan, None),
+            syncs: self.syncs_of(plan, plan.run(), None),
         };
         let mut seeds: Vec<Seed> =
             overlays.par_iter().filter(|plan| !helm::is_test(plan) && self.holds_syncs(plan)).map(in_overlay).collect();
@@ -183,22 +195,21 @@ impl Search<'_> {
         kustomization.is_some_and(|it| it.references.iter().any(|reference| written.contains_key(&*reference.path)))
     }
 
-    /// Seeds that apply themselves come first, then those that no other seed points at, and then whatever is left. A seed
-    /// that another's plans turn out to deploy is no entry point.
+    /// A seed that another's plans turn out to deploy is no entry point.
     fn follow_all(&self, mut pending: Vec<Seed>) -> Vec<Plan> {
         let mut followed: Vec<Followed> = Vec::new();
-        for round in 0..3 {
-            let targets: Vec<(usize, PathBuf)> = pending
-                .iter()
-                .enumerate()
-                .flat_map(|(index, seed)| self.folders_of(seed).map(move |(_, folder)| (index, folder)))
-                .collect();
-            let is_due = |index: usize, seed: &Seed| match round {
-                0 => self.bootstrap(seed).is_some(),
-                1 => !targets.iter().any(|(other, folder)| *other != index && lies_in(&seed.folder, folder)),
-                _ => true,
+        for round in [Round::Bootstrapped, Round::NotPointedAt, Round::Rest] {
+            let mut pointed_at: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+            for (index, seed) in pending.iter().enumerate().filter(|_| round == Round::NotPointedAt) {
+                self.folders_of(seed).for_each(|(_, folder)| pointed_at.entry(folder).or_default().push(index));
+            }
+            let is_due = |index: usize, seed: &Seed| {
+                let mut pointing = seed.folder.ancestors().filter_map(|folder| pointed_at.get(folder)).flatten();
+                match round {
+                    Round::Bootstrapped => self.bootstrap(seed).is_some(),
+                    Round::NotPointedAt | Round::Rest => pointing.all(|&other| other == index) && !self.is_adrift(seed),
+                }
             };
-            let is_due = |index: usize, seed: &Seed| is_due(index, seed) && (round == 0 || !self.is_adrift(seed));
             let (due, rest): (Vec<_>, Vec<_>) =
                 pending.into_iter().enumerate().partition(|(index, seed)| is_due(*index, seed));
             followed.par_extend(due.into_par_iter().map(|(_, seed)| self.follow(seed)));
@@ -236,7 +247,11 @@ impl Search<'_> {
     fn folders_of<'s>(&'s self, seed: &'s Seed) -> impl Iterator<Item = (&'s SyncRequest, PathBuf)> {
         seed.syncs.iter().filter_map(|sync| {
             let spec = sync.object.document.root().get("spec");
-            let path = spec.find("path").or_else(|| spec.get("source").find("path"))?.str();
+            let path = spec
+                .find("path")
+                .or_else(|| spec.get("source").find("path"))?
+                .as_str()
+                .filter(|it| !it.contains('{'))?;
             let is_root = path.trim_matches(['.', '/']).is_empty() && spec.dig("sourceRef.name").str() != "flux-system";
             Some((sync, self.repository.folder(self.repository.root_of(&sync.object), path).filter(|_| !is_root)?))
         })
@@ -275,15 +290,18 @@ impl Search<'_> {
             level.iter().for_each(|sync| site.add_sync(&sync.object));
             let plans_of = |sync: &SyncRequest| match flux::is_kustomization(&sync.object.document) {
                 true => vec![flux::plan(sync, &site)],
-                false => argo::plans(sync, &site),
+                false => argo::plans(sync, &site).into_iter().map(|plan| (plan, None)).collect(),
             };
-            let new: Vec<Plan> = level.par_iter().flat_map_iter(plans_of).collect();
+            let new: Vec<_> = level.par_iter().flat_map_iter(plans_of).collect();
             level = new
                 .par_iter()
-                .filter(|plan| self.holds_syncs(plan))
-                .flat_map_iter(|plan| self.syncs_of(plan, Some(&site)))
+                .filter(|(plan, _)| self.holds_syncs(plan))
+                .map(|(plan, syncs_only)| {
+                    (plan, syncs_only.as_ref().map_or_else(|| plan.run(), |build| build(is_sync)))
+                })
+                .flat_map_iter(|(plan, build)| self.syncs_of(plan, build, Some(&site)))
                 .collect();
-            plans.extend(new);
+            plans.extend(new.into_iter().map(|(plan, _)| plan));
         }
         Followed { seed, plans }
     }

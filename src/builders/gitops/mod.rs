@@ -5,11 +5,13 @@ mod composed;
 mod discover;
 mod flux;
 mod own_source;
+mod peers;
 mod repository;
 mod request;
 mod site;
 
-pub(super) use discover::{Syncs, has_substitution, may_hold_syncs};
+pub(crate) use discover::may_hold_syncs;
+pub(super) use discover::{Syncs, has_substitution};
 pub(crate) use flux::APP as FLUX_SCAFFOLD;
 pub(super) use flux::{may_hold_releases, release_plans};
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::own_source::OwnSources;
+use super::peers::Peers;
 use super::repository::Repository;
 use crate::builders::build::{Build, Built, Role};
 use crate::cluster::Namesakes;
@@ -20,7 +21,7 @@ pub(super) struct Site {
     pub bootstrap: Option<Built>,
     /// Some of what the cluster gets comes from where we cannot look.
     has_gaps: AtomicBool,
-    syncs: Mutex<Vec<Built>>,
+    syncs: Mutex<Peers>,
     members: Mutex<Vec<Arc<Member>>>,
     found: Mutex<HashMap<[String; 3], Option<Found>>>,
 }
@@ -69,10 +70,10 @@ impl Site {
     }
 
     pub fn add_sync(&self, sync: &Built) {
-        lock(&self.syncs).push(sync.clone());
+        lock(&self.syncs).add(sync);
     }
 
-    pub fn with_syncs<T>(&self, look: impl FnOnce(&[Built]) -> T) -> T {
+    pub fn with_syncs<T>(&self, look: impl FnOnce(&Peers) -> T) -> T {
         look(&lock(&self.syncs))
     }
 

@@ -33,12 +33,17 @@ use crate::request::Manner;
 
 pub(super) const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
+/// Builds only the objects that it is told to.
+pub(super) type SyncsOnly = Box<dyn Fn(fn(&Document) -> bool) -> Build + Send + Sync>;
+
 pub(super) fn is_kustomization(object: &Document) -> bool {
     object.kind() == "Kustomization" && object.group() == GROUP
 }
 
 /// The plan of a Kustomization. One whose path cannot be followed gives no objects, and still has its references checked.
-pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> Plan {
+///
+/// With it comes a shorter way to the syncs among its objects, since every run needs those.
+pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> (Plan, Option<SyncsOnly>) {
     let (sync, repository) = (&request.object, &site.repository);
     let spec = sync.document.root().get("spec");
     let (mut composed, mut missing) = (None, None);
@@ -66,9 +71,13 @@ pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> Plan {
     };
     let (folder, own_root) = composed.as_ref().map(|it| (it.folder.clone(), it.root.clone())).unzip();
     let (sync, is_literal, own_site) = (sync.clone(), request.is_literal(), site.clone());
+    let syncs_only = composed.clone().map(|composed| -> SyncsOnly {
+        let (sync, site) = (sync.clone(), site.clone());
+        Box::new(move |is_sync| build(&sync, is_literal, &composed, &site, is_sync))
+    });
     let run = move || {
         let mut build = match &composed {
-            Some(composed) => build(&sync, is_literal, composed, &own_site),
+            Some(composed) => build(&sync, is_literal, composed, &own_site, |_| true),
             None => Build { remarks: Vec::from_iter(missing.clone()), ..Build::default() },
         };
         if missing.as_ref().is_some_and(|remark| remark.finding.severity == Severity::Error) {
@@ -78,7 +87,7 @@ pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> Plan {
         build
     };
     let recipe = Recipe { folder, root: own_root.flatten(), files, run: Box::new(run) };
-    Plan { applying, ..request.plan("Flux Kustomization", "", site, recipe) }
+    (Plan { applying, ..request.plan("Flux Kustomization", "", site, recipe) }, syncs_only)
 }
 
 fn missing_path(sync: &Built, is_certain: bool, site: &Site) -> Remark {
@@ -89,9 +98,10 @@ fn missing_path(sync: &Built, is_certain: bool, site: &Site) -> Remark {
     repository.remark(Finding { severity, ..finding }, sync, path)
 }
 
-fn build(sync: &Built, is_literal: bool, composed: &Composed, site: &Site) -> Build {
+fn build(sync: &Built, is_literal: bool, composed: &Composed, site: &Site, is_wanted: fn(&Document) -> bool) -> Build {
     let repository = &*site.repository;
     let mut build = composed.build(&repository.kustomize);
+    build.objects.retain(|object| is_wanted(&object.document));
     build.remarks.extend(build.objects.iter().filter_map(|object| ciphertext::check(object, sync, repository)));
     let mut variables = Variables::of(sync, is_literal, site);
     build.remarks.extend(variables.fault.take());

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::rules::{CYCLE, REFERENCE};
 use super::source::BOOTSTRAP_SOURCE;
 use crate::builders::build::{Built, Remark};
+use crate::builders::gitops::peers::Peers;
 use crate::builders::gitops::repository::Repository;
 use crate::builders::gitops::site::Site;
 use crate::builders::slip::is_slip;
@@ -12,15 +13,21 @@ use crate::document::{Node, quoted};
 use crate::finding::{Finding, Severity};
 use crate::rules::common::placeholder;
 
+/// Kinds whose controllers make a Secret.
+const SECRET_MAKERS: [&str; 6] =
+    ["ExternalSecret", "ClusterExternalSecret", "SealedSecret", "OnePasswordItem", "Certificate", "SopsSecret"];
+
 /// The faults of a Kustomization's own references.
 pub(super) fn of_kustomization(sync: &Built, site: &Site) -> Vec<Remark> {
     let (spec, repository) = (sync.document.root().get("spec"), &*site.repository);
-    let mut remarks = site.with_syncs(|syncs| dependencies(sync, syncs, site.is_closed(), repository));
-    remarks.extend(source(sync, spec.get("sourceRef"), &[], repository));
-    let variables = spec.dig("postBuild.substituteFrom").items();
-    // Variables often come from outside, as from Terraform.
-    let misses = variables.filter_map(|reference| settings(sync, reference, &[], repository));
-    remarks.extend(misses.filter(|remark| remark.finding.severity == Severity::Error));
+    // The Flux Operator's ResourceSets make Kustomizations too.
+    let is_closed = site.is_closed() && spec.get("dependsOn").is_set() && repository.written("ResourceSet").is_empty();
+    let mut remarks = site.with_syncs(|peers| References { owner: sync, peers, repository }.dependencies(is_closed));
+    let alone = References { owner: sync, peers: &Peers::default(), repository };
+    remarks.extend(alone.source(spec.get("sourceRef")));
+    // Variables often come from outside, as from Terraform, so only a near miss counts.
+    let variables = spec.dig("postBuild.substituteFrom").items().filter_map(|reference| alone.settings(reference));
+    remarks.extend(variables.filter(|remark| !remark.related.is_empty()));
     remarks
 }
 
@@ -28,186 +35,165 @@ pub(super) fn of_kustomization(sync: &Built, site: &Site) -> Vec<Remark> {
 pub(super) fn of_releases(objects: &[Built], repository: &Repository) -> Vec<Remark> {
     let is_release =
         |it: &&Built| it.document.kind() == "HelmRelease" && it.document.group() == "helm.toolkit.fluxcd.io";
-    let mut remarks = Vec::new();
-    for release in objects.iter().filter(is_release) {
-        let spec = release.document.root().get("spec");
-        remarks.extend(dependencies(release, objects, false, repository));
+    let (peers, mut remarks) = (std::cell::LazyCell::new(|| Peers::from_iter(objects)), Vec::new());
+    for owner in objects.iter().filter(is_release) {
+        let (spec, references) = (owner.document.root().get("spec"), References { owner, peers: &peers, repository });
+        remarks.extend(references.dependencies(false));
         let sources = [spec.dig("chart.spec.sourceRef"), spec.get("chartRef")];
-        remarks.extend(sources.into_iter().filter_map(|reference| source(release, reference, objects, repository)));
-        for reference in spec.get("valuesFrom").items() {
-            let key = || values_key(release, reference, objects, repository);
-            remarks.extend(settings(release, reference, objects, repository).or_else(key));
-        }
+        remarks.extend(sources.into_iter().filter_map(|reference| references.source(reference)));
+        let values = spec.get("valuesFrom").items();
+        remarks.extend(values.filter_map(|it| references.settings(it).or_else(|| references.values_key(it))));
     }
     remarks
 }
 
-/// The object of `kind` among `objects` that `reference`, a part of `owner`, names.
-fn resolve<'a>(owner: &Built, reference: Node, kind: &str, objects: &'a [Built]) -> Option<&'a Built> {
-    let namespace = reference.get("namespace").as_str().or(owner.document.namespace());
-    objects.iter().find(|Built { document, .. }| {
-        document.kind() == kind
-            && document.name() == reference.get("name").str()
-            && document
-                .namespace()
-                .zip(namespace)
-                .is_none_or(|(a, b)| a == b || placeholder::is_in(a) || placeholder::is_in(b))
-    })
+/// The references of one object.
+#[derive(Clone, Copy)]
+struct References<'a> {
+    owner: &'a Built,
+    /// What is known to be deployed with it.
+    peers: &'a Peers,
+    repository: &'a Repository,
 }
 
-/// `peers` are the objects that are known to be deployed with `owner`. If `is_closed`, there are no others.
-fn dependencies(owner: &Built, peers: &[Built], is_closed: bool, repository: &Repository) -> Vec<Remark> {
-    let kind = owner.document.kind();
-    let check = |reference: Node| match resolve(owner, reference, kind, peers) {
-        Some(next) if leads_back(next, owner, peers) => {
-            let message =
-                format!("{} waits for this {kind} in turn, so neither ever starts", reference.get("name").shown());
-            let finding = Finding::whole(&CYCLE, message, "remove one entry of the circle from its `dependsOn`");
-            Some(repository.remark(finding, owner, reference.get("name")))
+impl<'a> References<'a> {
+    fn namespace_of(&self, reference: Node<'a>) -> Option<&'a str> {
+        reference.get("namespace").as_str().or(self.owner.document.namespace())
+    }
+
+    /// The peer that `reference` names.
+    fn resolve(&self, kind: &'a str, reference: Node<'a>) -> Option<&'a Built> {
+        let mut namesakes = self.peers.named(kind, reference.get("name").str());
+        namesakes.find(|peer| may_be_in(peer, self.namespace_of(reference)))
+    }
+
+    /// If `is_closed`, there are no objects of the owner's kind but its peers.
+    fn dependencies(&self, is_closed: bool) -> Vec<Remark> {
+        let kind = self.owner.document.kind();
+        let check = |reference: Node<'a>| match self.resolve(kind, reference) {
+            Some(next) if self.is_awaited_by(next) => {
+                let name = reference.get("name");
+                let message = format!("{} waits for this {kind} in turn, so neither ever starts", name.shown());
+                let finding = Finding::whole(&CYCLE, message, "remove one entry of the circle from its `dependsOn`");
+                Some(self.repository.remark(finding, self.owner, name))
+            }
+            Some(_) => None,
+            None => self.unresolved(kind, reference, is_closed),
+        };
+        self.owner.document.root().dig("spec.dependsOn").items().filter_map(check).collect()
+    }
+
+    /// Whether `start` depends on the owner, directly or through others.
+    fn is_awaited_by(&self, start: &'a Built) -> bool {
+        let identity = |it: &'a Built| (it.document.namespace(), it.document.name());
+        let (mut pending, mut seen) = (vec![start], HashSet::new());
+        while let Some(owner) = pending.pop() {
+            let references = owner.document.root().dig("spec.dependsOn").items();
+            if seen.insert(identity(owner)) {
+                pending.extend(
+                    references.filter_map(|it| References { owner, ..*self }.resolve(owner.document.kind(), it)),
+                );
+            }
         }
-        Some(_) => None,
-        None => unresolved(owner, reference, kind, peers, is_closed, repository),
-    };
-    owner.document.root().dig("spec.dependsOn").items().filter_map(check).collect()
-}
+        seen.contains(&identity(self.owner))
+    }
 
-fn leads_back(start: &Built, goal: &Built, peers: &[Built]) -> bool {
-    let identity = |it: &Built| (it.document.namespace().map(str::to_owned), it.document.name().to_owned());
-    let (mut pending, mut seen, goal) = (vec![start], HashSet::new(), identity(goal));
-    while let Some(current) = pending.pop() {
-        if seen.insert(identity(current)) {
-            let references = current.document.root().dig("spec.dependsOn").items();
-            pending.extend(references.filter_map(|it| resolve(current, it, current.document.kind(), peers)));
+    fn source(&self, reference: Node<'a>) -> Option<Remark> {
+        let kind = reference.get("kind").str();
+        // Neither of these need be written down.
+        let is_made_by_flux = reference.get("name").str() == BOOTSTRAP_SOURCE || kind == "ExternalArtifact";
+        let is_resolved = kind.is_empty() || is_made_by_flux || self.resolve(kind, reference).is_some();
+        if is_resolved { None } else { self.unresolved(kind, reference, false) }
+    }
+
+    /// A ConfigMap or a Secret with values or variables. That a generated one's hash is missed, kustomize's build says.
+    fn settings(&self, reference: Node<'a>) -> Option<Remark> {
+        let (kind, name) = (reference.get("kind").str(), reference.get("name").str());
+        if reference.get("optional").bool() || self.resolve(kind, reference).is_some() {
+            return None;
         }
-    }
-    seen.contains(&goal)
-}
-
-fn source(owner: &Built, reference: Node, peers: &[Built], repository: &Repository) -> Option<Remark> {
-    let kind = reference.get("kind").str();
-    // Neither of these need be written down.
-    let is_made_by_flux = reference.get("name").str() == BOOTSTRAP_SOURCE || kind == "ExternalArtifact";
-    let is_resolved = kind.is_empty() || is_made_by_flux || resolve(owner, reference, kind, peers).is_some();
-    if is_resolved { None } else { unresolved(owner, reference, kind, peers, false, repository) }
-}
-
-/// A ConfigMap or a Secret with values or variables.
-fn settings(owner: &Built, reference: Node, peers: &[Built], repository: &Repository) -> Option<Remark> {
-    let (kind, name) = (reference.get("kind").str(), reference.get("name").str());
-    if reference.get("optional").bool() || resolve(owner, reference, kind, peers).is_some() {
-        return None;
-    }
-    let has_hash = |it: &&Built| {
-        it.is_generated
-            && it.document.kind() == kind
-            && it.document.name().rsplit_once('-').is_some_and(|(stem, _)| stem == name)
-    };
-    if peers.iter().any(|it| has_hash(&it)) {
-        let message =
-            format!("the generated {kind} {} gets a hash in its name, and this reference does not", quoted(name));
-        let help = "name this field in a `configurations` file, or set `disableNameSuffixHash: true`";
-        let finding = Finding { severity: Severity::Error, ..Finding::whole(&REFERENCE, message, help) };
-        return Some(repository.remark(finding, owner, reference.get("name")));
-    }
-    let is_made_by_controller = || {
-        let makers =
-            ["ExternalSecret", "ClusterExternalSecret", "SealedSecret", "OnePasswordItem", "Certificate", "SopsSecret"];
-        let mentions = |maker: &Built| maker.document.name() == name || maker.place.text().contains(name);
-        makers.iter().any(|maker| repository.written(maker).values().flatten().any(mentions))
-            || peers.iter().any(|it| {
-                makers.contains(&it.document.kind()) && it.document.root().to_json().to_string().contains(name)
-            })
-    };
-    if repository.generated(kind).contains_key(name) || kind == "Secret" && is_made_by_controller() {
-        return None;
-    }
-    let remark = unresolved(owner, reference, kind, peers, false, repository)?;
-    // Secrets are often made by hand, or by Terraform.
-    (kind != "Secret" || remark.finding.severity == Severity::Error).then_some(remark)
-}
-
-fn values_key(release: &Built, reference: Node, peers: &[Built], repository: &Repository) -> Option<Remark> {
-    let holder = resolve(release, reference, reference.get("kind").str(), peers)
-        .filter(|_| !reference.get("optional").bool())?;
-    let key = reference.get("valuesKey").as_str().unwrap_or("values.yaml");
-    let sections = ["data", "stringData", "binaryData"].map(|section| holder.document.root().get(section));
-    // A controller may fill in one that has no keys.
-    if sections.iter().all(|it| it.is_empty())
-        || sections.iter().any(|it| it.find(key).is_some())
-        || placeholder::is_in(key)
-    {
-        return None;
-    }
-    let message =
-        format!("the {} {} has no key {}", holder.document.kind(), quoted(holder.document.name()), quoted(key));
-    let finding = Finding {
-        severity: Severity::Error,
-        ..Finding::whole(&REFERENCE, message, "name one of its keys in `valuesKey`")
-    };
-    let remark = repository.remark(finding, release, reference.find("valuesKey").unwrap_or(reference.get("name")));
-    Some(Remark { related: vec![(holder.place.clone(), "lacks the key".into())], ..remark })
-}
-
-/// For a reference that none of `peers` answers: whether something else in the repository may.
-fn unresolved(
-    owner: &Built,
-    reference: Node,
-    kind: &str,
-    peers: &[Built],
-    is_closed: bool,
-    repository: &Repository,
-) -> Option<Remark> {
-    let name = reference.get("name").as_str().filter(|name| !placeholder::is_in(name))?;
-    let written = repository.written(kind);
-    let peers = || peers.iter().filter(|peer| peer.document.kind() == kind);
-    let is_a_peer =
-        |it: &Built| peers().any(|peer| peer.files.contains(&it.place.source.id) && peer.document.name() == name);
-    let namespace = reference.get("namespace").as_str().or(owner.document.namespace());
-    // An overlay may move an object into another namespace, or put a prefix or a suffix to its name.
-    let may_be_it = |it: &Built| {
-        !is_a_peer(it)
-            && (may_be_moved(it, repository) || it.document.namespace().zip(namespace).is_none_or(|(a, b)| a == b))
-    };
-    let may_become_it = |other: &String| {
-        placeholder::is_in(other) && other.split("${").next().is_some_and(|start| name.starts_with(start))
-    };
-    let is_elsewhere = written.get(name).is_some_and(|all| all.iter().any(may_be_it))
-        || written.iter().any(|(other, all)| {
-            may_become_it(other) && !all.iter().any(|it| peers().any(|peer| peer.files.contains(&it.place.source.id)))
-        });
-    if is_elsewhere && !is_closed {
-        return None;
-    }
-
-    let namesake = peers()
-        .chain(written.get(name).into_iter().flatten().filter(|_| !is_elsewhere))
-        .find(|it| it.document.name() == name);
-    let mut all =
-        peers().chain(written.values().flatten()).filter(|it| is_slip(name, it.document.name())).collect::<Vec<_>>();
-    all.sort_by_key(|it| (it.document.name(), &it.place.source.origin, it.place.span));
-    let (near, help) = match (namesake.and_then(|it| Some((it, it.document.namespace()?))), all.first()) {
-        (Some((other, namespace)), _) => (Some(other), format!("there is one in the namespace {}", quoted(namespace))),
-        (None, Some(&other)) => (Some(other), format!("did you mean {}?", quoted(other.document.name()))),
-        (None, None) => {
-            (None, "add it, or correct the name; if another repository defines it, ignore this rule here".into())
+        let is_made_by = |maker: &&str| {
+            let (written, mut built) = (self.repository.written(maker), self.peers.of_kind(maker));
+            written.values().flatten().any(|it| it.place.text().contains(name))
+                || built.any(|it| it.document.root().to_json().to_string().contains(name))
+        };
+        if self.repository.generated(kind).contains_key(name)
+            || kind == "Secret" && SECRET_MAKERS.iter().any(is_made_by)
+        {
+            return None;
         }
-    };
-    let within = namespace.map(|namespace| format!(" in the namespace {}", quoted(namespace))).unwrap_or_default();
-    let mut finding = Finding::whole(
-        &REFERENCE,
-        format!("this cluster gets no {kind} {}{within} from the repository", quoted(name)),
-        help,
-    );
-    if is_closed || near.is_some() {
-        finding.severity = Severity::Error;
+        // Secrets are often made by hand, or copied from another namespace by a controller.
+        self.unresolved(kind, reference, false).filter(|it| kind != "Secret" || it.finding.severity == Severity::Error)
     }
-    let related = Vec::from_iter(near.map(|other| (other.place.clone(), "this one".into())));
-    Some(Remark { related, ..repository.remark(finding, owner, reference.get("name")) })
+
+    fn values_key(&self, reference: Node<'a>) -> Option<Remark> {
+        let holder =
+            self.resolve(reference.get("kind").str(), reference).filter(|_| !reference.get("optional").bool())?;
+        let key = reference.get("valuesKey").as_str().unwrap_or("values.yaml");
+        let sections = ["data", "stringData", "binaryData"].map(|section| holder.document.root().get(section));
+        // A controller may fill in one that has no keys.
+        let is_empty = sections.iter().all(|section| section.is_empty());
+        if is_empty || sections.iter().any(|section| section.find(key).is_some()) || placeholder::is_in(key) {
+            return None;
+        }
+        let (kind, name) = (holder.document.kind(), quoted(holder.document.name()));
+        let message = format!("the {kind} {name} has no key {}", quoted(key));
+        let finding = Finding::whole(&REFERENCE, message, "name one of its keys in `valuesKey`");
+        let at = reference.find("valuesKey").unwrap_or(reference.get("name"));
+        let remark = self.repository.remark(Finding { severity: Severity::Error, ..finding }, self.owner, at);
+        Some(Remark { related: vec![(holder.place.clone(), "lacks the key".into())], ..remark })
+    }
+
+    /// The remark on a reference that no peer answers, unless something else in the repository may.
+    fn unresolved(&self, kind: &'a str, reference: Node<'a>, is_closed: bool) -> Option<Remark> {
+        let name = reference.get("name").as_str().filter(|name| !placeholder::is_in(name))?;
+        let (written, namespace) = (self.repository.written(kind), self.namespace_of(reference));
+        if !is_closed && self.may_be_elsewhere(kind, name, namespace) {
+            return None;
+        }
+        let first = |it: &&Built| (it.document.name().to_owned(), it.place.source.origin.clone(), it.place.span);
+        let namesakes = self.peers.named(kind, name).chain(written.get(name).into_iter().flatten());
+        let elsewhere = namesakes.filter(|it| !may_be_in(it, namespace)).min_by_key(first);
+        let all = self.peers.of_kind(kind).chain(written.values().flatten());
+        let near = all.filter(|it| is_slip(name, it.document.name())).min_by_key(first);
+        let help = match (elsewhere.and_then(|it| it.document.namespace()), near) {
+            (Some(other), _) => format!("there is one in the namespace {}", quoted(other)),
+            (None, Some(near)) => format!("did you mean {}?", quoted(near.document.name())),
+            (None, None) => "add it, or correct the name; if another repository defines it, ignore this rule".into(),
+        };
+        let within = namespace.map(|namespace| format!(" in the namespace {}", quoted(namespace))).unwrap_or_default();
+        let message = format!("this cluster gets no {kind} {}{within} from the repository", quoted(name));
+        let is_certain = is_closed || near.is_some() && elsewhere.is_none();
+        let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        let finding = Finding { severity, ..Finding::whole(&REFERENCE, message, help) };
+        let related = Vec::from_iter(elsewhere.or(near).map(|other| (other.place.clone(), "this one".into())));
+        Some(Remark { related, ..self.repository.remark(finding, self.owner, reference.get("name")) })
+    }
+
+    /// Whether a file has an object that is no peer, and that an overlay or a variable could make into the one wanted.
+    fn may_be_elsewhere(&self, kind: &str, name: &str, namespace: Option<&str>) -> bool {
+        let written = self.repository.written(kind);
+        let is_made_of = |peer: &Built, it: &Built| peer.files.contains(&it.place.source.id);
+        let may_be_moved = |it: &Built| {
+            self.repository.input(&it.place.source.origin).is_none_or(|input| input.folder.kustomization.is_some())
+        };
+        let may_be_it = |it: &Built| {
+            (may_be_in(it, namespace) || may_be_moved(it))
+                && !self.peers.named(kind, name).any(|peer| is_made_of(peer, it))
+        };
+        let may_become_it = |it: &Built| {
+            it.document.name().split_once("${").is_some_and(|(start, _)| name.starts_with(start))
+                && !self.peers.of_kind(kind).any(|peer| is_made_of(peer, it) && !peer.has_placeholders)
+        };
+        written.get(name).into_iter().flatten().any(may_be_it) || written.values().flatten().any(may_become_it)
+    }
 }
 
-/// Whether the namespace in an object's file may not be the one that it gets.
-fn may_be_moved(object: &Built, repository: &Repository) -> bool {
-    let input = repository.input(&object.place.source.origin);
-    input.is_none_or(|input| input.folder.kustomization.is_some())
-        || object.document.namespace().is_none_or(placeholder::is_in)
+/// A namespace that is missing or left to fill in, on either side, matches any.
+fn may_be_in(object: &Built, namespace: Option<&str>) -> bool {
+    object
+        .document
+        .namespace()
+        .zip(namespace)
+        .is_none_or(|(a, b)| a == b || placeholder::is_in(a) || placeholder::is_in(b))
 }

@@ -30,7 +30,7 @@ pub(in crate::builders::gitops) fn note_evidence(sync: &Built, repository: &Repo
     let (reference, path) = (sync.document.root().dig("spec.sourceRef"), sync.document.root().dig("spec.path").str());
     let source = nearest_source(reference, &sync.place.source.origin, repository);
     let source = source.as_ref();
-    let exists = repository.folder(source_root(sync, repository), path).is_some();
+    let exists = !path.contains("${") && repository.folder(source_root(sync, repository), path).is_some();
     own.note(&identity(reference, source), path, exists);
     if let Some(url) = source.and_then(url_of).filter(|_| is_bootstrap_source(reference) && exists) {
         own.add_url(url);
