@@ -1,6 +1,6 @@
 //! The modules are in the order that the architecture page states, and no files use each other in a circle.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
 use regex::Regex;
@@ -129,22 +129,20 @@ fn the_page_has_every_module_and_each_uses_only_those_above_it() {
 #[test]
 fn no_files_use_each_other_in_a_circle() {
     let source = Crate::read();
-    let mut uses = source.uses();
+    let uses = source.uses();
     assert!(uses.values().map(BTreeSet::len).sum::<usize>() > uses.len(), "the uses have not been found");
-    // What uses nothing that is left, or is used by nothing that is left, is in no circle.
-    loop {
-        let (left, used): (BTreeSet<_>, BTreeSet<_>) =
-            (uses.keys().copied().collect(), uses.values().flatten().cloned().collect());
-        uses.retain(|file, others| {
-            others.retain(|other| left.contains(other));
-            !others.is_empty() && used.contains(*file)
-        });
-        if uses.len() == left.len() {
-            break;
+    // The shortest way from a file back to itself.
+    let circle_through = |start: &ModulePath| {
+        let (mut ways, mut seen) = (VecDeque::from([vec![start]]), BTreeSet::new());
+        while let Some(way) = ways.pop_front() {
+            let next = &uses[way[way.len() - 1]];
+            if next.contains(start) {
+                return Some(way.iter().map(|file| file.join("::")).collect::<Vec<_>>().join(" -> "));
+            }
+            ways.extend(next.iter().filter(|file| seen.insert(*file)).map(|file| [&way[..], &[file]].concat()));
         }
-    }
-    let line = |(file, others): (&&ModulePath, &BTreeSet<ModulePath>)| {
-        format!("{} uses {}\n", file.join("::"), others.iter().map(|it| it.join("::")).collect::<Vec<_>>().join(", "))
+        None
     };
-    assert!(uses.is_empty(), "{}", uses.iter().map(line).collect::<String>());
+    let circles: Vec<String> = uses.keys().filter_map(|file| circle_through(file)).collect();
+    assert!(circles.is_empty(), "{}", circles.join("\n"));
 }

@@ -55,7 +55,7 @@ fn the_build_is_the_one_that_flux_gives() {
         ),
         ("parts/extra/extra.yaml", &config_map("extra")),
     ]);
-    assert_eq!(findings(&folder, ""), ["clusters/shop.yaml:18 warning flux/variable-type"]);
+    assert_eq!(findings(&folder, "apps"), ["clusters/shop.yaml:18 warning flux/variable-type"]);
     let ours = objects(&folder.run("ksplint build apps/shop").success().stdout);
     assert_eq!((ours.len(), &ours[4]["spec"]["replicas"]), (5, &3.into()));
     if have(&["flux"]) {
