@@ -44,6 +44,9 @@ pub(crate) struct Config {
     pub rules: BTreeMap<String, Setting>,
     pub overrides: Vec<Override>,
     pub secrets: Vec<SecretRule>,
+    /// The paths that each pulled cluster is given.
+    pub clusters: BTreeMap<String, Patterns>,
+    pub crd_sources: Vec<CrdSource>,
 }
 
 /// Rule levels for some paths. They win over `rules`, and a later entry wins over an earlier one.
@@ -82,6 +85,23 @@ pub(crate) enum FailOn {
     #[default]
     Error,
     Warning,
+}
+
+/// A git repository that holds the CRDs of some API groups.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct CrdSource {
+    /// `*.example.com` stands for every group below that name.
+    pub groups: Vec<String>,
+    pub repository: String,
+    /// Files, folders or globs, from the repository's root.
+    pub paths: Vec<String>,
+    /// The tag, branch, commit or range of tags to take. Without it, the release is found as for the index.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    /// What stands before the version in a release's tag, if that is more than `v`.
+    #[serde(default)]
+    pub tag_prefix: String,
 }
 
 /// Who can read the secrets on some paths.
