@@ -24,6 +24,7 @@ pub mod fuzz;
 mod go;
 mod merge;
 mod process;
+mod pull;
 mod pulled;
 mod report;
 mod request;

@@ -1,21 +1,28 @@
-//! What the cluster holds for a run: the CRDs, Namespaces and policies of the repository and of `--state`.
+//! What the cluster holds for a run: the CRDs, Namespaces and policies of the repository, of `--state` and of `.ksp/`.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::crd_head;
-use super::options::Options;
-use super::state::StateObject;
+use super::clusters::PulledClusters;
+use super::json_schemas::JsonSchemas;
+use super::options::{Error, Options};
+use super::state::{self, StateObject};
+use super::{crd_head, xrd};
 use crate::builders::{Plan, Role};
 use crate::cluster::{Cluster, GroupKind, Layer, ObjectKey, bears_on_verdicts, parameter_kind};
 use crate::document::{Document, Span};
 use crate::files::{self, Input, Source, Tree, classify};
+use crate::rules::common::api;
+use crate::schema::fission;
 use crate::yaml;
 
 pub(super) struct State {
+    /// The repository's objects and those of `--state`, on top of what is common to the pulled clusters.
     pub cluster: Cluster,
+    pub pulled: PulledClusters,
+    pub schemas: JsonSchemas,
     /// The kinds that policies take their parameters from.
     parameters: BTreeSet<GroupKind>,
 }
@@ -27,14 +34,22 @@ enum Found {
 }
 
 /// `given` is what `--state` names. The repository's objects will replace their namesakes there, however near those lie.
-pub(super) fn gather(tree: &Tree, roles: &[Option<Role>], mut given: Vec<StateObject>, options: &Options) -> State {
+pub(super) fn gather(
+    tree: &Tree,
+    roles: &[Option<Role>],
+    mut given: Vec<StateObject>,
+    options: &Options,
+) -> Result<State, Error> {
+    let pulled = PulledClusters::read(tree, options)?;
+    let schemas = JsonSchemas::new(state::json_schemas(&options.state));
     let kinds = crate::schema::builtin::kinds().iter().filter(|kind| bears_on_verdicts(kind.group, kind.kind));
     let mut kinds: Vec<&str> = kinds.map(|kind| kind.kind).collect();
     kinds.dedup();
-    let mut found = find(tree, roles, &kinds, is_state);
+    kinds.push(xrd::XRD);
+    let mut found = find(tree, roles, &kinds, |object| is_state(object) || xrd::is_xrd(object));
     let parsed =
         found.iter().filter_map(|(_, found)| if let Found::Object(object) = found { Some(object) } else { None });
-    let parameters = parameter_kinds(parsed.chain(given.iter().map(|(_, object)| object)));
+    let parameters = parameter_kinds(parsed.chain(given.iter().chain(&pulled.objects).map(|(_, object)| object)));
     let kinds: Vec<&str> = parameters.iter().map(|kind| kind.kind.as_str()).collect();
     found.append(&mut find(tree, roles, &kinds, |object| !is_state(object) && is_parameter(object, &parameters)));
     found.sort_by_key(|(source, _)| source.origin.as_os_str());
@@ -45,7 +60,7 @@ pub(super) fn gather(tree: &Tree, roles: &[Option<Role>], mut given: Vec<StateOb
         match found {
             Found::Object(object) => {
                 own_keys.insert(ObjectKey::of(&object));
-                own.add(source.origin.clone(), object);
+                with_definitions(object).for_each(|object| own.add(source.origin.clone(), object));
             }
             Found::UnparsedCrd(kind, span) => {
                 let text = source.text.clone();
@@ -57,12 +72,28 @@ pub(super) fn gather(tree: &Tree, roles: &[Option<Role>], mut given: Vec<StateOb
             }
         }
     }
+    let with_origin = |(origin, object): StateObject| with_definitions(object).map(move |it| (origin.clone(), it));
+    given = given.into_iter().flat_map(with_origin).collect();
     given.retain(|(_, object)| is_state(object) || is_parameter(object, &parameters));
     given.retain(|(_, object)| !own_keys.contains(&ObjectKey::of(object)));
     given
         .iter_mut()
         .for_each(|(_, object)| put_into_namespace(object, options.namespace.as_deref().unwrap_or("default")));
-    State { cluster: Cluster::from_files(options.version, given).with_layer(own), parameters }
+    Ok(State { cluster: pulled.common.with(given).with_layer(own), pulled, schemas, parameters })
+}
+
+/// The object, and the CRDs that Crossplane makes of it if it is an XRD.
+fn with_definitions(object: Arc<Document>) -> impl Iterator<Item = Arc<Document>> {
+    let definitions = if xrd::is_xrd(&object) { xrd::definitions(&object) } else { Vec::new() };
+    definitions.into_iter().map(Arc::new).chain([object])
+}
+
+/// Whether objects of this one's kind go unjudged.
+pub(super) fn lacks_schema(cluster: &Cluster, object: &Document) -> bool {
+    let (group, kind) = (object.group(), object.kind());
+    api::may_be_custom(group, kind)
+        && fission::kind(group, kind).is_none()
+        && cluster.definition(group, kind, None).is_none()
 }
 
 /// A LimitRange or a quota that is given as state and names no namespace is in the default one.
@@ -91,11 +122,8 @@ impl State {
 /// The cluster that the objects under `paths` describe, for a server. That reads its state whenever it changes, so any
 /// broken document is refused: it may be a policy that is half written.
 #[cfg(feature = "ksp")]
-pub(crate) fn load_cluster(
-    version: crate::Version,
-    paths: &[std::path::PathBuf],
-) -> Result<Cluster, super::options::Error> {
-    let mut objects = super::state::read_all(paths, &files::Files::default(), |_| true)?;
+pub(crate) fn load_cluster(version: crate::Version, paths: &[std::path::PathBuf]) -> Result<Cluster, Error> {
+    let mut objects = state::read_all(paths, &files::Files::default(), |_| true)?;
     let parameters = parameter_kinds(objects.iter().map(|(_, object)| object));
     objects.retain(|(_, object)| is_state(object) || is_parameter(object, &parameters));
     Ok(Cluster::from_files(version, objects))

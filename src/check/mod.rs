@@ -6,14 +6,17 @@
 mod baseline;
 mod built;
 mod catalog;
+mod clusters;
 mod crd_head;
 #[cfg(feature = "ksp")]
 mod deployed;
+mod doubt;
 #[cfg(test)]
 mod examples;
 mod fission;
 mod gather;
 mod homes;
+mod json_schemas;
 mod judged;
 mod keyed_path;
 mod list;
@@ -36,8 +39,10 @@ mod shard;
 mod state;
 mod suppress;
 mod unused;
+mod usage;
 mod verdict;
 mod workspace;
+mod xrd;
 
 pub(crate) use catalog::{catalog, check_rule_ids, find_rule};
 pub(crate) use object::Object;
@@ -46,6 +51,7 @@ pub(crate) use progress::Progress;
 pub(crate) use recording::Recording;
 pub(crate) use selection::Selection;
 pub(crate) use shard::Shard;
+pub(crate) use usage::Usage;
 pub(crate) use workspace::Workspace;
 #[cfg(feature = "ksp")]
 pub(crate) use {deployed::Deployed, gather::load_cluster};

@@ -14,6 +14,8 @@ use crate::version::Version;
 pub(crate) struct Options {
     pub paths: Vec<PathBuf>,
     pub version: Version,
+    /// A flag or `.ksp.yaml` names the release, which then wins over a pulled cluster's.
+    pub is_version_given: bool,
     pub state: Vec<PathBuf>,
     pub since: Option<String>,
     pub namespace: Option<String>,

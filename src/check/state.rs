@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::json_schemas::is_json_schema;
 use super::options::Error;
 use crate::config::Config;
 use crate::document::{Document, Span};
@@ -21,13 +22,32 @@ pub(super) fn read(paths: &[PathBuf], files: &Files) -> Result<Vec<StateObject>,
     read_all(paths, files, classify::looks_like_manifest)
 }
 
-/// The same, where `must_parse` is asked about the text of each broken document.
+/// The objects of a file that `pull` has written.
+pub(super) fn read_file(path: &Path, files: &Files) -> Result<Vec<StateObject>, Error> {
+    let failure = |why: &dyn Display| Error::State(format!("{}: {why}", files::from_here(path).display()));
+    let source = files.read(path).map_err(|error| failure(&error))?;
+    let mut objects = Vec::new();
+    for (_, _, parsed) in parse_all(std::slice::from_ref(&source)) {
+        let parsed = parsed.map_err(|error| failure(&error.located(&source.text)))?;
+        objects.extend(parsed.into_iter().map(|object| (path.to_owned(), Arc::new(object))));
+    }
+    Ok(objects)
+}
+
+/// The files under `paths` that are JSON schemas, and that [`read`] passes over.
+pub(super) fn json_schemas(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let listing = files::walk(paths, Take::IgnoredManifestsToo, &Config::default());
+    listing.entries.into_par_iter().map(|entry| entry.origin).filter(|path| is_json_schema(path)).collect()
+}
+
+/// The same as [`read`], where `must_parse` is asked about the text of each broken document.
 pub(super) fn read_all(
     paths: &[PathBuf],
     files: &Files,
     must_parse: fn(&str) -> bool,
 ) -> Result<Vec<StateObject>, Error> {
-    let listing = files::walk(paths, Take::IgnoredManifestsToo, &Config::default());
+    let mut listing = files::walk(paths, Take::IgnoredManifestsToo, &Config::default());
+    listing.entries.retain(|entry| !is_json_schema(&entry.origin));
     if let Some(failure) = listing.failures.first() {
         return Err(Error::State(failure.clone()));
     }

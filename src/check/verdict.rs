@@ -1,5 +1,7 @@
 //! Asking `admit` about one object, as the run's settings and the object's build would have it applied.
 
+use super::doubt::{self, Judged};
+use super::gather::lacks_schema;
 use super::object::{Object, span_at};
 use super::previous::Stored;
 use super::workspace::Workspace;
@@ -12,6 +14,7 @@ use crate::finding::{Elsewhere, Finding, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Report};
 use crate::request::{Manner, Operation, Request};
 use crate::rules::common::api;
+use crate::rules::plugins::references;
 
 rules! {
     /// sops has encrypted this document, so those values cannot be judged, while the rest of it is. It does not count
@@ -47,7 +50,13 @@ impl Workspace {
 
     /// The findings on an object, which is counted in `report`.
     pub(super) fn judge(&self, case: Case, report: &mut Report) -> Vec<Finding> {
+        let converted = self.with_json_schema(case).unwrap_or_else(|failure| {
+            report.failures.push(failure);
+            None
+        });
+        let case = Case { cluster: converted.as_ref().unwrap_or(case.cluster), ..case };
         let mut findings = self.findings(case);
+        super::unused::excuse_omissions(self, case.object, &mut findings);
         let errors = |findings: &[Finding]| findings.iter().filter(|each| each.severity == Severity::Error).count();
         if case.stored.is_some_and(|stored| stored.is_in_doubt) && errors(&findings) > 0 {
             let as_new = self.findings(Case { stored: None, ..case });
@@ -75,7 +84,45 @@ impl Workspace {
         findings
     }
 
+    /// The case's cluster with a CRD made of a JSON schema, if there is one and no real CRD of the user's.
+    fn with_json_schema(&self, case: Case) -> Result<Option<Cluster>, String> {
+        if self.state.schemas.is_empty() || !lacks_schema(case.cluster, case.sent) {
+            return Ok(None);
+        }
+        Ok(self.state.schemas.definition(case.sent)?.map(|crd| case.cluster.with([crd])))
+    }
+
+    /// What any of the clusters that get the object says. A finding that not all of them share names its clusters.
     fn findings(&self, case: Case) -> Vec<Finding> {
+        let pulled = &self.state.pulled;
+        let clusters = pulled.of(case.object, &self.plans, &self.options.config);
+        if clusters.is_empty() {
+            return self.findings_in_one(case);
+        }
+        let mut all: Vec<(Finding, Vec<&str>)> = Vec::new();
+        for (name, cluster) in &clusters {
+            let cluster = case.cluster.rebased(&pulled.common, cluster);
+            for finding in self.findings_in_one(Case { cluster: &cluster, ..case }) {
+                let is_same = |other: &Finding| {
+                    (other.rule(), other.severity, &other.path, &other.message)
+                        == (finding.rule(), finding.severity, &finding.path, &finding.message)
+                };
+                match all.iter_mut().find(|(other, _)| is_same(other)) {
+                    Some((_, names)) => names.push(name),
+                    None => all.push((finding, vec![name])),
+                }
+            }
+        }
+        let named = |(mut finding, names): (Finding, Vec<&str>)| {
+            if !finding.is_unchecked() && names.len() < pulled.mapped_count() {
+                finding.message += &format!(" (in the cluster {})", names.join(", and in "));
+            }
+            finding
+        };
+        all.into_iter().map(named).collect()
+    }
+
+    fn findings_in_one(&self, case: Case) -> Vec<Finding> {
         if !classify::is_sops(case.sent) {
             return self.admit(case);
         }
@@ -110,7 +157,17 @@ impl Workspace {
             force: applying.is_some_and(|applying| applying.force),
             ..create
         };
-        admit_with_every_rule(&request, case.cluster).findings
+        let mut findings = admit_with_every_rule(&request, case.cluster).findings;
+        if findings.iter().any(Finding::is_error) {
+            let store = self.options.config.store_folder(&self.tree.root);
+            let judged = Judged { object: case.sent, origin: case.object.origin(), cluster: case.cluster };
+            doubt::weigh(&judged, store.parent().unwrap_or(&store), &self.tree.files, &mut findings);
+        }
+        // A chart or another build may make what the cluster lacks.
+        let missing =
+            findings.iter_mut().filter(|it| it.rule() == references::MISSING.id && !self.plans.all.is_empty());
+        missing.for_each(|finding| finding.severity = Severity::Warning);
+        findings
     }
 
     /// Gives each of an object's findings its places, those in other objects included. They are made one by one, so

@@ -45,7 +45,7 @@ impl Workspace {
         let roles = plans.roles(&tree);
         let given = state::read(&options.state, &tree.files)?;
         let previous = Previous::load(&given, &tree, &roles, &options, &target)?;
-        let state = gather::gather(&tree, &roles, given, &options);
+        let state = gather::gather(&tree, &roles, given, &options)?;
         target.set_cluster(&state.cluster);
         let secrets = SecretRules::new(&options.config, options.pre_commit);
         let mut baseline_root = options.config.store_folder(&tree.root);

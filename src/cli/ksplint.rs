@@ -9,9 +9,11 @@ use super::build::Build;
 use super::check::Check;
 use super::explain;
 use super::output::{completions, run};
+use super::pull::Pull;
 
 const EXAMPLES: &str = "\
 Examples:
+  ksplint pull                                  Get the CRDs and charts that the repository uses
   ksplint check ./manifests                     Check a folder
   ksplint check --since origin/main             Also catch changes to immutable fields
   ksplint check --state crds/ apps/             Use CRDs and policies that lie elsewhere
@@ -33,6 +35,8 @@ enum Command {
     Baseline(Box<Baseline>),
     /// Print the objects that a check judges for a path, with the values of Secrets masked
     Build(Box<Build>),
+    /// Get the CRDs, charts and remote bases that the tree needs, from upstream or from a cluster
+    Pull(Box<Pull>),
     /// Explain a rule, or list them all
     Explain {
         /// A rule's id, such as pod/port-range
@@ -51,6 +55,7 @@ pub fn ksplint() -> ExitCode {
         Command::Check(arguments) => arguments.run(),
         Command::Baseline(arguments) => arguments.run(),
         Command::Build(arguments) => arguments.run(),
+        Command::Pull(arguments) => arguments.run(),
         Command::Explain { rule, markdown } => explain::run(rule.as_deref(), markdown),
         Command::Completions { shell } => completions(shell, Command::command()),
     })

@@ -10,6 +10,7 @@ mod ksplint;
 mod options;
 mod output;
 mod progress;
+mod pull;
 #[cfg(feature = "ksp")]
 mod secrets;
 #[cfg(feature = "ksp")]

@@ -89,6 +89,7 @@ impl CheckOptions {
         Ok(Options {
             paths: self.paths.clone(),
             version: version.min(Version::NEWEST),
+            is_version_given: self.kubernetes_version.or(config.kubernetes_version).is_some(),
             state: if self.state.is_empty() { config.state.clone() } else { self.state.clone() },
             since: self.since.clone(),
             namespace: self.namespace.clone().or(config.namespace.clone()),

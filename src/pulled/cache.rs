@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
-
-use super::source::SourceKind;
+use super::source::{SourceKind, sha256};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
@@ -40,8 +38,4 @@ impl Cache {
             None => path.is_dir(),
         })
     }
-}
-
-pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }

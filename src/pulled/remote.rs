@@ -8,9 +8,6 @@ pub(super) fn source_of(text: &str) -> (Source, String) {
     let (address, query) = text.split_once('?').unwrap_or((text, ""));
     let parameter = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
     let reference = parameter("ref").or(parameter("version"));
-    if let Some(in_git) = github_raw_file(address).filter(|_| query.is_empty()) {
-        return in_git;
-    }
     if reference.is_none() && is_http_file(address) {
         return (Source::new(SourceKind::File, text, ""), String::new());
     }
@@ -28,16 +25,8 @@ fn is_http_file(address: &str) -> bool {
     let Some(("http" | "https", rest)) = address.split_once("://") else { return false };
     let has_extension = [".yaml", ".yml", ".json"].iter().any(|extension| rest.ends_with(extension));
     let is_marked_as_git = rest.ends_with(".git") || [".git/", "//", "/_git/"].iter().any(|mark| rest.contains(mark));
-    !is_marked_as_git && (has_extension || rest.contains("/releases/") || rest.split('/').count() < 3)
-}
-
-/// A file that GitHub serves from a repository is fetched with git, so that git's credentials and mirrors apply.
-fn github_raw_file(address: &str) -> Option<(Source, String)> {
-    let mut steps = address.strip_prefix("https://raw.githubusercontent.com/")?.splitn(3, '/');
-    let (owner, name, rest) = (steps.next()?, steps.next()?, steps.next()?);
-    let rest = rest.strip_prefix("refs/heads/").or(rest.strip_prefix("refs/tags/")).unwrap_or(rest);
-    let (reference, path) = rest.split_once('/')?;
-    Some((Source::new(SourceKind::Git, &format!("https://github.com/{owner}/{name}"), reference), path.to_owned()))
+    !is_marked_as_git
+        && (has_extension || rest.contains("/releases/") || rest.starts_with("raw.") || rest.split('/').count() < 3)
 }
 
 /// Where the repository's address ends and the path in it starts.
@@ -70,7 +59,6 @@ mod tests {
             ("ssh://git@host:22/o/r", "git ssh://host:22/o/r", ""),
             ("git::https://host/o/p/_git/r/a?ref=main", "git https://host/o/p/_git/r main", "a"),
             ("file:///srv/git/r//a?ref=v1", "git file:///srv/git/r v1", "a"),
-            ("https://raw.githubusercontent.com/o/r/refs/tags/v1/a.yaml", "git https://github.com/o/r v1", "a.yaml"),
             ("https://host/o/r/releases/download/v1/a.yaml", "file https://host/o/r/releases/download/v1/a.yaml", ""),
         ] {
             let (found, found_path) = source_of(text);

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use sha2::{Digest, Sha256};
 
 /// A chart, as the repository writes it. An empty version stands for the newest, and an empty reference for `HEAD`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,7 +71,7 @@ impl Source {
         };
         let slash = if self.name.is_empty() { "" } else { "/" };
         // A query may hold a token, and may also be all that tells two files apart.
-        let query = self.url.split_once('?').map(|(_, query)| format!("#{}", &super::cache::sha256(query)[..8]));
+        let query = self.url.split_once('?').map(|(_, query)| format!("#{}", &sha256(query)[..8]));
         format!("{kind} {}{}{slash}{}", without_credentials(&self.url), query.unwrap_or_default(), self.name)
     }
 
@@ -92,6 +93,10 @@ impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
     }
+}
+
+pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 /// `text` without the user, the password and the query of any URL in it.

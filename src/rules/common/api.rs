@@ -105,7 +105,7 @@ pub(crate) fn newest_api_version(kind: &str, group: &str, version: Version) -> O
 }
 
 /// Whether a cluster could be taught this kind. A CRD's group has a dot and is not one of Kubernetes's own.
-fn may_be_custom(group: &str, kind: &str) -> bool {
+pub(crate) fn may_be_custom(group: &str, kind: &str) -> bool {
     if group.is_empty() {
         return OPENSHIFT_KINDS.contains(&kind);
     }

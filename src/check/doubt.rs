@@ -1,0 +1,75 @@
+//! Weighing what a CRD refuses where the cluster may have another one.
+
+use std::path::Path;
+
+use crate::cluster::Cluster;
+use crate::document::Document;
+use crate::files::Files;
+use crate::finding::{Finding, Severity, Stage};
+use crate::pulled::{Basis, Provenance};
+
+/// The Flux Operator patches these kinds into the CRDs of Alert and Receiver when it installs Flux.
+const FLUX_OPERATOR_KINDS: [&str; 3] = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"];
+
+/// One object with the cluster that has judged it.
+pub(super) struct Judged<'a> {
+    pub object: &'a Document,
+    pub origin: &'a Path,
+    pub cluster: &'a Cluster,
+}
+
+/// Drops the errors that an installer's patch would lift, and makes warnings of those that rest on a doubtful CRD.
+/// `root` is the folder that holds `.ksp`.
+pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut Vec<Finding>) {
+    let Judged { object, origin, cluster } = judged;
+    if object.group() == "notification.toolkit.fluxcd.io" && cluster.facts().is_none() {
+        findings.retain(|finding| !names_flux_operator_kind(object, finding));
+    }
+    let definitions = cluster.definitions(object.group(), object.kind(), Some(origin));
+    let pulled: Vec<Provenance> = definitions.filter_map(|crd| Provenance::of(&crd.object.document)).collect();
+    let Some(first) = pulled.first() else { return };
+    let outdated = pulled.iter().find(|provenance| has_moved(provenance, root, files));
+    for finding in findings.iter_mut().filter(|finding| finding.is_error() && rests_on_crd(finding)) {
+        for place in &mut finding.elsewhere {
+            if let Some(provenance) = Provenance::of(&place.document) {
+                place.label += &format!(", pulled from {}", provenance.shown());
+            }
+        }
+        let doubt = match (outdated, first.basis) {
+            (Some(old), _) => format!("the tree has moved past the pulled {}; run `ksplint pull`", old.shown()),
+            (_, Basis::Catalog) => "says datreeio/CRDs-catalog, which may be out of date".into(),
+            (_, Basis::Guessed) if finding.rule.stage == Stage::Discover => {
+                format!("the cluster may have another release than {}; run `ksplint pull`", first.shown())
+            }
+            _ => continue,
+        };
+        finding.severity = Severity::Warning;
+        finding.message += &format!(" ({doubt})");
+    }
+}
+
+fn names_flux_operator_kind(object: &Document, finding: &Finding) -> bool {
+    let is_kind = finding.path.segments().last().and_then(|segment| segment.key()) == Some("kind");
+    is_kind
+        && finding.rule.stage == Stage::Schema
+        && FLUX_OPERATOR_KINDS.contains(&object.root().nearest(&finding.path).0.str())
+}
+
+/// The server checks `metadata` by rules of its own.
+fn rests_on_crd(finding: &Finding) -> bool {
+    let is_of_metadata = finding.path.segments().first().and_then(|segment| segment.key()) == Some("metadata");
+    match finding.rule.stage {
+        Stage::Schema => true,
+        Stage::Discover | Stage::Decode | Stage::Merge | Stage::Update => !is_of_metadata,
+        _ => false,
+    }
+}
+
+/// Whether a file that pinned the CRD's release no longer has that version.
+fn has_moved(provenance: &Provenance, root: &Path, files: &Files) -> bool {
+    let still_pins = |file: &String| {
+        let source = files.read(&crate::files::normalize(&root.join(file)));
+        source.is_ok_and(|source| crate::pulled::mentions_version(&source.text, &provenance.pinned_as))
+    };
+    !provenance.pinned_in.iter().all(still_pins)
+}

@@ -1,0 +1,193 @@
+//! Stored CRDs. Each is a YAML file `<group>/<Kind>.crd`, so a check knows the kinds without reading one.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use crate::cluster::{CRD, GroupKind, Layer};
+use crate::document::Document;
+use crate::files::Source;
+use crate::yaml;
+
+pub(crate) const CRDS_FOLDER: &str = "crds";
+const EXTENSION: &str = "crd";
+
+/// How surely a pulled CRD is the cluster's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Basis {
+    /// The repository pins this release.
+    Pinned,
+    /// Nothing pins a release, so it is the newest that fits the repository's objects.
+    Guessed,
+    /// It is made of a schema in datreeio/CRDs-catalog.
+    Catalog,
+}
+
+/// Where a CRD came from, which its annotations say.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Provenance {
+    pub basis: Basis,
+    /// As the lock calls it.
+    pub source: String,
+    pub release: String,
+    /// The version as the repository writes it, and the files that do, counted from the folder that holds `.ksp`.
+    pub pinned_as: String,
+    pub pinned_in: Vec<String>,
+}
+
+impl Basis {
+    fn word(self) -> &'static str {
+        match self {
+            Basis::Pinned => "pinned",
+            Basis::Guessed => "guessed",
+            Basis::Catalog => "catalog",
+        }
+    }
+}
+
+impl Provenance {
+    /// Returns nothing for a CRD that was not pulled from upstream.
+    pub fn of(crd: &Document) -> Option<Provenance> {
+        let annotation = |key| crd.root().dig("metadata.annotations").get(key).str();
+        let mut bases = [Basis::Pinned, Basis::Guessed, Basis::Catalog].into_iter();
+        Some(Provenance {
+            basis: bases.find(|basis| basis.word() == annotation("ksp/basis"))?,
+            source: annotation("ksp/source").into(),
+            release: annotation("ksp/release").into(),
+            pinned_as: annotation("ksp/pinned-as").into(),
+            pinned_in: annotation("ksp/pinned-in").lines().map(Into::into).collect(),
+        })
+    }
+
+    /// The source's address, and the release.
+    pub fn shown(&self) -> String {
+        let address = self.source.split_once(' ').map_or("", |(_, address)| address);
+        format!("{} {}", address.trim_start_matches("https://"), self.release).trim_end().to_owned()
+    }
+
+    fn annotations(&self) -> Map<String, Value> {
+        let all = [
+            ("ksp/basis", self.basis.word()),
+            ("ksp/source", &self.source),
+            ("ksp/release", &self.release),
+            ("ksp/pinned-as", &self.pinned_as),
+            ("ksp/pinned-in", &self.pinned_in.join("\n")),
+        ];
+        all.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text.into())).collect()
+    }
+}
+
+/// The part of a CRD that bears on a verdict, with its keys sorted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SlimCrd {
+    pub kind: GroupKind,
+    name: String,
+    pub spec: Value,
+}
+
+impl SlimCrd {
+    /// Returns nothing for what defines no kind in a cluster of today, or has names that cannot be a file's.
+    pub fn of(crd: &Document) -> Option<SlimCrd> {
+        let (kind, spec) = (GroupKind::defined_by(crd), crd.root().get("spec"));
+        let is_plain = |name: &str| {
+            (1..200).contains(&name.len())
+                && !name.starts_with('.')
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+        };
+        let versions = spec.get("versions");
+        let is_whole = !versions.is_empty() && versions.items().all(|it| it.dig("schema.openAPIV3Schema").is_map());
+        let is_crd = crd.kind() == CRD && crd.api_version() == "apiextensions.k8s.io/v1";
+        if !(is_crd && is_whole && is_plain(&kind.group) && is_plain(&kind.kind) && !kind.kind.contains('.')) {
+            return None;
+        }
+        let mut slim = json!({
+            "group": kind.group,
+            "names": {"kind": kind.kind, "plural": spec.dig("names.plural").str()},
+            "scope": spec.get("scope").str(),
+            "versions": versions.to_json(),
+        });
+        if spec.dig("conversion.strategy").str() == "Webhook" {
+            slim["conversion"] = json!({"strategy": "Webhook"});
+        }
+        for version in slim["versions"].as_array_mut()? {
+            version.as_object_mut()?.remove("additionalPrinterColumns");
+            drop_prose(&mut version["schema"]["openAPIV3Schema"]);
+        }
+        slim.sort_all_objects();
+        Some(SlimCrd { kind, name: crd.name().into(), spec: slim })
+    }
+
+    pub fn document(&self, provenance: Option<&Provenance>) -> Document {
+        let mut metadata = json!({"name": self.name});
+        if let Some(provenance) = provenance {
+            metadata["annotations"] = provenance.annotations().into();
+        }
+        let crd =
+            json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": CRD, "metadata": metadata, "spec": self.spec});
+        Document::from_json(&crd)
+    }
+}
+
+/// Descriptions are five sixths of a CRD. A field that is itself called `description` stays.
+fn drop_prose(schema: &mut Value) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    keywords.retain(|keyword, _| !["description", "title", "example", "externalDocs"].contains(&keyword.as_str()));
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(fields)) => fields.values_mut().for_each(drop_prose),
+            ("allOf" | "anyOf" | "oneOf", Value::Array(schemas)) => schemas.iter_mut().for_each(drop_prose),
+            ("items" | "additionalProperties" | "not", schema) => drop_prose(schema),
+            _ => {}
+        }
+    }
+}
+
+/// The file in `folder` for a kind's CRD. Where the tree needs several releases, they are numbered from 1.
+pub(crate) fn crd_path(folder: &Path, kind: &GroupKind, number: usize) -> PathBuf {
+    let number = if number > 1 { format!(".{number}") } else { String::new() };
+    folder.join(&kind.group).join(format!("{}{number}.{EXTENSION}", kind.kind))
+}
+
+/// The CRD files in `folder`, sorted by kind and number. There are none if the folder does not exist.
+pub(crate) fn list_crds(folder: &Path) -> Result<Vec<(GroupKind, PathBuf)>, String> {
+    let mut files = Vec::new();
+    for group in children(folder)? {
+        for path in children(&group)?.into_iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
+            let [group, name] = [&group, &path].map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+            files.push((GroupKind::new(&group, name.split('.').next().unwrap_or_default()), path));
+        }
+    }
+    files.sort_by(|a, b| (&a.0, a.1.as_os_str().len(), &a.1).cmp(&(&b.0, b.1.as_os_str().len(), &b.1)));
+    Ok(files)
+}
+
+pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    match folder.read_dir().and_then(|children| children.map(|child| Ok(child?.path())).collect()) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Vec::new()),
+        outcome => outcome.map_err(|error| format!("cannot read {}: {error}", folder.display())),
+    }
+}
+
+/// Returns nothing for a damaged file, whose kind then has no schema until it is pulled again.
+pub(crate) fn read_crd(path: &Path) -> Option<Document> {
+    let source = path.is_file().then(|| Source::read(path, path).ok())??;
+    yaml::documents(&source.text).next()
+}
+
+/// Gives `layer` the CRDs in `folder`. Each is read when an object first needs it.
+pub(crate) fn add_crds(layer: &mut Layer, folder: &Path) -> Result<(), String> {
+    for (kind, path) in list_crds(folder)? {
+        layer.add_unparsed_crd(kind, path.clone(), move || read_crd(&path).map(Arc::new));
+    }
+    Ok(())
+}
+
+/// Whether `text` has `version` on its own, and not as the start or the end of another number.
+pub(crate) fn mentions_version(text: &str, version: &str) -> bool {
+    text.match_indices(version).any(|(start, _)| {
+        !text[..start].ends_with(|c: char| c.is_ascii_digit() || c == '.')
+            && !text[start + version.len()..].trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit())
+    })
+}
