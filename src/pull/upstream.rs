@@ -1,7 +1,7 @@
 //! `ksplint pull` from top to bottom: charts and bases, their CRDs, the projects' CRDs, the catalog, writing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::index::{Project, projects};
 use super::journal::{Journal, Summary};
@@ -51,23 +51,9 @@ pub(crate) fn pull_upstream(options: &Options, journal: &Journal) -> Result<Summ
     pull.ask_projects(&built, &projects(&options.config), &pins);
     pull.haul.keep_stored(&crds_folder, |provenance| pull.failed.contains(&provenance.source))?;
     pull.ask_catalog(&built);
+    pull.keep_the_rest(&built, &crds_folder)?;
 
-    // A build that has not come about says nothing of what its objects need.
-    let is_sure = built.is_whole && !journal.has_failures();
-    let renewed: BTreeSet<String> = pull.haul.crds.values().flatten().map(|(it, _)| it.source.clone()).collect();
-    let Pull { mut haul, failed, .. } = pull;
-    let mut earlier = Haul::default();
-    earlier.keep_stored(&crds_folder, |_| !is_sure)?;
-    for (kind, releases) in earlier.crds {
-        let is_replaced = haul.has(&kind);
-        let is_for_other_paths =
-            |it: &crate::pulled::Provenance| !built.is_whole && it.basis == crate::pulled::Basis::Pinned;
-        let kept = releases.into_iter().filter(|(provenance, _)| !is_replaced || is_for_other_paths(provenance));
-        kept.for_each(|(provenance, crd)| haul.add(crd, provenance));
-    }
-    haul.lock
-        .fill_from(&built.locked, |id| !built.is_whole || failed.contains(id) || !is_sure && !renewed.contains(id));
-
+    let haul = pull.haul;
     let mut changes = haul.changes(&crds_folder)?;
     let lock_file = built.store.join(LOCK_FILE);
     if !haul.lock.is_empty() || !built.asked.is_empty() || lock_file.exists() {
@@ -136,6 +122,23 @@ impl Pull<'_> {
             let haul = self.journal.each(&[kinds], |_| id.clone(), |kinds| catalog::pull_catalog(kinds)).remove(0);
             self.take(haul, id);
         }
+    }
+
+    /// What earlier pulls have stored goes only when the whole tree has been built and no longer needs it.
+    fn keep_the_rest(&mut self, built: &Built, crds_folder: &Path) -> Result<(), String> {
+        if built.is_whole && !self.journal.has_failures() {
+            return Ok(());
+        }
+        let renewed: BTreeSet<String> = self.haul.crds.values().flatten().map(|(it, _)| it.source.clone()).collect();
+        let mut earlier = Haul::default();
+        earlier.keep_stored(crds_folder, |_| true)?;
+        // Other paths may need another release of a kind that has been pulled now.
+        earlier.crds.retain(|kind, _| !built.is_whole || !self.haul.has(kind));
+        self.haul.append(earlier);
+        self.haul
+            .lock
+            .fill_from(&built.locked, |id| !built.is_whole || self.failed.contains(id) || !renewed.contains(id));
+        Ok(())
     }
 
     /// What an earlier step has found is nearer to the cluster's, and stays.

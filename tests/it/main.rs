@@ -16,6 +16,7 @@ mod helm_releases;
 mod kustomize;
 mod mistakes;
 mod one_verdict;
+mod pull;
 mod reading;
 mod refs;
 mod secrecy;
