@@ -44,12 +44,12 @@ impl Workspace {
             }
         }
         let selected = self.plans.all.par_iter().filter(|plan| selection.has_any_of(plan));
-        let plans: Vec<Arc<Plan>> = selected.cloned().collect();
+        let plans: Vec<Arc<Plan>> = selected.flat_map_iter(|plan| plan.expand()).collect();
         for mut build in plans.par_iter().with_max_len(1).map(|plan| plan.run()).collect::<Vec<_>>() {
             usage.failures.append(&mut build.failures);
             for built in build.objects {
                 if built.document.kind() == CRD {
-                    let from = &built.place.source.origin;
+                    let from = build.rendering.as_ref().map_or(&built.place.source.origin, |it| &it.chart);
                     usage.crds.push((from.clone(), built.document));
                 } else {
                     self.note(built.document, true, &mut usage);
