@@ -15,6 +15,11 @@ pub(super) fn release_of(name: &str, prefix: &str) -> Option<Version> {
 /// The releases among `names`, the newest first.
 pub(super) fn releases<'a>(names: impl Iterator<Item = &'a str>, prefix: &str) -> Vec<(Version, &'a str)> {
     let mut releases: Vec<_> = names.filter_map(|name| Some((release_of(name, prefix)?, name))).collect();
+    // Among whole versions, a tag of two numbers is a stray one or one that moves.
+    let is_whole = |(_, name): &(Version, &str)| name[prefix.len()..].split('.').count() == 3;
+    if releases.iter().any(is_whole) {
+        releases.retain(is_whole);
+    }
     releases.sort_by(|a, b| b.cmp(a));
     releases
 }
@@ -68,7 +73,7 @@ mod tests {
 
     #[test]
     fn only_final_releases_count() {
-        let names = ["v1.9.0", "v1.10.0", "v2.0.0-rc.1", "api/v3.0.0", "latest"];
+        let names = ["v1.9.0", "v1.10.0", "v2.0.0-rc.1", "api/v3.0.0", "latest", "608.3"];
         assert!(releases(names.into_iter(), "").iter().map(|it| it.1).eq(["v1.10.0", "v1.9.0"]));
         assert!(["v1alpha1", "v1beta1", "v1beta2", "v1", "v2alpha1"].map(api_age).is_sorted());
     }

@@ -51,6 +51,7 @@ impl World {
     pub fn release(&self, repository: &str, tag: &str, files: &[(&str, &str)]) {
         files.iter().for_each(|(name, text)| self.outside.write(format!("github/{repository}/{name}"), text));
         let folder = self.outside.path(format!("github/{repository}"));
+        std::fs::create_dir_all(&folder).unwrap();
         for line in ["init -q -b main", "add -A", "commit -q --allow-empty -m release", &format!("tag -f {tag}")] {
             self.run(&format!("git -C {} {line}", folder.display())).success();
         }
