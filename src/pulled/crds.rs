@@ -1,4 +1,4 @@
-//! Stored CRDs. Each is a YAML file `<group>/<Kind>.crd`, so a check knows the kinds without reading one.
+//! Stored CRDs. Each is a YAML file `<group>_<Kind>.crd`, so one listing tells a check all the kinds.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::files::Source;
 use crate::yaml;
 
 pub(crate) const CRDS_FOLDER: &str = "crds";
-const EXTENSION: &str = "crd";
+const EXTENSION: &str = ".crd";
 
 /// How surely a pulled CRD is the cluster's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -147,20 +147,19 @@ fn drop_prose(schema: &mut Value) {
 /// The file in `folder` for a kind's CRD. Where the tree needs several releases, they are numbered from 1.
 pub(crate) fn crd_path(folder: &Path, kind: &GroupKind, number: usize) -> PathBuf {
     let number = if number > 1 { format!(".{number}") } else { String::new() };
-    folder.join(&kind.group).join(format!("{}{number}.{EXTENSION}", kind.kind))
+    folder.join(format!("{}_{}{number}{EXTENSION}", kind.group, kind.kind))
 }
 
-/// The CRD files in `folder`, sorted by kind and number. There are none if the folder does not exist.
+/// The CRD files in `folder`, sorted by name. There are none if the folder does not exist.
 pub(crate) fn list_crds(folder: &Path) -> Result<Vec<(GroupKind, PathBuf)>, String> {
-    let mut files = Vec::new();
-    for group in children(folder)? {
-        for path in children(&group)?.into_iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
-            let [group, name] = [&group, &path].map(|path| path.file_name().unwrap_or_default().to_string_lossy());
-            files.push((GroupKind::new(&group, name.split('.').next().unwrap_or_default()), path));
-        }
-    }
-    files.sort_by(|a, b| (&a.0, a.1.as_os_str().len(), &a.1).cmp(&(&b.0, b.1.as_os_str().len(), &b.1)));
-    Ok(files)
+    let mut paths = children(folder)?;
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    let with_kind = |path: PathBuf| {
+        let name = path.to_str()?.strip_suffix(EXTENSION)?.rsplit('/').next()?;
+        let (group, numbered_kind) = name.split_once('_')?;
+        Some((GroupKind::new(group, numbered_kind.split('.').next()?), path))
+    };
+    Ok(paths.into_iter().filter_map(with_kind).collect())
 }
 
 pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>, String> {

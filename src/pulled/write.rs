@@ -26,11 +26,7 @@ impl Changes {
         for (file, path) in staged.collect::<io::Result<Vec<_>>>()? {
             file.persist(path)?;
         }
-        for path in &self.removed {
-            std::fs::remove_file(path)?;
-            // This fails unless the folder is now empty.
-            let _ = path.parent().map(std::fs::remove_dir);
-        }
+        self.removed.iter().try_for_each(std::fs::remove_file)?;
         Ok(self.written.len() + self.removed.len())
     }
 }

@@ -51,7 +51,7 @@ fn helm_release(url: &str, version: &str, name: &str) -> String {
 fn assert_is_used(world: &World, with_name: impl Fn(&str) -> String) {
     world.tree.write("release.yaml", with_name("fine"));
     world.pull().success();
-    assert!(world.stored()[".ksp/crds/example.com/Queue.crd"].contains("size"));
+    assert!(world.stored()[".ksp/crds/example.com_Queue.crd"].contains("size"));
     world.check().success();
     world.tree.write("release.yaml", with_name("Not_Fine"));
     world.tree.write("typo.yaml", object(QUEUE, "Queue", "sise"));

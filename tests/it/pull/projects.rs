@@ -27,7 +27,7 @@ fn the_newest_release_judges_and_a_second_pull_changes_nothing() {
     world.tree.pipe("ksplint check -", certificate("v1", "dasy")).exits(1);
 
     let stored = world.stored();
-    assert!(stored.keys().eq([".ksp/crds/cert-manager.io/Certificate.crd", ".ksp/pull.lock"]));
+    assert!(stored.keys().eq([".ksp/crds/cert-manager.io_Certificate.crd", ".ksp/pull.lock"]));
     assert!(!stored.values().any(|text| text.contains("prose")));
     assert!(world.pull().success().stdout.contains("nothing has changed"));
     assert_eq!(world.stored(), stored);
@@ -123,12 +123,12 @@ fn the_configuration_adds_sources_whose_addresses_stay_data() {
 
 #[test]
 fn nothing_is_written_if_one_file_cannot_be() {
-    let world = World::with(&[("a.yaml", &certificate("v1", "days")), (".ksp/crds/cert-manager.io", "in the way")]);
+    let world = World::with(&[("a.yaml", &certificate("v1", "days")), (".ksp/crds", "in the way")]);
     release(&world, "v1.0.0", "v1", "days");
     assert!(world.pull().exits(2).stderr.contains("cannot write into .ksp"));
     assert_eq!(world.stored().len(), 1);
     world.tree.run("rm -r .ksp/crds").success();
     std::os::unix::fs::symlink(world.outside.path(""), world.tree.path(".ksp/crds")).unwrap();
     assert!(world.pull().exits(2).stderr.contains("is a link"));
-    assert!(!world.outside.path("cert-manager.io").exists());
+    assert!(!world.outside.path("cert-manager.io_Certificate.crd").exists());
 }
