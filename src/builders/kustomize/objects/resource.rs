@@ -181,6 +181,16 @@ impl Resource {
         Ok(())
     }
 
+    /// Gives the object the map of annotations that it has in kustomize, which keeps its own notes there.
+    pub fn make_room_for_annotations(&mut self) {
+        let metadata = self.document.root().get("metadata");
+        if let Some(metadata) =
+            metadata.id().filter(|_| self.memory.is_annotated && metadata.get("annotations").is_empty())
+        {
+            self.edit().set(metadata, "annotations", New::MAP);
+        }
+    }
+
     /// Notes that what stands at `at` has a part in the object.
     pub fn credit(&mut self, at: impl Pointer) {
         if let Some((file, _)) =

@@ -94,13 +94,11 @@ fn sort(resources: &mut [Arc<Resource>], options: Node) -> Outcome {
         });
     resources.sort_by_cached_key(|resource| {
         let id = &resource.id;
+        let rank = order::rank(&id.kind, &first, &last);
         // The core Namespace comes before other kinds of that name, though the core group otherwise comes last.
-        let types = if &*id.kind == "Namespace" && id.group().is_empty() {
-            String::new()
-        } else {
-            order::type_key(id.group(), id.version(), &id.kind)
-        };
-        (order::rank(&id.kind, &first, &last), types, [or(&id.namespace, "~X"), or(&id.name, "~N")].join("|"))
+        let is_first = rank != 0 && &*id.kind == "Namespace" && id.group().is_empty();
+        let types = if is_first { String::new() } else { order::type_key(id.group(), id.version(), &id.kind) };
+        (rank, types, [or(&id.namespace, "~X"), or(&id.name, "~N")].join("|"))
     });
     Ok(())
 }

@@ -174,6 +174,9 @@ pub(super) fn add_pairs(set: &mut ResourceSet, pairs: Node, specs: &[Arc<FieldSp
     }
     for at in set.find(None, None, |resource| specs.iter().any(|spec| spec.types.covers(&resource.id))) {
         set.change(at, pairs, |resource| {
+            if specs.iter().any(|spec| !spec.create && &*spec.path == "metadata/annotations") {
+                resource.make_room_for_annotations();
+            }
             let mut maps = Vec::new();
             for spec in specs.iter().filter(|spec| spec.types.covers(&resource.id)) {
                 maps.extend(

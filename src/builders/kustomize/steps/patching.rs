@@ -4,7 +4,7 @@ use crate::builders::kustomize::fault::{Fault, Outcome, Stop, doubt};
 use crate::builders::kustomize::objects::marshal::{self, Reading};
 use crate::builders::kustomize::objects::resource::{Id, Memory, Resource};
 use crate::builders::kustomize::objects::scalar;
-use crate::document::{Document, New, Node, Origin, Value};
+use crate::document::{Document, Node, Origin, Value};
 use crate::merge::json_patch::{self, PatchFault};
 use crate::merge::strategic::{self, MergeError, Merged};
 
@@ -82,6 +82,7 @@ pub(super) fn apply_operations(resource: &mut Resource, operations: Node) -> Out
     resource.check_writable()?;
     marshal::write_out(&mut resource.document);
     resource.shared_labels.clear();
+    resource.make_room_for_annotations();
     let (is_annotated, id) = (resource.memory.is_annotated, resource.id.clone());
     let document = resource.edit();
     if is_annotated {
@@ -91,10 +92,6 @@ pub(super) fn apply_operations(resource: &mut Resource, operations: Node) -> Out
         };
         if let Some(operation) = operations.items().find(reads_annotations) {
             return doubt(operation, "this reads annotations among which kustomize keeps its own");
-        }
-        let metadata = document.root().get("metadata");
-        if let Some(metadata) = metadata.id().filter(|_| metadata.get("annotations").is_empty()) {
-            document.set(metadata, "annotations", New::MAP);
         }
     }
     json_patch::apply(document, operations).map_err(|error| {

@@ -127,10 +127,15 @@ const LONGEST: usize = 16 << 20;
 
 /// Expands the vars in one string, and says whether all their values are known.
 fn expand(resource: &mut Resource, id: NodeId, values: &Values) -> Outcome<bool> {
-    let old = resource.document.node(id).text().into_owned();
-    if !old.contains('$') && resource.document.node(id).as_str().is_some() {
+    let node = resource.document.node(id);
+    // Every string here loses its style, which shows only in a folded one.
+    if node.as_str().is_some_and(|text| !text.contains('$'))
+        && node.style() != Style::Folded
+        && node.spelling().is_none()
+    {
         return Ok(true);
     }
+    let old = node.text().into_owned();
     let (mut new, mut rest, mut whole) = (String::new(), old.as_str(), None);
     while let Some((before, after)) = rest.split_once('$') {
         new.push_str(before);

@@ -209,3 +209,29 @@ fn a_build_that_grows_without_bound_is_refused() {
         assert!(build.remarks[0].finding.message.contains("limit"), "{}", build.remarks[0].finding.message);
     }
 }
+
+/// Each expectation is what kustomize 5.8.1 prints.
+#[test]
+fn rare_meetings_of_features_come_out_as_in_kustomize() {
+    let last = |overlay: &str| Tree::of(overlay).build().objects.pop().unwrap().document;
+
+    // Its own notes give a generated object annotations to add to.
+    let plugin = "{apiVersion: builtin, kind: AnnotationsTransformer, metadata: {name: a}, annotations: {a: b}, \
+        fieldSpecs: [{path: metadata/annotations}]}";
+    let annotated = last(&format!("configMapGenerator: [{{name: a}}]\ntransformers: ['{plugin}']"));
+    assert_eq!(annotated.root().dig("metadata.annotations.a").str(), "b");
+
+    // A folded text gains a line, unless vars have been looked for in it.
+    let folded = "resources: [a.yaml]\n# file: prod/a.yaml\nkind: A\nmetadata:\n  name: a\n  labels:\n    a: >\n      x\n        y";
+    assert_eq!(last(folded).root().dig("metadata.labels.a").str(), "x\n\n  y\n");
+    let with_var = last(&format!("vars: [{{name: A, objref: {{kind: A, name: a}}}}]\n{folded}"));
+    assert_eq!(with_var.root().dig("metadata.labels.a").str(), "x\n  y\n");
+
+    // Without its rank, a Namespace is sorted like any other kind of the core group.
+    let order = "sortOptions: {order: legacy, legacySortOptions: {}}";
+    let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}";
+    assert_eq!(
+        last(&format!("resources: [a.yaml, ../base]\n{order}\n# file: prod/a.yaml\n{namespace}")).kind(),
+        "Namespace"
+    );
+}
