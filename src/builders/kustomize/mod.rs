@@ -24,11 +24,5 @@ mod tests;
 pub(crate) use engine::Kustomize;
 pub(crate) use kustomization::Kustomization;
 pub(crate) use objects::inline::text_in;
-pub(crate) use rules::{BUILD, NOT_BUILT, RULES};
+pub(crate) use rules::{NOT_BUILT, RULES};
 pub(crate) use supplier::{ChartRequest, Supplier};
-
-/// Whether a file has a kustomization's name.
-#[cfg(feature = "ksp")]
-pub(crate) fn is_kustomization(path: &std::path::Path) -> bool {
-    crate::files::KUSTOMIZATIONS.iter().any(|name| path.ends_with(name))
-}
