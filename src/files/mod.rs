@@ -28,7 +28,7 @@ pub(crate) use scope::{CHART, FISSION_MARKER, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
 pub(crate) use template::is_template;
 pub(crate) use tree::{Reading, Tree, read_paths};
-pub(crate) use view::{Checkout, FileKind, Files};
+pub(crate) use view::{FileKind, Files};
 #[cfg(feature = "ksp")]
 pub(crate) use walk::walk_every_file;
 pub(crate) use walk::{Entry, Skipped, Take, walk};

@@ -109,7 +109,7 @@ impl Scope {
 
     pub fn enter_named(&self, folder: &Path) -> Scope {
         let in_templates = self.in_templates || self.is_chart && folder.ends_with("templates");
-        let is_own_folder = self.is_own_folder || folder.ends_with(".ksp");
+        let is_own_folder = self.is_own_folder || folder.file_name().is_some_and(|name| name == ".ksp");
         let in_chainsaw_test = self.in_chainsaw_test || folder.ends_with(".chainsaw-test");
         Scope { in_templates, in_chainsaw_test, is_own_folder, is_chart: false, ..self.clone() }
     }
