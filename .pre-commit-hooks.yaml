@@ -6,3 +6,9 @@
   language: python
   # One process sees all the files together, and uses every core by itself.
   require_serial: true
+- id: ksplint-fix
+  name: ksplint --fix
+  description: The same, and first mends in place the findings that have exactly one right answer.
+  entry: ksplint check --pre-commit --fix
+  language: python
+  require_serial: true

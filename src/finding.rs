@@ -193,6 +193,10 @@ pub(crate) enum Edit {
     Rename(String),
     /// Puts the field into the map at this path.
     Move(FieldPath),
+    /// Removes the field, and the others that a server writes.
+    RemoveServerFields,
+    /// Takes this rule out of the `# ksplint: ignore` comment that the finding is about.
+    RemoveIgnore(&'static str),
 }
 
 /// A field of an object that the cluster holds, such as the CRD or the policy behind a finding.

@@ -19,9 +19,11 @@ mod config;
 mod document;
 mod files;
 mod finding;
+mod fix;
 #[cfg(all(fuzzing, feature = "ksp"))]
 pub mod fuzz;
 mod go;
+mod lsp;
 mod merge;
 mod process;
 mod pull;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{built, malformed, refs, secrets, suppress, unused, verdict};
+use super::{built, exported, malformed, refs, secrets, suppress, unused, verdict};
 use crate::config::{Config, ConfigError};
 use crate::finding::Rule;
 use crate::rules::common::decode::closest;
@@ -10,7 +10,15 @@ use crate::rules::common::decode::closest;
 /// Every rule there is, sorted by id.
 pub(crate) fn catalog() -> &'static [&'static Rule] {
     static CATALOG: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let own = [built::RULES, malformed::RULES, secrets::RULES, suppress::RULES, unused::RULES, verdict::RULES];
+        let own = [
+            built::RULES,
+            exported::RULES,
+            malformed::RULES,
+            secrets::RULES,
+            suppress::RULES,
+            unused::RULES,
+            verdict::RULES,
+        ];
         let mut rules = [crate::rules::catalog(), crate::builders::catalog(), refs::catalog(), own.concat()].concat();
         rules.sort_unstable_by_key(|rule| rule.id);
         rules

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Options, Shard, Workspace, catalog};
+use super::{Options, Selection, Shard, Workspace, catalog};
 use crate::config::{Config, Setting};
 use crate::finding::{Level, Rule, Severity};
 use crate::report::{Format, Report};
@@ -35,7 +35,8 @@ fn files(rule: &Rule, example: &str) -> BTreeMap<String, String> {
     files
 }
 
-fn check(rule: &Rule, example: &str) -> Report {
+/// The workspace of an example, for as long as the folder is kept.
+pub(crate) fn open(rule: &Rule, example: &str) -> (Workspace, Selection, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     let mut paths: Vec<PathBuf> = Vec::new();
@@ -61,6 +62,11 @@ fn check(rule: &Rule, example: &str) -> Report {
         ..Options::default()
     };
     let (workspace, selection) = Workspace::open(options, Default::default()).unwrap();
+    (workspace, selection, folder)
+}
+
+fn check(rule: &Rule, example: &str) -> Report {
+    let (workspace, selection, _folder) = open(rule, example);
     workspace.check(&selection, Shard::WHOLE)
 }
 

@@ -24,7 +24,7 @@ pub(super) struct State {
     pub pulled: PulledClusters,
     pub schemas: JsonSchemas,
     /// The kinds that policies take their parameters from.
-    parameters: BTreeSet<GroupKind>,
+    pub parameters: BTreeSet<GroupKind>,
 }
 
 /// A document of the repository that bears on verdicts.

@@ -20,7 +20,8 @@ impl Workspace {
         let kinds: BTreeSet<&str> = objects.iter().filter_map(|object| object.split(['.', ' ']).next()).collect();
 
         let in_files = self.tree.inputs.par_iter().filter(|input| kinds.iter().any(|kind| input.mentions_kind(kind)));
-        let in_builds = self.plans.all.par_iter().filter(|_| with_builds).flat_map_iter(|plan| self.subjects_of(plan));
+        let plans = if with_builds { self.plans_by_home() } else { HashMap::new() };
+        let in_builds = plans.par_iter().flat_map_iter(|(_, plan)| self.subjects_of(plan));
         let all = in_files.flat_map_iter(|input| self.subjects_in(input)).chain(in_builds);
         all.filter(|subject| objects.contains(subject.object.as_str())).collect()
     }
@@ -77,8 +78,9 @@ impl Workspace {
         normalize(&self.baseline_root.join(&home.path))
     }
 
-    fn plans_by_home(&self) -> HashMap<Home, &Arc<Plan>> {
-        self.plans.all.iter().map(|plan| (Home::of_build(&plan.name, &self.baseline_root), plan)).collect()
+    fn plans_by_home(&self) -> HashMap<Home, Arc<Plan>> {
+        let plans = self.plans.all.par_iter().flat_map_iter(|plan| plan.expand());
+        plans.map(|plan| (Home::of_build(&plan.name, &self.baseline_root), plan)).collect()
     }
 
     /// Those of `subjects` whose findings a check of `selection` has given in full, or that are no more.
@@ -92,7 +94,7 @@ impl Workspace {
             return HashSet::new();
         }
         let plans = self.plans_by_home();
-        let is_incomplete = |plan: &Arc<Plan>| incomplete.iter().any(|other| Arc::ptr_eq(plan, other));
+        let is_incomplete = |plan: &Arc<Plan>| incomplete.iter().any(|other| plan.name == other.name);
         let has_stdin = self.tree.inputs.iter().any(|input| input.source.is_stdin());
         let mut given: HashMap<&Home, Vec<Subject>> = HashMap::new();
         let is_judged = |subject: &&'a Subject| match plans.get(&subject.home) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::object::Object;
 use crate::document::{Document, Duplicate, Node, Span, quoted};
 use crate::files::{Entry, Place, Source, classify};
-use crate::finding::{Finding, Scaffold, Severity, rules};
+use crate::finding::{Edit, Finding, Fix, Scaffold, Severity, rules};
 use crate::report::{Diagnostic, Visible};
 use crate::rules::common::decode::closest;
 use crate::rules::common::placeholder;
@@ -160,7 +160,10 @@ fn lacks_type(root: Node) -> Finding {
     let at = misspelled.map(|(_, value)| value).or(missing.first().map(|key| root.get(key)));
     let finding =
         Finding::whole(&NOT_AN_OBJECT, format!("this document has no `{}`", missing.join("` and no `")), help);
-    Finding { path: at.map(Node::path).unwrap_or_default(), on_key: true, ..finding }
+    let rename = |(key, value): (&str, Node)| {
+        Box::new(Fix { edit: Edit::Rename(key.into()), is_safe: key.eq_ignore_ascii_case(value.key()) })
+    };
+    Finding { path: at.map(Node::path).unwrap_or_default(), on_key: true, fix: misspelled.map(rename), ..finding }
 }
 
 pub(super) fn repeated_keys(object: &Object, duplicates: &[Duplicate]) -> Vec<Diagnostic> {

@@ -93,6 +93,7 @@ impl Object {
                 visible: visible.clone(),
                 builds: Vec::from_iter(self.plan().map(|plan| plan.name.clone())),
                 template: template.clone(),
+                fix: None,
             }
         }
     }
@@ -164,7 +165,7 @@ impl Object {
             return;
         }
         finding.message = "this key is not valid here, and is not shown since it may be part of a value".into();
-        finding.label = None;
+        (finding.label, finding.fix) = (None, None);
         finding.help("write each entry as `key: value`, with the space, and put a value with a comma in quotes");
         let parents = finding.path.segments().split_last().map_or(&[][..], |(_, parents)| parents);
         finding.path = Vec::<Segment>::from(parents).into();

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::baseline::{Baseline, Matcher, Matches};
+use super::built::fold_shared;
 use super::catalog::find_rule;
 use super::run::Run;
 use super::selection::Selection;
@@ -17,6 +18,12 @@ use super::{fission, malformed, plain, refs};
 use crate::builders::Plan;
 use crate::files::{Skip, Skipped};
 use crate::report::{Diagnostic, Report};
+
+/// All findings of a check, however many, and each notice by itself.
+pub(crate) struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    pub failures: Vec<String>,
+}
 
 /// What one pass over a selection gave.
 pub(super) struct Outcome {
@@ -31,6 +38,14 @@ impl Workspace {
     /// Builds, judges, suppresses and reports. It changes nothing, so it can be asked again.
     pub fn check(&self, selection: &Selection, shard: Shard) -> Report {
         self.judge_selection(selection, shard, Keeping::InReport).report
+    }
+
+    /// The same check, for a caller that works on the findings and prints no report.
+    pub fn all_findings(&self, selection: &Selection) -> Findings {
+        let Outcome { report, kept_apart, .. } = self.judge_selection(selection, Shard::WHOLE, Keeping::Apart);
+        let mut diagnostics = fold_shared(kept_apart);
+        diagnostics.sort_by(|a, b| a.order().cmp(&b.order()));
+        Findings { diagnostics, failures: report.failures }
     }
 
     /// A finding that the baseline knows from another file calls for a second pass, if its object has moved.

@@ -8,7 +8,7 @@ use super::read::Collect;
 use super::refs::Facts;
 use super::run::{Run, guarded};
 use super::verdict::Case;
-use super::{fission, malformed, unused};
+use super::{exported, fission, malformed, unused};
 use crate::builders::Role;
 use crate::files::{Input, Skip};
 use crate::report::{Diagnostic, Report};
@@ -111,6 +111,7 @@ impl Run<'_> {
     /// The checks of an object as it stands in its file, which may be a patch.
     fn check_as_written(&self, object: &Object, report: &mut Report) {
         self.record(self.workspace.secrets.check(object), report);
+        self.record(exported::check(object).filter(|_| !self.workspace.is_given_as_state(object.origin())), report);
     }
 
     fn judge_plain_object(&self, index: usize, input: &Input, object: &Object, is_part: bool, judged: &mut Judged) {

@@ -15,8 +15,9 @@ use super::secrets::SecretRules;
 use super::selection::Selection;
 use super::state;
 use crate::builders::{Plans, Role, Target};
+use crate::cluster::Cluster;
 use crate::config::{ConfigError, STORE};
-use crate::files::{Files, Input, Tree};
+use crate::files::{Files, Input, Tree, lies_in, real_path};
 use crate::pulled::Sources;
 
 pub(crate) struct Workspace {
@@ -28,7 +29,11 @@ pub(crate) struct Workspace {
     pub(super) state: State,
     pub(super) previous: Previous,
     pub(super) secrets: SecretRules,
-    pub(super) unread: Unread,
+    pub(super) unread: Arc<Unread>,
+    /// What the paths of the options select.
+    pub(super) opened: Selection,
+    /// How many of the tree's inputs a walk has found. The others follow from the plans.
+    pub(super) listed: usize,
     pub(super) baseline: Baseline,
     /// The folder that holds `.ksp/`, from which the baseline counts its paths.
     pub(super) baseline_root: PathBuf,
@@ -37,11 +42,22 @@ pub(crate) struct Workspace {
 impl Workspace {
     /// Lists, plans and gathers the state. Also returns the selection that the paths of `options` make.
     pub fn open(options: Options, files: Files) -> Result<(Workspace, Selection), Error> {
-        let (mut tree, selection, unread) = list::list(&options, files)?;
+        let (tree, selection, unread) = list::list(&options, files)?;
+        Ok((Workspace::assemble(options, tree, selection.clone(), Arc::new(unread))?, selection))
+    }
+
+    /// Plans and gathers the state for a tree that has been listed.
+    pub(super) fn assemble(
+        options: Options,
+        mut tree: Tree,
+        opened: Selection,
+        unread: Arc<Unread>,
+    ) -> Result<Workspace, Error> {
+        let listed = tree.inputs.len();
         let sources = options.sources.clone().unwrap_or_else(|| Sources::open(&options.config, &tree.root));
         let target = Arc::new(Target::new(options.version, options.namespace.as_deref(), sources));
         let plans = Plans::find(&tree, &target);
-        tree.inputs.append(&mut unlisted_parts(&tree, &plans, &selection, &options));
+        tree.inputs.append(&mut unlisted_parts(&tree, &plans, &opened, &options));
         let roles = plans.roles(&tree);
         let given = state::read(&options.state, &tree.files)?;
         let previous = Previous::load(&given, &tree, &roles, &options, &target)?;
@@ -52,10 +68,36 @@ impl Workspace {
         baseline_root.pop();
         let baseline =
             if options.no_baseline { Baseline::default() } else { read_baseline(&baseline_root, &tree.files)? };
-        Ok((
-            Workspace { baseline, baseline_root, options, tree, plans, roles, state, previous, secrets, unread },
-            selection,
-        ))
+        Ok(Workspace {
+            options,
+            tree,
+            plans,
+            roles,
+            state,
+            previous,
+            secrets,
+            unread,
+            opened,
+            listed,
+            baseline,
+            baseline_root,
+        })
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.state.cluster
+    }
+
+    pub fn store_folder(&self) -> PathBuf {
+        self.baseline_root.join(STORE)
+    }
+
+    pub fn has_input(&self, path: &Path) -> bool {
+        self.tree.inputs.iter().any(|input| input.origin().as_os_str() == path)
+    }
+
+    pub(super) fn is_given_as_state(&self, path: &Path) -> bool {
+        self.options.state.iter().any(|state| lies_in(path, &real_path(state)))
     }
 
     /// The selected inputs, each with its index.

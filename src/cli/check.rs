@@ -5,9 +5,11 @@ use std::process::ExitCode;
 use super::options::{CheckOptions, ReportOptions};
 use super::output::{Outcome, complain, print};
 use super::progress::with_progress;
-use crate::check::{Options, Shard, Workspace};
+use crate::check::{Error, Options, Shard, Workspace};
+use crate::config::FailOn;
 use crate::files::Files;
-use crate::report::{Format, printable};
+use crate::fix::{self, Fixed, Safety};
+use crate::report::{Format, Report, count, printable, write_diff};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -24,6 +26,15 @@ pub(super) struct Check {
     /// Also report the findings that the baseline lists
     #[arg(long)]
     no_baseline: bool,
+    /// Mend the findings that have exactly one right answer, and report the others
+    #[arg(long, conflicts_with = "shard")]
+    fix: bool,
+    /// Also use the fixes that guess, such as for a misspelled field
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Print what --fix would change, with the values of Secrets masked, and change nothing
+    #[arg(long, conflicts_with_all = ["shard", "format"])]
+    diff: bool,
 }
 
 fn parse_shard(text: &str) -> Result<Shard, &'static str> {
@@ -38,11 +49,15 @@ impl Check {
     pub fn run(&self) -> Outcome {
         let options = Options { pre_commit: self.pre_commit, no_baseline: self.no_baseline, ..self.options.resolve()? };
         let (format, fail_on) = (self.report.format, self.report.fail_on(&options.config));
-        let (workspace, report) = with_progress(options.progress.clone(), || {
-            let (workspace, selection) = Workspace::open(options, Files::default())?;
-            let report = workspace.check(&selection, self.shard.unwrap_or(Shard::WHOLE));
-            Ok::<_, crate::check::Error>((workspace, report))
-        })?;
+        if (self.fix || self.diff) && options.paths.iter().any(|path| path == "-") {
+            return Err("standard input cannot be fixed; name its files".into());
+        }
+        let (workspace, mut report, fixed) = with_progress(options.progress.clone(), || self.check(options))?;
+        if self.diff {
+            return self.show_diff(&fixed, &report, fail_on);
+        }
+        fixed.write()?;
+        report.fixed = fixed.findings;
         print(|out| report.write(format, self.options.use_color(&std::io::stdout()), out))?;
         report.failures.iter().for_each(|failure| complain("ksplint", &printable(failure)));
         if report.checked_nothing() && matches!(format, Format::Json | Format::Sarif | Format::Junit) {
@@ -52,5 +67,30 @@ impl Check {
         // Freeing a large tree piece by piece takes longer than the exit that frees it anyway.
         std::mem::forget((report, workspace));
         Ok(ExitCode::from(status))
+    }
+
+    /// The report is on the files as they would be with the fixes, which are not written yet.
+    fn check(&self, options: Options) -> Result<(Workspace, Report, Fixed), Error> {
+        let (mut workspace, selection) = Workspace::open(options, Files::default())?;
+        let safety = if self.unsafe_fixes { Safety::GuessesToo } else { Safety::SafeOnly };
+        let fixed =
+            if self.fix || self.diff { fix::fix_all(&mut workspace, &selection, safety)? } else { Fixed::default() };
+        let mut report = workspace.check(&selection, self.shard.unwrap_or(Shard::WHOLE));
+        fix::annotate(&mut workspace, &selection, safety, &mut report);
+        Ok((workspace, report, fixed))
+    }
+
+    fn show_diff(&self, fixed: &Fixed, rest: &Report, fail_on: FailOn) -> Outcome {
+        let color = self.options.use_color(&std::io::stdout());
+        print(|out| {
+            fixed
+                .files
+                .values()
+                .try_for_each(|(old, new)| write_diff(&old.name.to_string_lossy(), &old.text, new, color, out))
+        })?;
+        rest.failures.iter().for_each(|failure| complain("ksplint", &printable(failure)));
+        let (findings, files) = (count(fixed.findings, "finding"), count(fixed.files.len(), "file"));
+        complain("ksplint", &format!("would fix {findings} in {files}, which leaves {}", rest.summary()));
+        Ok(ExitCode::from(rest.status(fail_on).max(u8::from(fixed.findings > 0))))
     }
 }

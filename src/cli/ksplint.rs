@@ -8,6 +8,7 @@ use super::baseline::Baseline;
 use super::build::Build;
 use super::check::Check;
 use super::explain;
+use super::lsp::Lsp;
 use super::output::{completions, run};
 use super::pull::Pull;
 
@@ -18,6 +19,7 @@ Examples:
   ksplint check --since origin/main             Also catch changes to immutable fields
   ksplint check --state crds/ apps/             Use CRDs and policies that lie elsewhere
   helm template ./chart | ksplint check -       Check what a chart renders
+  ksplint check --fix                           Mend what has exactly one right answer
   ksplint baseline                              Accept today's findings, and fail only on new ones
   ksplint build overlays/prod                   See what is judged for an overlay, a chart or a sync
   ksplint explain workload/selector-mismatch    Read about a rule
@@ -37,6 +39,8 @@ enum Command {
     Build(Box<Build>),
     /// Get the CRDs, charts and remote bases that the tree needs, from upstream or from a cluster
     Pull(Box<Pull>),
+    /// Serve findings, fixes and completion to an editor, on standard input and output
+    Lsp(Box<Lsp>),
     /// Explain a rule, or list them all
     Explain {
         /// A rule's id, such as pod/port-range
@@ -56,6 +60,7 @@ pub fn ksplint() -> ExitCode {
         Command::Baseline(arguments) => arguments.run(),
         Command::Build(arguments) => arguments.run(),
         Command::Pull(arguments) => arguments.run(),
+        Command::Lsp(arguments) => arguments.run(),
         Command::Explain { rule, markdown } => explain::run(rule.as_deref(), markdown),
         Command::Completions { shell } => completions(shell, Command::command()),
     })

@@ -7,6 +7,7 @@ mod explain;
 #[cfg(feature = "ksp")]
 mod ksp;
 mod ksplint;
+mod lsp;
 mod options;
 mod output;
 mod progress;

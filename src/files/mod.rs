@@ -7,6 +7,7 @@ mod input;
 mod kinds;
 mod merge_base;
 mod paths;
+mod replace;
 mod revision;
 mod scope;
 mod source;
@@ -20,11 +21,14 @@ pub(crate) use git::{Git, GitError};
 pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};
 pub(crate) use paths::{
-    from_here, git_config, has_manifest_extension, is_shell_pipe, lies_in, normalize, repository_root,
+    from_here, git_config, has_manifest_extension, is_shell_pipe, lies_in, normalize, real_path, repository_root,
     superproject_root,
 };
+#[cfg(feature = "ksp")]
+pub(crate) use replace::hold_signals;
+pub(crate) use replace::{Replacement, replace_all};
 pub(crate) use revision::{Change, Revision};
-pub(crate) use scope::{CHART, FISSION_MARKER, KUSTOMIZATIONS, Skip};
+pub(crate) use scope::{CHART, FISSION_MARKER, FolderTraits, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
 pub(crate) use template::is_template;
 pub(crate) use tree::{Reading, Tree, read_paths};

@@ -58,6 +58,13 @@ pub(crate) fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// `path` with the links resolved in as much of it as exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolve = |above: &Path| Some(normalize(&above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
+    absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone())
+}
+
 /// The absolute `path` as it would be typed in the current folder.
 pub(crate) fn from_here(path: &Path) -> PathBuf {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());

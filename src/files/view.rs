@@ -25,7 +25,7 @@ pub(crate) enum FileKind {
 pub(crate) struct Files {
     revision: Option<Arc<Revision>>,
     /// What an editor holds and has not saved.
-    buffers: HashMap<OsString, Arc<Source>>,
+    buffers: RwLock<HashMap<OsString, Arc<Source>>>,
     known: RwLock<Known>,
 }
 
@@ -43,7 +43,26 @@ impl Files {
     /// The disk, with `buffers` in place of the files of their paths.
     pub fn with_buffers(buffers: impl IntoIterator<Item = Arc<Source>>) -> Files {
         let buffers = buffers.into_iter().map(|source| (source.origin.clone().into_os_string(), source)).collect();
-        Files { buffers, ..Files::default() }
+        Files { buffers: RwLock::new(buffers), ..Files::default() }
+    }
+
+    /// Puts `source` in place of the file of its path, and lets go of the text that stood there.
+    pub fn set_buffer(&self, source: Arc<Source>) {
+        let path = source.origin.clone().into_os_string();
+        self.buffers.write().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), source.clone());
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(old) = known.by_path.insert(path, source.clone()) {
+            known.by_id.remove(&old.id);
+        }
+        known.by_id.insert(source.id, source);
+    }
+
+    pub fn buffers(&self) -> Vec<Arc<Source>> {
+        self.buffers.read().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+    }
+
+    fn buffer(&self, path: &Path) -> Option<Arc<Source>> {
+        self.buffers.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()).cloned()
     }
 
     /// The files as a checkout of `revision` would give them.
@@ -60,8 +79,8 @@ impl Files {
         if let Some(source) = self.known().by_path.get(path.as_os_str()) {
             return Ok(source.clone());
         }
-        let source = match self.buffers.get(path.as_os_str()) {
-            Some(buffer) => buffer.clone(),
+        let source = match self.buffer(path) {
+            Some(buffer) => buffer,
             None => Arc::new(Source::new(from_here(path), path.to_owned(), self.bytes(path)?)),
         };
         let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
@@ -72,8 +91,8 @@ impl Files {
 
     /// Reads a file that a walk has found or the user has named, which may be a pipe. It is not kept: see [`Self::keep`].
     pub fn read_listed(&self, name: &Path, origin: &Path) -> Result<Arc<Source>, ReadError> {
-        match self.buffers.get(origin.as_os_str()) {
-            Some(buffer) => Ok(buffer.clone()),
+        match self.buffer(origin) {
+            Some(buffer) => Ok(buffer),
             None => Source::read(name, origin).map(Arc::new),
         }
     }
@@ -95,7 +114,7 @@ impl Files {
 
     /// The content of a file as it is, for where it need not be text.
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        if let Some(buffer) = self.buffers.get(path.as_os_str()) {
+        if let Some(buffer) = self.buffer(path) {
             return Ok(buffer.text.as_bytes().to_vec());
         }
         match (self.kind(path), self.revision_of(path)) {
@@ -118,7 +137,7 @@ impl Files {
     /// What lies at `path`, with links followed.
     pub fn kind(&self, path: &Path) -> Option<FileKind> {
         let known = self.known();
-        if known.by_path.contains_key(path.as_os_str()) || self.buffers.contains_key(path.as_os_str()) {
+        if known.by_path.contains_key(path.as_os_str()) || self.buffer(path).is_some() {
             return Some(FileKind::File);
         }
         if known.real_folders.contains(path.as_os_str()) {
@@ -140,7 +159,7 @@ impl Files {
 
     /// `path` with its links resolved, if it exists.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        if self.known().real_folders.contains(path.as_os_str()) || self.buffers.contains_key(path.as_os_str()) {
+        if self.known().real_folders.contains(path.as_os_str()) || self.buffer(path).is_some() {
             return Some(path.to_owned());
         }
         self.revision_of(path).map_or_else(|| path.canonicalize().ok(), |revision| revision.real_path(path))
@@ -156,7 +175,7 @@ impl Files {
                 entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
             }
         };
-        paths.extend(self.buffers.keys().map(PathBuf::from).filter(|path| path.starts_with(folder)));
+        paths.extend(self.buffers().iter().map(|buffer| buffer.origin.clone()).filter(|path| path.starts_with(folder)));
         paths.sort_unstable();
         paths.dedup();
         paths
@@ -176,7 +195,7 @@ impl Files {
 
     /// Makes `paths` readable by another program. Unless the disk has them as they are here, they are copied.
     pub fn on_disk<'a>(&self, paths: impl Iterator<Item = &'a Path> + Clone) -> io::Result<Checkout> {
-        if self.revision.is_none() && paths.clone().all(|path| !self.buffers.contains_key(path.as_os_str())) {
+        if self.revision.is_none() && paths.clone().all(|path| self.buffer(path).is_none()) {
             return Ok(Checkout(None));
         }
         let checkout = Checkout(Some(PrivateFolder::new()?));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::text::printable;
+use super::text_fix::TextFix;
 use super::visible::Visible;
 use crate::builders::{BuildName, Remark};
 use crate::document::{Document, Span, split_api_version};
@@ -68,6 +69,8 @@ pub(crate) struct Diagnostic {
     pub builds: Vec<Arc<BuildName>>,
     /// The Helm template that the object was rendered from, and the line before its output starts.
     pub template: Option<(String, usize)>,
+    /// A fix that has been tried, and found to work.
+    pub fix: Option<Box<TextFix>>,
 }
 
 impl Diagnostic {
@@ -83,6 +86,7 @@ impl Diagnostic {
             keyed_path: None,
             builds: Vec::new(),
             template: None,
+            fix: None,
         }
     }
 
@@ -162,7 +166,7 @@ impl Diagnostic {
     }
 
     /// The message and the help as one text.
-    pub(super) fn with_help(&self, separator: &str) -> String {
+    pub fn with_help(&self, separator: &str) -> String {
         let help = self.finding.help.as_ref().map(|help| format!("{separator}help: {}", printable(help)));
         format!("{}{}", printable(&self.message()), help.unwrap_or_default())
     }

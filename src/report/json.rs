@@ -37,6 +37,13 @@ struct Finding<'a> {
     /// The folders that were built.
     overlays: Vec<String>,
     builds: Vec<String>,
+    fix: Option<Fix<'a>>,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    safe: bool,
 }
 
 /// A row of the table of what was not checked.
@@ -72,6 +79,10 @@ struct Summary {
     omitted: usize,
     /// The findings that the baseline lists.
     baselined: usize,
+    fixed: usize,
+    fixable: usize,
+    /// The findings with a fix that guesses, where those were not asked for.
+    fixable_unsafely: usize,
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -84,6 +95,9 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         skipped_files: report.skipped.values().sum(),
         omitted: report.omitted(),
         baselined: report.baselined,
+        fixed: report.fixed,
+        fixable: report.fixable(),
+        fixable_unsafely: report.guessable,
     };
     // Each row of the table is also one finding, so that a program which reads only those does not miss it.
     let mut findings: Vec<&Diagnostic> = report.diagnostics.iter().chain(report.notices.firsts()).collect();
@@ -129,6 +143,7 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         object: diagnostic.object.as_deref(),
         related: related.collect(),
         overlays,
+        fix: diagnostic.fix.as_ref().map(|fix| Fix { title: &fix.title, safe: fix.is_safe }),
         builds: diagnostic.builds.iter().map(ToString::to_string).collect(),
     }
 }

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use super::diagnostic::Diagnostic;
 use super::tally::Report;
 use super::text::{Streamed, write_json};
+use super::text_fix::TextFix;
+use crate::document::Span;
 use crate::files::Place;
 
 /// GitHub refuses a run with more.
@@ -62,13 +64,30 @@ fn result(diagnostic: &Diagnostic, root: &Path, fingerprint: &str) -> Value {
     let related = diagnostic.related.iter().take(MOST_RELATED).enumerate().map(|(id, (place, label))| {
         json!({"id": id, "physicalLocation": location(diagnostic, root, place), "message": message(label)})
     });
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.finding.rule(),
         "level": diagnostic.finding.severity.name(),
         "message": message(&diagnostic.with_help("\n")),
         "locations": [{"physicalLocation": location(diagnostic, root, &diagnostic.place)}],
         "relatedLocations": related.collect::<Vec<_>>(),
         "partialFingerprints": {"ksplint/v1": fingerprint},
+    });
+    if let Some(fix) = diagnostic.fix.as_ref().filter(|fix| fix.is_printable) {
+        result["fixes"] = json!([described(fix, diagnostic, root)]);
+    }
+    result
+}
+
+fn described(fix: &TextFix, diagnostic: &Diagnostic, root: &Path) -> Value {
+    let replacements = fix.splices.iter().map(|(range, text)| {
+        let place = Place { span: Span::new(range.start, range.end), ..diagnostic.place.clone() };
+        json!({"deletedRegion": location(diagnostic, root, &place)["region"], "insertedContent": {"text": text}})
+    });
+    let file = location(diagnostic, root, &diagnostic.place)["artifactLocation"].take();
+    json!({
+        "description": message(&fix.title),
+        "artifactChanges": [{"artifactLocation": file, "replacements": replacements.collect::<Value>()}],
+        "properties": {"safe": fix.is_safe},
     })
 }
 
@@ -85,7 +104,7 @@ fn location(diagnostic: &Diagnostic, root: &Path, place: &Place) -> Value {
     };
     let encoded: String = path.as_os_str().as_encoded_bytes().iter().map(encode).collect();
     let uri = format!("{}{encoded}", if path.is_absolute() { "file://" } else { "" });
-    let end = Place { span: crate::document::Span { start: place.span.end, ..place.span }, ..place.clone() };
+    let end = Place { span: Span { start: place.span.end, ..place.span }, ..place.clone() };
     let [start_line, end_line] = [place, &end].map(|place| diagnostic.file_and_line_of(place).1);
     let region =
         json!({"startLine": start_line, "startColumn": place.column(), "endLine": end_line, "endColumn": end.column()});

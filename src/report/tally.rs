@@ -41,6 +41,10 @@ pub(crate) struct Report {
     pub baselined: usize,
     /// The entries of the baseline that a whole run has not found, each in a few words.
     pub gone: Vec<String>,
+    /// How many findings have an unsafe fix that was not asked for, and so was not tried.
+    pub guessable: usize,
+    /// How many findings `--fix` has mended before this check.
+    pub fixed: usize,
 }
 
 impl Report {
@@ -101,6 +105,11 @@ impl Report {
         listed + self.omitted.get(&severity).unwrap_or(&0)
     }
 
+    /// How many findings have a fix that has been tried.
+    pub fn fixable(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.fix.is_some()).count()
+    }
+
     /// How many findings are counted and not listed.
     pub fn omitted(&self) -> usize {
         self.omitted.values().sum()
@@ -155,6 +164,7 @@ impl Report {
                 format!("{objects} in {files}: {errors}, {warnings}, {} unchecked", self.unchecked)
             }
         };
+        line += &self.about_fixes();
         if self.baselined > 0 {
             line += &format!("; {} in the baseline", count(self.baselined, "known finding"));
         }
@@ -174,5 +184,18 @@ impl Report {
                 &format!("; {} not shown, past the limit of {MOST_FINDINGS}", count(self.omitted(), "more finding"));
         }
         line
+    }
+
+    fn about_fixes(&self) -> String {
+        let has_guesses = self.diagnostics.iter().any(|it| it.fix.as_ref().is_some_and(|fix| !fix.is_safe));
+        let clauses = [
+            (self.fixed, "fixed"),
+            (
+                self.fixable(),
+                if has_guesses { "can be fixed with --fix --unsafe-fixes" } else { "can be fixed with --fix" },
+            ),
+            (self.guessable, "may be fixed with --fix --unsafe-fixes"),
+        ];
+        clauses.iter().filter(|(number, _)| *number > 0).map(|(number, words)| format!("; {number} {words}")).collect()
     }
 }

@@ -213,5 +213,5 @@ fn names_whole_file(target: &Target, key: &str) -> bool {
 /// Gives the files their new content, all or none. Standard input is not saved.
 pub(crate) fn save(changes: &[Change], is_plain: bool) -> Result<(), Failure> {
     let needed = changes.iter().filter(|change| change.is_needed() && !change.target.is_stdin());
-    files::replace_all(&needed.map(|change| change.replacement(is_plain)).collect::<Vec<_>>())
+    Ok(files::replace_all(&needed.map(|change| change.replacement(is_plain)).collect::<Vec<_>>())?)
 }

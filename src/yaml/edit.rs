@@ -4,7 +4,13 @@
 //! people write, not all that YAML allows, and it knows nothing of aliases. So whoever uses it reads the result back
 //! and compares that with what was meant.
 
+#![cfg_attr(not(feature = "ksp"), expect(dead_code, reason = "some of the changes are only for secrets"))]
+
+mod reshape;
+
 use std::ops::Range;
+
+pub(crate) use reshape::Draft;
 
 use super::emit;
 use crate::document::{Node, Style};

@@ -28,7 +28,6 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Decoded {
     Decoded { text: text.into_owned(), encoding, damaged_at }
 }
 
-#[cfg(feature = "ksp")]
 impl Encoding {
     /// The bytes of `text`, with the byte order mark that this encoding has. encoding_rs writes no UTF-16.
     pub fn encode(self, text: &str) -> Vec<u8> {

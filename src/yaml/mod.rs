@@ -7,7 +7,6 @@
 #[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;
 mod dialect;
-#[cfg(feature = "ksp")]
 pub(crate) mod edit;
 mod emit;
 mod encoding;

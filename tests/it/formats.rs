@@ -156,7 +156,8 @@ fn findings_past_the_limit_are_counted_and_errors_come_first() {
     let output = folder.run("ksplint check --format short").exits(1).stdout;
     assert_eq!((output.lines().count(), output.contains("a.yaml")), (20_001, false));
     assert!(
-        output.ends_with("20005 errors, 1 warning, 0 unchecked; 6 more findings not shown, past the limit of 20000\n"),
+        output.contains("20005 errors, 1 warning, 0 unchecked;")
+            && output.ends_with("; 6 more findings not shown, past the limit of 20000\n"),
         "{:?}",
         output.lines().last()
     );

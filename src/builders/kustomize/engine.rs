@@ -46,6 +46,12 @@ impl Kustomize {
         Kustomize { supplier: Some(supplier), ..self }
     }
 
+    /// Drops all that was made of a resource or a patch whose text has changed. No build may be running.
+    pub fn forget(&self, path: &Path) {
+        self.loader.forget(path);
+        self.bases.retain(|_| false);
+    }
+
     /// The kustomization in `folder`, which here and below is absolute and has no link in it.
     pub fn kustomization(&self, folder: &Path) -> Option<Arc<Kustomization>> {
         self.loader.kustomization(folder).filter(|kustomization| !kustomization.is_object())

@@ -33,6 +33,10 @@ impl<T: Clone> ByPath<T> {
         self.0.write().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_insert(value).clone()
     }
 
+    pub fn retain(&self, keep: impl Fn(&OsStr) -> bool) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).retain(|path, _| keep(path));
+    }
+
     fn get_or_make(&self, path: &Path, make: impl FnOnce() -> T) -> T {
         self.get(path).unwrap_or_else(|| self.keep(path, make()))
     }
@@ -82,6 +86,12 @@ impl Loader {
     pub fn new(files: Arc<Files>) -> Loader {
         let (kustomizations, objects, patches, settings) = Default::default();
         Loader { files, kustomizations, objects, patches, settings }
+    }
+
+    pub fn forget(&self, path: &Path) {
+        self.objects.retain(|other| other != path);
+        self.patches.retain(|other| other != path);
+        self.settings.retain(|other| other != path);
     }
 
     pub fn kustomization(&self, folder: &Path) -> Option<Arc<Kustomization>> {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::builders::BuildName;
-use crate::files::{Source, from_here};
+use crate::files::{Source, from_here, real_path};
 use crate::finding::Severity;
 use crate::report::Diagnostic;
 
@@ -55,11 +55,15 @@ impl Home {
     }
 
     pub fn of_build(name: &BuildName, root: &Path) -> Home {
-        // The name of an overlay or a chart starts with its path from the current folder, which has to be left out.
-        let is_called_by_path = matches!(name.noun, "overlay" | "chart");
-        let own_name =
-            name.name.strip_prefix(&*from_here(&name.folder).to_string_lossy()).filter(|_| is_called_by_path);
-        let build = format!("{} {}", name.noun, own_name.unwrap_or(&name.name).trim()).trim_end().to_owned();
+        // A name may have a path from the current folder in it, and a check may start anywhere.
+        const IN_OVERLAY: &str = " in overlay ";
+        let build = match name.name.split_once(IN_OVERLAY) {
+            Some((release, overlay)) => {
+                format!("{} {release}{IN_OVERLAY}{}", name.noun, relative(&real_path(Path::new(overlay)), root))
+            }
+            None if from_here(&name.folder) == Path::new(&name.name) => name.noun.to_owned(),
+            None => name.to_string(),
+        };
         Home { path: relative(&name.folder, root), build }
     }
 

@@ -11,7 +11,7 @@ mod values;
 
 pub(crate) use checks::SecretRules;
 #[cfg(feature = "ksp")]
-pub(crate) use policy::{GeneratorInput, Policies, Policy, read_found, read_team, real_path};
+pub(crate) use policy::{GeneratorInput, Policies, Policy, read_found, read_team};
 pub(crate) use rules::RULES;
 #[cfg(feature = "ksp")]
 pub(crate) use rules::{NO_VALUE, PLAINTEXT, is_plaintext};

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::config::{Config, ConfigError};
 use crate::document::Document;
-use crate::files::{Files, KUSTOMIZATIONS, Source, from_here, normalize};
+use crate::files::{Files, KUSTOMIZATIONS, Source, from_here, real_path};
 use crate::sealed::format::Hints;
 use crate::sealed::generator::{self, InputKind};
 use crate::sealed::marker::names_an_injector;
@@ -162,13 +162,6 @@ fn inputs_of(kustomization: &Source, folder: &Path) -> Vec<GeneratorInput> {
         }));
     }
     inputs
-}
-
-/// `path` with the links resolved in as much of it as exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolve = |above: &Path| Some(normalize(&above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
-    absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone())
 }
 
 /// Reads the regular file at the absolute `path`, which the user did not name.

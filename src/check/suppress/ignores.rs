@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::comments::{self, FindRule, Ignore, Lines, MARK};
 use crate::files::{Place, Source};
-use crate::finding::{Finding, Scaffold, rules};
+use crate::finding::{Edit, Finding, Scaffold, rules};
 use crate::report::Diagnostic;
 use crate::sync::lock;
 
@@ -74,7 +74,10 @@ impl Ignores {
                     return None;
                 }
                 Ok(rule) => {
-                    Finding::whole(&UNUSED, format!("there is no `{}` here to ignore", rule.id), "remove the comment")
+                    let message = format!("there is no `{}` here to ignore", rule.id);
+                    let mut finding = Finding::whole(&UNUSED, message, "remove the comment");
+                    finding.safe_fix(Edit::RemoveIgnore(rule.id));
+                    finding
                 }
             };
             Some(Diagnostic::bare(finding, source, *comment))

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::target::{Target, blame, is_stdin, read, unreadable};
-use crate::check::secrets::{Policies, Policy, real_path};
+use crate::check::secrets::{Policies, Policy};
 use crate::config::Config;
 use crate::files::Git;
+use crate::files::real_path;
 use crate::files::{self, ReadError};
 use crate::sealed::format::Format;
 use crate::sealed::search::{Ciphertext, ciphertexts};

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::replace::Replacement;
 use crate::check::secrets::Policy;
+use crate::files::Replacement;
 use crate::files::{ReadError, Source};
 use crate::sealed::format::Format;
 use crate::secrets::names::{full_name, is_named};

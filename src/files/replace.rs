@@ -1,8 +1,8 @@
 //! Replacing the content of several files, all or none.
 //!
-//! Every new ciphertext is first written and synced beside its file, which is where a full disk shows. Only then are
+//! Every new content is first written and synced beside its file, which is where a full disk shows. Only then are
 //! the files renamed into place. So whenever the process dies, each file is whole: the old one or the new one.
-//! Plaintext never gets a temporary name, under which `git add -A` would take it: see [`put_unnamed`].
+//! What was decrypted never gets a temporary name, under which `git add -A` would take it: see [`put_unnamed`].
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -13,12 +13,11 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::check::secrets::real_path;
-use crate::secrets::run::Failure;
+use super::paths::real_path;
 
 const ONLY_THE_OWNER: u32 = 0o600;
 
-pub(in crate::secrets) struct Replacement<'a> {
+pub(crate) struct Replacement<'a> {
     pub path: &'a Path,
     /// What the file held when it was read, if it existed. If that is otherwise by now, nothing is replaced.
     pub old: Option<&'a [u8]>,
@@ -42,18 +41,18 @@ fn outcome(stuck: &[PathBuf]) -> String {
 }
 
 /// Keeps signals from ending the process before it has cleaned up. A write past `ulimit -f` then fails like any other.
-pub(in crate::secrets) fn hold_signals() -> io::Result<Signals> {
+pub(crate) fn hold_signals() -> io::Result<Signals> {
     Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXFSZ])
 }
 
-pub(in crate::secrets) fn replace_all(replacements: &[Replacement]) -> Result<(), Failure> {
+pub(crate) fn replace_all(replacements: &[Replacement]) -> io::Result<()> {
     // A Ctrl-C waits until no file is half done and no temporary one is left.
     let mut signals = hold_signals()?;
     let result = stage_and_swap(replacements);
     for signal in signals.pending().filter(|&signal| signal != SIGXFSZ) {
         signal_hook::low_level::emulate_default_handler(signal)?;
     }
-    Ok(result?)
+    result.map_err(io::Error::other)
 }
 
 fn stage_and_swap(replacements: &[Replacement]) -> Result<(), ReplaceError> {
