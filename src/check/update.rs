@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::options::Error;
 use super::selection::Selection;
 use super::workspace::Workspace;
+use super::xrd::XRD;
 use crate::builders::{Plan, Role};
 use crate::cluster::bears_on_verdicts;
 use crate::files::{self, Files, FolderTraits, Input, Source, Take, Tree};
@@ -111,6 +112,7 @@ impl Workspace {
     fn bears_on_state(&self, source: &Source) -> bool {
         let is_state = |kind: &str| {
             builtin::versions_of(kind).iter().any(|known| bears_on_verdicts(known.group, kind))
+                || kind == XRD
                 || self.state.parameters.iter().any(|parameter| parameter.kind == kind)
         };
         files::kinds_in(&source.text).any(is_state) || self.is_given_as_state(&source.origin)

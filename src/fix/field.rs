@@ -75,9 +75,10 @@ fn moved(node: Node, from: &FieldPath, map: &FieldPath) -> Option<Vec<Change>> {
 pub(super) fn without_server_fields(field: Node) -> Option<Mend> {
     let metadata = field.parent()?;
     let object = metadata.parent()?;
-    let (group, version) = split_api_version(object.get("apiVersion").str());
+    let (group, kind) = (split_api_version(object.get("apiVersion").str()).0, object.get("kind").str());
     // Where `status` is no subresource, it is stored as it is sent.
-    let has_status = builtin::kind(group, version, object.get("kind").str()).is_some_and(|kind| kind.has_status);
+    let has_status =
+        builtin::versions_of(kind).iter().any(|it| it.has_status && [it.group, "extensions"].contains(&group));
     let fields =
         SERVER_FIELDS.iter().filter_map(|key| metadata.find(key)).chain(object.find("status").filter(|_| has_status));
     let changes = fields.filter_map(Node::id).map(Change::Remove).collect();

@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::text::is_unprintable;
 use super::visible::Visible;
-use crate::document::{Document, Span};
+use crate::document::Span;
 use crate::yaml;
 
 const CONTEXT_LINES: usize = 3;
@@ -76,7 +76,8 @@ fn masked(line: &str, is_shown: impl Fn(usize) -> bool) -> String {
     let margin = content.len() - content.trim_start_matches(' ').len();
     let (mut result, mut is_hiding) = (String::new(), false);
     for (at, character) in content.char_indices() {
-        if at < margin || is_shown(at) || character == ' ' && !is_hiding {
+        let is_items_dash = at == margin && content[at..].starts_with("- ") && is_shown(at + 2);
+        if at < margin || is_items_dash || is_shown(at) || character == ' ' && !is_hiding {
             result.push(if is_unprintable(character) && character != '\t' { '\u{FFFD}' } else { character });
             is_hiding = false;
         } else if !is_hiding {
@@ -90,19 +91,17 @@ fn masked(line: &str, is_shown: impl Fn(usize) -> bool) -> String {
 fn visible(text: &Arc<String>, piece: yaml::Piece) -> Visible {
     let (span, own_text) = (piece.span, &text[piece.span.range()]);
     let Ok(Some(parsed)) = piece.parse(text) else { return Visible::Nothing };
-    let may_hold_one = own_text.contains("secretGenerator")
-        || (own_text.contains("stringData") || yaml::mentions_secret_kind(own_text)) && !refers_only(&parsed);
-    match may_hold_one && !parsed.document.is_sensitive() {
-        true => Visible::Nothing,
-        false => Visible::of(&parsed.document, span),
+    let document = &parsed.document;
+    let mentions_one =
+        own_text.contains("secretGenerator") || own_text.contains("stringData") || yaml::mentions_secret_kind(own_text);
+    let is_harmless_list = document.kind() == "List"
+        && document.root().get("items").items().all(|item| !item.to_document().is_sensitive());
+    if is_harmless_list && !mentions_one {
+        Visible::All(span)
+    } else if mentions_one && !document.is_sensitive() {
+        // It may have one in a patch, in a chart's values, or after a missing `---`.
+        Visible::Nothing
+    } else {
+        Visible::of(document, span)
     }
-}
-
-/// Whether a document that mentions a Secret is a whole built-in object, which at most refers to one.
-fn refers_only(parsed: &yaml::Parsed) -> bool {
-    let is_builtin = |document: &Document| !crate::schema::builtin::versions_of(document.kind()).is_empty();
-    parsed.duplicates.is_empty()
-        && parsed.ignored.is_none()
-        && is_builtin(&parsed.document)
-        && parsed.document.kind() != "ConfigMap"
 }

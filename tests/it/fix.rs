@@ -210,6 +210,10 @@ fn a_diff_changes_nothing_and_shows_no_secret() {
     let all = [output.stdout, output.stderr, folder.run("ksplint check --format sarif").stdout].concat();
     assert!(!all.contains("hunter") && !all.contains("90210"), "{all}");
     assert_eq!(text_of(&folder, "a.yaml"), text);
+
+    let item = "- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}";
+    folder.write("a.yaml", format!("apiVersion: v1\nkind: List\nitems:\n{item}\n"));
+    assert!(folder.run("ksplint check --diff").stdout.contains(&format!("\n-{item}\n")));
 }
 
 #[test]
