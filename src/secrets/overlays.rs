@@ -42,6 +42,12 @@ pub(super) struct Overlay {
     files: Vec<PathBuf>,
 }
 
+impl Overlay {
+    pub fn uses(&self, real: &Path) -> bool {
+        self.files.iter().any(|file| file == real || file.file_name() == real.file_name() && real_path(file) == real)
+    }
+}
+
 /// The kustomizations in the repositories around `paths` that use one of these files, which are given by real paths.
 pub(super) fn using(paths: &[&Path]) -> Vec<Overlay> {
     let here = std::env::current_dir().unwrap_or_default();

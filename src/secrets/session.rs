@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
     /// Finds a value. With `may_create`, neither it nor its Secret nor its file need exist.
     pub fn find(&mut self, address: &Address, may_create: bool) -> Result<Slot, Failure> {
         let target = match may_create {
-            true => files::open_or_create(address.file, address.secret, &self.policies, self.observer)?,
+            true => files::open_or_create(address.file, address.secret, address.key, &self.policies, self.observer)?,
             false => self.search(Reach::Plain).one(address.file)?,
         };
         let secret = target.secret(address.secret)?;

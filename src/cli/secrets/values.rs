@@ -103,7 +103,7 @@ impl Run<'_> {
             );
         }
         let changes = self.session.set(slot, &value)?;
-        self.save(&changes, if is_new { "made a new Secret, and encrypted" } else { "encrypted" }, false)
+        self.save(&changes, if is_new { "made the file, and encrypted" } else { "encrypted" }, false)
     }
 
     fn read_value(&self, key: &str, format: Format) -> Result<Plaintext, Failure> {

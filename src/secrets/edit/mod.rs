@@ -60,7 +60,7 @@ impl Session<'_> {
     /// The file with every value encrypted, and then what has to change with it. All that can be refused is refused
     /// here, so that nobody edits in vain.
     fn encrypt_for_editing(&mut self, path: &Path, secret: Option<&str>) -> Result<Vec<Change>, Failure> {
-        let target = files::open_or_create(path, secret, &self.policies, self.observer)?;
+        let target = files::open_or_create(path, secret, None, &self.policies, self.observer)?;
         if target.file.format == Format::Nested && target.file.hints.fields.is_empty() {
             let advice = "say under `fields` in .ksp.yaml which of this file's values are secret";
             return Err(target.blame(&Problem::new(None, advice)).into());

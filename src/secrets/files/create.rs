@@ -10,12 +10,14 @@ use crate::go::names;
 use crate::sealed::format::Format;
 use crate::secrets::run::{Failure, Observer};
 use crate::secrets::stored::Stored;
+use crate::yaml::edit::inline;
 
 /// Opens a file, or stands in an empty one if it does not exist. No Secret is added to a file that has others, since a
-/// misspelt `secret` would then leave the old value in force.
+/// misspelt `secret` would then leave the old value in force. `key` is the one that is about to be set.
 pub(in crate::secrets) fn open_or_create(
     path: &Path,
     secret: Option<&str>,
+    key: Option<&str>,
     policies: &Policies,
     observer: &dyn Observer,
 ) -> Result<Target, Failure> {
@@ -24,7 +26,11 @@ pub(in crate::secrets) fn open_or_create(
         let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
         let (format, text) = match Format::of(path, "", &policy.hints) {
             format @ (Format::Env | Format::Whole) => (format, String::new()),
-            _ if secret.is_none() && !policy.hints.fields.is_empty() => (Format::Nested, "{}\n".into()),
+            _ if secret.is_none() && !policy.hints.fields.is_empty() => {
+                // Below a first key, what is added to YAML is written as a block.
+                let top = key.filter(|_| is_yaml).and_then(|path| path.split('.').next());
+                (Format::Nested, top.map_or("{}\n".into(), |top| format!("{}:\n", inline(top, false))))
+            }
             Format::Json if secret.is_none() => (Format::Json, "{}\n".into()),
             _ if is_yaml && !policy.hints.is_kustomization => (Format::Manifests, manifest(path, secret)?),
             _ => return Err(format!("{} does not exist, and a new Secret needs a .yaml file", path.display()).into()),
@@ -44,7 +50,7 @@ fn manifest(path: &Path, secret: Option<&str>) -> Result<String, Failure> {
     if !names::Format::Subdomain.accepts(name) || namespace.is_some_and(|each| !names::Format::Label.accepts(each)) {
         return Err(format!("a Secret cannot be called {}; give its name with --secret", quoted(full_name)).into());
     }
-    let field = |key: &str, value: &str| format!("  {key}: {}\n", crate::yaml::edit::inline(value, false));
+    let field = |key: &str, value: &str| format!("  {key}: {}\n", inline(value, false));
     let namespace = namespace.map(|namespace| field("namespace", namespace)).unwrap_or_default();
     Ok(format!("apiVersion: v1\nkind: Secret\nmetadata:\n{}{namespace}stringData:\n", field("name", name)))
 }

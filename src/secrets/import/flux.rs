@@ -21,12 +21,14 @@ struct Sync {
 /// A refusal for each of `files` that Flux decrypts. `root` is the repository's.
 pub(super) fn refusals(root: &Path, files: &[SopsFile]) -> Vec<String> {
     let syncs = decrypting(root);
+    let paths: Vec<&Path> = files.iter().map(|file| file.path.as_path()).collect();
+    let overlays = if syncs.is_empty() { Vec::new() } else { overlays::using(&paths) };
     let refusal = |file: &SopsFile| {
-        let is_direct = |sync: &&Sync| file.path.starts_with(&sync.folder);
-        let sync = syncs.iter().find(is_direct).or_else(|| {
-            let users = if syncs.is_empty() { Vec::new() } else { overlays::using(&[&file.path]) };
-            syncs.iter().find(|sync| users.iter().any(|overlay| overlay.folder.starts_with(&sync.folder)))
-        })?;
+        // Without a kustomization, Flux takes every YAML file below its path.
+        let itself = (file.store == "yaml").then_some(&file.path);
+        let mut users =
+            overlays.iter().filter(|overlay| overlay.uses(&file.path)).map(|overlay| &overlay.folder).chain(itself);
+        let sync = users.find_map(|user| syncs.iter().find(|sync| user.starts_with(&sync.folder)))?;
         Some(format!(
             "Flux decrypts {} in the cluster, by the Kustomization `{}` in {}; Flux knows only sops, and would deploy \
              ksp's ciphertext as the values, so name only the other paths",
@@ -61,17 +63,21 @@ fn decrypting(root: &Path) -> Vec<Sync> {
     {
         for document in Document::parse(&source.text).unwrap_or_default() {
             // A parent's patch often gives all its children their `decryption`.
-            let is_patch = |text: &str| text.contains("decryption") && text.contains("sops") && text.contains(':');
-            is_patched_in |= scalars(document.root()).iter().any(|value| is_patch(value.str()));
+            let adds_decryption =
+                |text: &str| text.contains("decryption") && text.contains("sops") && text.contains(':');
+            is_patched_in |= scalars(document.root()).iter().any(|value| adds_decryption(value.str()));
             is_patched_in |= scalars(document.root()).iter().any(|value| value.str().starts_with("/spec/decryption"));
-            if document.group() == "kustomize.toolkit.fluxcd.io" {
-                let spec = document.root().get("spec");
-                syncs.push(Sync {
-                    name: document.name().to_owned(),
-                    file: source.origin.clone(),
-                    folder: normalize(&root.join(spec.get("path").str().trim_start_matches('/'))),
-                    decrypts: spec.get("decryption").is_set(),
-                });
+            if document.group() != "kustomize.toolkit.fluxcd.io" {
+                continue;
+            }
+            let spec = document.root().get("spec");
+            let folder = normalize(&root.join(spec.get("path").str().trim_start_matches('/')));
+            let (decrypts, source_kind) = (spec.get("decryption").is_set(), spec.dig("sourceRef.kind").str());
+            let is_patch = source_kind.is_empty() && folder == root;
+            is_patched_in |= is_patch && decrypts;
+            // The top of an artifact, such as Flux's own manifests, is not the top of this repository.
+            if !is_patch && (decrypts || folder != root || source_kind == "GitRepository") {
+                syncs.push(Sync { name: document.name().to_owned(), file: source.origin.clone(), folder, decrypts });
             }
         }
     }

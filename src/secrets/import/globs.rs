@@ -15,7 +15,10 @@ pub(super) fn of_regex(expression: &str) -> Option<Vec<String>> {
     let mut patterns = Vec::new();
     for text in alternatives(&regex_syntax::parse(expression).ok()?)? {
         let text = text.strip_prefix(START).map_or(format!("{ANYTHING}{text}"), str::to_owned);
-        let text = text.strip_suffix(END).map_or(format!("{text}{ANYTHING}"), str::to_owned);
+        // An extension is meant as the end. Otherwise every `a.yaml.j2` would be taken for a secret.
+        let has_extension = ["yaml", "yml", "json", ".env"].iter().any(|extension| text.ends_with(extension));
+        let open_end = if has_extension { text.clone() } else { format!("{text}{ANYTHING}") };
+        let text = text.strip_suffix(END).map_or(open_end, str::to_owned);
         if text.contains([START, END]) {
             return None;
         }
@@ -102,6 +105,7 @@ mod tests {
             (r"\.sops\.ya?ml$", "*.sops.yaml *.sops.yml"),
             (r"^prod/.*\.env$", "prod/**/*.env"),
             (r"^(dev|test)/[^/]+\.json$", "dev/*.json test/*.json"),
+            (r".+\.y(a)?ml", "*.yaml *.yml"),
             ("prod/.*", "**/*prod/**"),
             (r"(^|/)secrets/", "secrets/** **/*/secrets/**"),
             (r"^values.*\.yaml$", "/values*.yaml values*/**/*.yaml"),

@@ -109,6 +109,8 @@ fn one_file_that_cannot_move_stops_all() {
         "flux.yaml",
         format!("apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: shop}}\n{spec}\n"),
     );
+    ann.write("install.yaml", ann.read("flux.yaml").replace(spec, "spec: {sourceRef: {kind: OCIRepository}}"));
+    ann.write("patch.yaml", ann.read("flux.yaml").replace("path: ./apps, ", ""));
     ann.folder.commit();
     for (arguments, cause) in [
         ("", "Flux decrypts apps/a.yaml"),

@@ -32,6 +32,52 @@ fn nested_values_keep_their_types_and_their_layout() {
     assert_eq!(ann.run("ksp decrypt values.json").success().stdout, json);
 }
 
+/// A YAML value of any shape, as a block below a key at `indent`, or else on that key's line.
+fn random_value(random: &mut fastrand::Rng, indent: usize) -> String {
+    const SCALARS: [&str; 16] = [
+        "plain words",
+        "'no'",
+        "no",
+        "007",
+        "'007'",
+        "1e3",
+        "-1.50",
+        "null",
+        "''",
+        "2031-03-09",
+        r#""a\n\n""#,
+        r#""\t#\"é""#,
+        "'number:1'",
+        "{}",
+        "[a, 1, {b: true}]",
+        "x # remark",
+    ];
+    let margin = format!("\n{}", " ".repeat(indent + 2));
+    match random.usize(..if indent < 6 { 6 } else { 4 }) {
+        0..=2 => format!(" {}", random.choice(SCALARS).unwrap()),
+        3 => format!(" {}{margin}one{margin}# two", random.choice(["|", "|-", ">"]).unwrap()),
+        4 => {
+            (0..random.usize(1..4)).map(|key| format!("{margin}k{key}:{}", random_value(random, indent + 2))).collect()
+        }
+        _ => (0..random.usize(1..4)).map(|_| format!("{margin}-{}", random_value(random, indent + 2))).collect(),
+    }
+}
+
+#[test]
+fn any_nested_file_comes_back_as_it_was() {
+    let (ann, mut random) = (with_fields(), fastrand::Rng::with_seed(19));
+    let data = |text: &str| ksp::Document::parse(text).unwrap()[0].root().to_json();
+    let text = |_| format!("auth:{}\npublic:{}\n", random_value(&mut random, 0), random_value(&mut random, 0));
+    let files: Vec<String> = (0..60).map(text).collect();
+    (0..).zip(&files).for_each(|(index, text)| ann.write(format!("{index}/values.yaml"), text));
+    for line in ["ksp encrypt", "ksplint check", "ksp rekey", "ksp decrypt -i"] {
+        ann.run(line).success();
+    }
+    for (index, text) in (0..).zip(&files) {
+        assert_eq!(data(&ann.read(&format!("{index}/values.yaml"))), data(text), "{text}");
+    }
+}
+
 #[test]
 fn a_nested_value_is_named_by_its_path() {
     let ann = with_fields();
@@ -48,6 +94,8 @@ fn a_nested_value_is_named_by_its_path() {
     let renamed = ann.run_with("EDITOR", "sed -i.old 's/password: new/pasword: new/'", "ksp edit values.yaml");
     assert_says(&renamed.exits(2).stderr, &["`mail.smtp.pasword`", "`fields`"]);
 
+    ann.run("ksp set new/values.yaml db.password --generate").success();
+    assert_eq!(masked(&ann.read("new/values.yaml")), "db:\n  password: X\n");
     ann.write("other.yaml", VALUES);
     assert_says(&ann.run("ksp encrypt other.yaml").exits(2).stderr, &["`fields`"]);
 }
