@@ -164,6 +164,12 @@ impl Deployed {
         files.into_iter().filter_map(|(path, role)| Some((self.workspace.tree.files.read(path).ok()?, *role))).collect()
     }
 
+    /// The files of the build that made `object`, if one did.
+    pub fn files_behind(&self, object: &Object) -> impl Iterator<Item = Arc<Source>> {
+        let paths = object.plan().into_iter().flat_map(|plan| plan.paths());
+        paths.filter_map(|path| self.workspace.tree.files.read(path).ok())
+    }
+
     /// What two objects share if a cluster takes them for one. An object without a name has none.
     pub fn identity(&self, object: &Document) -> Option<ObjectKey> {
         self.workspace.previous.key(object, None)

@@ -19,6 +19,7 @@ mod overlays;
 pub(crate) mod patch;
 mod recipients;
 pub(crate) mod rekey;
+mod removals;
 mod render;
 mod run;
 mod scheme;

@@ -12,6 +12,7 @@ use serde_json::Value as Json;
 
 use super::files::{Change, every_file_below};
 use super::names::title;
+use super::removals::Removals;
 use super::run::{Failure, fail_on};
 use super::scheme::Plaintext;
 use crate::builders::kustomize::Kustomize;
@@ -86,9 +87,12 @@ pub(super) fn compare(
         written.iter().filter_map(|(stored, plaintext)| Some((decode_base64(stored)?, plaintext))).collect();
     let comparison = Comparison { expectation, plaintexts };
     let overlays = using(&suspects);
-    let [old, new] = [&expectation.baseline, &after].map(|contents| with_contents(&overlays, contents));
+    let files = [&expectation.baseline, &after].map(|contents| with_contents(&overlays, contents));
+    let [old, new] = files.clone().map(Kustomize::new);
     let refusal = |overlay: &Overlay| {
         let (before, after) = (old.build(&overlay.folder), new.build(&overlay.folder));
+        let removals =
+            files.each_ref().map(|files| Removals::of(overlay.files.iter().filter_map(|path| files.read(path).ok())));
         let why = match (before.extent, after.extent) {
             _ if let Some(failure) = before.failures.iter().chain(&after.failures).next() => {
                 format!("that is not known: {failure}")
@@ -98,7 +102,8 @@ pub(super) fn compare(
                 "it would no longer build, as when a JSON patch names a key under `/stringData`, which becomes `/data`"
                     .into()
             }
-            _ => comparison.difference(&before, &after)?,
+            _ => comparison
+                .difference(comparison.by_title(&before, &removals[0]), comparison.by_title(&after, &removals[1]))?,
         };
         Some(format!("encrypting would change what {} deploys: {why}", from_here(&overlay.folder).display()))
     };
@@ -117,13 +122,13 @@ fn may_matter(change: &Change) -> bool {
         || is_yaml && before.secrets.iter().zip(&after.secrets).any(is_restructured)
 }
 
-/// A builder that sees `contents` in place of those files, by whichever path the overlays name them.
-fn with_contents(overlays: &[Overlay], contents: &Contents) -> Kustomize {
+/// The disk with `contents` in place of those files, by whichever path the overlays name them.
+fn with_contents(overlays: &[Overlay], contents: &Contents) -> Arc<Files> {
     let names: BTreeSet<&PathBuf> = overlays.iter().flat_map(|overlay| &overlay.files).chain(contents.keys()).collect();
     let buffer = |path: &PathBuf| {
         Some(Arc::new(Source::new(from_here(path), path.clone(), contents.get(&real_path(path))?.clone())))
     };
-    Kustomize::new(Arc::new(Files::with_buffers(names.into_iter().filter_map(buffer))))
+    Arc::new(Files::with_buffers(names.into_iter().filter_map(buffer)))
 }
 
 struct Comparison<'a> {
@@ -133,6 +138,7 @@ struct Comparison<'a> {
 }
 
 /// An object as `render` would print it.
+#[derive(Default)]
 struct Deployed {
     /// All but a Secret's values and the fields that encrypting drops.
     rest: Json,
@@ -140,15 +146,19 @@ struct Deployed {
     values: BTreeMap<String, Vec<u8>>,
     /// A key whose value `render` refuses, being plain in a marked Secret or encrypted in another.
     refused_key: Option<String>,
+    /// `render` refuses these keys too, so that encrypting their patch may remove them at last.
+    missed_removals: Vec<String>,
 }
 
 impl Comparison<'_> {
-    fn difference(&self, before: &Build, after: &Build) -> Option<String> {
-        let (before, mut after) = (self.by_title(before), self.by_title(after));
+    fn difference(&self, before: BTreeMap<String, Deployed>, mut after: BTreeMap<String, Deployed>) -> Option<String> {
         for (title, old) in &before {
             let Some(new) = after.remove(title) else { return Some(format!("{title} would be gone")) };
-            let keys =
-                old.values.keys().chain(new.values.keys()).filter(|key| !self.expectation.changed_keys.contains(key));
+            let keys = old
+                .values
+                .keys()
+                .chain(new.values.keys())
+                .filter(|key| !self.expectation.changed_keys.contains(key) && !old.missed_removals.contains(key));
             if let Some(key) = keys.into_iter().find(|key| old.values.get(*key) != new.values.get(*key)) {
                 let what = match (old.values.contains_key(key), new.values.contains_key(key)) {
                     (false, _) => "would get back the key",
@@ -157,6 +167,12 @@ impl Comparison<'_> {
                 };
                 let advice = "a patch and its base must have the key in the same section, so encrypt them in one run";
                 return Some(format!("{title} {what} {}; {advice}", quoted(key)));
+            }
+            if let Some(key) = new.missed_removals.iter().find(|key| !old.missed_removals.contains(key)) {
+                return Some(format!(
+                    "{title} would not render, since a patch removes {} from `stringData`, where it is not",
+                    quoted(key)
+                ));
             }
             if old.rest != new.rest {
                 return Some(format!(
@@ -181,7 +197,7 @@ impl Comparison<'_> {
     }
 
     /// A generated name ends in a hash of the stored values, which is taken out wherever the name stands.
-    fn by_title(&self, build: &Build) -> BTreeMap<String, Deployed> {
+    fn by_title(&self, build: &Build, removals: &Removals) -> BTreeMap<String, Deployed> {
         let names = build.objects.iter().filter(|built| built.is_generated).map(|built| built.document.name());
         let hashed: Vec<(&str, &str)> = names.filter_map(|name| Some((name, without_hash(name)?))).collect();
         let unhashed = |object: &Document| {
@@ -190,17 +206,18 @@ impl Comparison<'_> {
             serde_json::from_str(&text).map_or_else(|_| object.clone(), |json| Document::from_json(&json))
         };
         let mut all = BTreeMap::new();
-        for object in build.objects.iter().map(|built| unhashed(&built.document)) {
+        for built in &build.objects {
+            let (object, missed_removals) = (unhashed(&built.document), removals.missed(&built.document, &built.place));
             let is_namesake = all.contains_key(&title(&object));
             let title =
                 if is_namesake { format!("{} of {}", title(&object), object.api_version()) } else { title(&object) };
-            all.insert(title, self.deployed(&object));
+            all.insert(title, Deployed { missed_removals, ..self.deployed(&object) });
         }
         all
     }
 
     fn deployed(&self, object: &Document) -> Deployed {
-        let mut deployed = Deployed { rest: object.root().to_json(), values: BTreeMap::new(), refused_key: None };
+        let mut deployed = Deployed { rest: object.root().to_json(), ..Deployed::default() };
         if !object.is_secret() {
             return deployed;
         }

@@ -1,9 +1,13 @@
 //! The objects of a tree as the cluster shall get them.
 
+use std::collections::{HashMap, HashSet};
+
+use super::removals::Removals;
 use super::run::{Failure, fail_on};
-use super::tree::{Opener, Tree, as_line};
+use super::tree::{Opener, Tree, as_line, blame};
 use crate::check::secrets::{NO_VALUE, PLAINTEXT, Policies, SecretRules};
 use crate::document::Document;
+use crate::files::Place;
 use crate::finding::Severity;
 use crate::sealed::marker::is_sealed;
 
@@ -26,6 +30,7 @@ impl Tree {
         fail_on(stray.iter().map(as_line))?;
         self.refuse_repeats()?;
         self.refuse_nulls()?;
+        self.refuse_missed_removals()?;
         self.refuse_plaintext()?;
         self.decrypt(opener)?;
         if judges {
@@ -34,12 +39,25 @@ impl Tree {
         fail_on(std::mem::take(&mut self.report.failures))
     }
 
+    fn refuse_missed_removals(&self) -> Result<(), Failure> {
+        let (mut by_build, mut problems) = (HashMap::new(), Vec::new());
+        for object in self.objects.iter().filter(|object| object.document.is_secret()) {
+            let removals =
+                by_build.entry(object.origin()).or_insert_with(|| Removals::of(self.session.files_behind(object)));
+            let missed = removals.missed(&object.document, &Place { source: object.source.clone(), span: object.span });
+            let predicate =
+                "would stay, since a patch removes it from `stringData` and it is in `data`; say `data` there";
+            problems.extend(missed.iter().map(|key| blame(object, key, predicate)));
+        }
+        fail_on(problems)
+    }
+
     /// Refuses a plain value on a path with recipients, and a `.env` file that kustomize has read only in part.
     fn refuse_plaintext(&self) -> Result<(), Failure> {
         let (rules, policies, mut found) = (SecretRules::default(), Policies::default(), Vec::new());
         let parts = self.session.built_from().into_iter().map(|(source, _)| source);
         let sources: Vec<_> = self.report.files.iter().cloned().chain(parts).collect();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         // A manifest of another kind need not be parsed again.
         let is_suspect = |text: &str| text.contains("ecret") || !text.contains("apiVersion");
         for source in sources.iter().filter(|source| seen.insert(&source.origin) && is_suspect(&source.text)) {

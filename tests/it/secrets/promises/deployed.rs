@@ -19,6 +19,13 @@ fn a_key_that_an_overlay_drops_stays_dropped() {
     assert_says(&ann.run("ksp encrypt base").exits(2).stderr, &["what dev deploys", "get back the key `admin`"]);
     ann.run("ksp encrypt").success();
     assert_eq!(ann.values("dev"), ["user=app"]);
+
+    // The same patch, written once the base is encrypted.
+    ann.write("dev/drop.yaml", secret("db", &["admin: null"]));
+    ann.write("dev/kustomization.yaml", ann.read("dev/kustomization.yaml") + "namePrefix: dev-\n");
+    assert_says(&super::refusal_to_render(&ann, "dev"), &["`admin` would stay"]);
+    ann.run("ksp encrypt dev").success();
+    assert_eq!(ann.values("dev"), ["user=app"]);
 }
 
 #[test]
