@@ -3,6 +3,7 @@
 pub(crate) mod age;
 pub(crate) mod comments;
 pub(crate) mod conflict;
+#[cfg_attr(not(feature = "ksp"), allow(dead_code, reason = "checks read a `.env` file leniently, line by line"))]
 pub(crate) mod dotenv;
 pub(crate) mod fields;
 pub(crate) mod format;

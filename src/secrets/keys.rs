@@ -123,7 +123,8 @@ impl<'a> Keys<'a> {
 
     /// Those who may read a file, if the user has named any.
     pub(super) fn team(&mut self, policy: &Policy) -> Result<Option<Team>, String> {
-        let recipients = self.resolve(&self.named_for(policy).to_vec())?;
+        let named = self.named_for(policy).to_vec();
+        let recipients = self.resolve(&named)?;
         Ok((!recipients.is_empty())
             .then(|| Team { members: recipients.iter().map(Recipient::member).collect(), in_keyring: 0 }))
     }

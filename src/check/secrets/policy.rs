@@ -31,6 +31,7 @@ pub(crate) struct Policy {
 
 /// A generator's use of a file.
 #[derive(Clone)]
+#[cfg_attr(not(feature = "ksp"), expect(dead_code, reason = "only `ksp` changes a generator"))]
 pub(crate) struct GeneratorInput {
     /// The real path of the file.
     pub path: PathBuf,

@@ -134,10 +134,10 @@ pub(crate) fn exposed_by(text: &str, format: Format, hints: &Hints) -> Vec<Expos
         let literals = generator::secret_generators(root).flat_map(generator::literals);
         values.extend(literals.filter(|each| !is_ciphertext(each.value.as_bytes())).map(|each| (each.key, each.node)));
         all.retain(|comment| {
-            let above =
+            let mut above =
                 root.children().filter(|field| field.key_span().is_some_and(|key| key.range().start < comment.start));
             let is_assignment = text[comment.clone()].split(": ").next().is_some_and(|start| start.contains('='));
-            is_assignment && above.last().is_some_and(|field| field.key() == "secretGenerator")
+            is_assignment && above.next_back().is_some_and(|field| field.key() == "secretGenerator")
         });
     }
     // Values files are full of commented-out examples, so only the twin of a secret's own key counts there.

@@ -147,9 +147,10 @@ fn rekey_reaches_ciphertext_in_any_text() {
         )
     });
     ann.run("ksp rekey").success();
+    let stored = regex::Regex::new("w[A-Za-z0-9+/]{150,}=*").unwrap();
     for (name, _) in files {
         let text = ann.read(name);
-        let new = regex::Regex::new("w[A-Za-z0-9+/]{150,}=*").unwrap().find_iter(&text).last().unwrap().as_str();
+        let new = stored.find_iter(&text).last().unwrap().as_str();
         assert_eq!(bob.pipe("gpg --decrypt", BASE64_STANDARD.decode(new).unwrap()).success().stdout, "x", "{name}");
     }
 }
