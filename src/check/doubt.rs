@@ -7,6 +7,7 @@ use crate::document::Document;
 use crate::files::Files;
 use crate::finding::{Finding, Severity, Stage};
 use crate::pulled::{Basis, Provenance};
+use crate::rules::common::decode::UNKNOWN_FIELD;
 
 /// The Flux Operator patches these kinds into the CRDs of Alert and Receiver when it installs Flux.
 const FLUX_OPERATOR_KINDS: [&str; 3] = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"];
@@ -38,7 +39,10 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
         let doubt = match (outdated, first.basis) {
             (Some(old), _) => format!("the tree has moved past the pulled {}; run `ksplint pull`", old.shown()),
             (_, Basis::Catalog) => "says datreeio/CRDs-catalog, which may be out of date".into(),
-            (_, Basis::Guessed) if finding.rule.stage == Stage::Discover => {
+            (_, Basis::Contested) if is_foreign_field(finding) => {
+                format!("the cluster may have a fork of {}; name it under `crd-sources`", first.shown())
+            }
+            (_, Basis::Guessed | Basis::Contested) if finding.rule.stage == Stage::Discover => {
                 format!("the cluster may have another release than {}; run `ksplint pull`", first.shown())
             }
             _ => continue,
@@ -46,6 +50,11 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
         finding.severity = Severity::Warning;
         finding.message += &format!(" ({doubt})");
     }
+}
+
+/// Whether the finding is about an unknown field that is not a near miss of a known one.
+pub(crate) fn is_foreign_field(finding: &Finding) -> bool {
+    finding.rule() == UNKNOWN_FIELD.id && finding.fix.is_none()
 }
 
 fn names_flux_operator_kind(object: &Document, finding: &Finding) -> bool {

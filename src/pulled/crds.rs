@@ -21,6 +21,8 @@ pub(crate) enum Basis {
     Pinned,
     /// Nothing pins a release, so it is the newest that fits the repository's objects.
     Guessed,
+    /// The same, but the repository had a field that no release knows and that is no typo. It may run a fork.
+    Contested,
     /// It is made of a schema in datreeio/CRDs-catalog.
     Catalog,
 }
@@ -42,6 +44,7 @@ impl Basis {
         match self {
             Basis::Pinned => "pinned",
             Basis::Guessed => "guessed",
+            Basis::Contested => "contested",
             Basis::Catalog => "catalog",
         }
     }
@@ -51,7 +54,7 @@ impl Provenance {
     /// Returns nothing for a CRD that was not pulled from upstream.
     pub fn of(crd: &Document) -> Option<Provenance> {
         let annotation = |key| crd.root().dig("metadata.annotations").get(key).str();
-        let mut bases = [Basis::Pinned, Basis::Guessed, Basis::Catalog].into_iter();
+        let mut bases = [Basis::Pinned, Basis::Guessed, Basis::Contested, Basis::Catalog].into_iter();
         Some(Provenance {
             basis: bases.find(|basis| basis.word() == annotation("ksp/basis"))?,
             source: annotation("ksp/source").into(),

@@ -52,6 +52,19 @@ fn a_guess_gives_no_error_where_an_older_release_takes_the_object() {
 }
 
 #[test]
+fn a_field_that_no_release_knows_may_be_a_forks() {
+    let world = World::with(&[("a.yaml", &certificate("v1", "days"))]);
+    release(&world, "v1.0.0", "v1", "days");
+    world.pull().success();
+    world.tree.write("a.yaml", certificate("v1", "quantum"));
+    world.tree.write("b.yaml", certificate("v1", "dasy"));
+    assert_eq!(errors(&world.check()), ["a.yaml:5", "b.yaml:5"]);
+    world.pull().success();
+    let report = world.check();
+    assert!(errors(&report) == ["b.yaml:5"] && report.stdout.contains("may have a fork"), "{}", report.stdout);
+}
+
+#[test]
 fn a_pinned_release_judges_until_the_pin_moves() {
     let application = |tag: &str| {
         format!(
