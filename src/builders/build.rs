@@ -78,6 +78,17 @@ pub(crate) struct Rendering {
     pub pulled_at: Option<Place>,
     /// The folder or archive that was rendered.
     pub chart: PathBuf,
+    /// Set unless a release of the repository has given the values.
+    pub alone: Option<Alone>,
+}
+
+/// What a chart that is rendered by itself leaves to whoever installs it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Alone {
+    /// Its defaults are plainly not meant to be used as they are: there are none, or there are other files of values.
+    pub needs_values: bool,
+    /// A template prints a value that is empty or not set.
+    pub prints_blanks: bool,
 }
 
 /// An object of a build. The nodes of its document know the lines that set them.

@@ -148,11 +148,14 @@ impl Run<'_> {
             let mut findings = workspace.judge(case, &mut judged.report);
             findings.extend(plan.applying.requires_namespace.then(|| missing_namespace(case)).flatten());
             findings.extend(workspace.secrets.check_built(&object.document));
+            let was_judged = !findings.iter().any(Finding::is_unchecked);
             let placed = workspace.placed(object, findings);
             let weighed = placed.filter_map(|each| match &build.rendering {
-                Some(rendering) => rendered::weigh(each, &object.document, plan, rendering),
+                Some(rendering) => rendered::weigh(each, &object.document, plan, rendering, files),
                 None => Some(each).filter(|each| each.is_notice() || wanted.is_concerned(each, &object.document)),
             });
+            let weighed: Vec<Diagnostic> = weighed.collect();
+            judged.report.unchecked += usize::from(was_judged && weighed.iter().any(|it| it.finding.is_unchecked()));
             self.keep(weighed, judged);
         }
         if build.rendering.as_ref().is_some_and(|it| it.pulled_at.is_some() || it.only_known_values.is_some()) {

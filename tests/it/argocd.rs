@@ -99,6 +99,11 @@ fn the_applications_of_a_chart_are_followed() {
     assert_eq!(folder.check("shop/templates/deployment.yaml").count("errors"), 1);
     folder.write("root.yaml", with_source("apps", "    helm: {valuesObject: {path: shpo}}\n").replace("web", "root"));
     assert_eq!(errors(&folder.check(".")), ["root.yaml:9 argocd/path"]);
+    // With a blank in its defaults, the chart is installed with values that we cannot see.
+    std::fs::remove_file(folder.path("root.yaml")).unwrap();
+    folder.write("apps/values.yaml", "site: \"\"\n");
+    folder.write("apps/templates/app.yaml", with_source("shop/env-{{ .Values.site }}", ""));
+    folder.check(".").success();
 }
 
 #[test]

@@ -119,6 +119,20 @@ fn a_chart_that_only_lacks_something_is_unchecked() {
 }
 
 #[test]
+fn what_defaults_leave_to_the_installer_is_no_error() {
+    let Some(folder) = shop(&[("shop/values.yaml", &VALUES.replace("nginx", "\"\""))]) else { return };
+    assert_eq!(folder.check(".").success().count("unchecked"), 1);
+    folder.write("shop/values.yaml", VALUES);
+    for misspelled in [".Values.image.repo", ".Values.imgae.repository"] {
+        folder.write(TEMPLATE, DEPLOYMENT.replace(".Values.image.repository", misspelled));
+        assert_eq!(places(&folder.check(".")), [format!("{TEMPLATE}:15")]);
+        folder.write("shop/values-prod.yaml", "");
+        assert_eq!(folder.check(".").success().count("unchecked"), 1);
+        std::fs::remove_file(folder.path("shop/values-prod.yaml")).unwrap();
+    }
+}
+
+#[test]
 fn local_and_switched_off_dependencies_need_no_fetching() {
     let dependencies = "dependencies:\n- {name: common, version: 1.0.0, repository: \"file://../common\", alias: extra}\n\
                         - {name: db, version: 1.0.0, repository: \"https://charts.invalid\", condition: db.enabled}\n";

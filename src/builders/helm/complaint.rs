@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::context::{Context, pattern};
+use super::gaps::{GIVE_VALUES, prints_blanks};
 use super::release::Purpose;
 use super::rules::{CHART_FAULT, NOT_RENDERED, TEMPLATE, VALUES};
 use crate::builders::build::Remark;
@@ -53,6 +54,9 @@ impl Context<'_> {
         };
         let text = file.and_then(|file| str::from_utf8(&file.bytes).ok()).unwrap_or_default();
         let line = found.and_then(|found| found[1].parse().ok()).map_or(1, |line| template_line(text, line));
+        if self.alone.is_some_and(|it| it.needs_values) && prints_blanks(text, self.values) {
+            return Some(self.remark(&NOT_RENDERED, message, GIVE_VALUES, self.place_in(file, line, 0)));
+        }
         let help = "look at its indentation and quotes; `helm template --debug` shows the output";
         Some(self.remark(&TEMPLATE, message, help, self.place_in(file, line, 0)))
     }
@@ -78,9 +82,12 @@ impl Context<'_> {
         let mut involved = involved.chain(demanding);
         let asks_cluster = !complaint.starts_with("parse error")
             && involved.any(|text| text.contains("lookup ") || is_demand && text.contains("APIVersions"));
+        // Globals come from a parent chart, or from whatever installs it.
+        let lacks_value = self.alone.is_some_and(|it| it.needs_values || reason.contains(".Values.global."))
+            && ["nil", "interface {}", "invalid value", "zero Value"].iter().any(|it| complaint.contains(it));
         let (rule, message, help) = match self.release.purpose {
-            Purpose::Defaults | Purpose::Test if is_demand => {
-                (&NOT_RENDERED, "a chart needs other values", "give them in a file `ci/NAME-values.yaml` of the chart")
+            Purpose::Defaults | Purpose::Test if is_demand || lacks_value => {
+                (&NOT_RENDERED, "a chart needs other values", GIVE_VALUES)
             }
             _ if asks_cluster => (
                 &NOT_RENDERED,

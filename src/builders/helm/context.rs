@@ -7,7 +7,7 @@ use regex::Regex;
 use super::chart::{Chart, File};
 use super::release::{Purpose, Release};
 use super::rules::{CHART_FAULT, NOT_RENDERED};
-use crate::builders::build::Remark;
+use crate::builders::build::{Alone, Remark};
 use crate::document::{Node, Span, encode_base64};
 use crate::files::{Files, Place};
 use crate::finding::{Finding, Rule};
@@ -31,6 +31,7 @@ pub(super) struct Context<'a> {
     pub files: &'a Files,
     /// The Kubernetes version is the user's, and not merely our default.
     pub is_version_chosen: bool,
+    pub alone: Option<Alone>,
 }
 
 impl Context<'_> {

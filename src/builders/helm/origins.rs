@@ -33,10 +33,10 @@ fn text_of(node: Node) -> String {
     }
 }
 
-/// A hash of `node` in which the order of keys does not count. `visit` gets that of each node on the way.
+/// A hash of `node` in which the order of keys does not count, and all that is blank is alike. `visit` gets that of each node on the way.
 fn content<'a>(node: Node<'a>, visit: &mut impl FnMut(Node<'a>, u64)) -> u64 {
     let hasher = foldhash::quality::FixedState::default();
-    let own = hasher.hash_one((text_of(node), node.is_map(), node.is_list()));
+    let own = hasher.hash_one((text_of(node), node.is_map() && !node.is_empty()));
     let hash = node.children().fold(own, |sum, child| {
         sum.wrapping_add(hasher.hash_one((if node.is_map() { child.key() } else { "" }, content(child, visit))))
     });

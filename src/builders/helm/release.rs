@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use super::values::Values;
 use crate::files::Place;
 
+/// What helm calls a release that is given no name.
+pub(crate) const UNNAMED: &str = "release-name";
+
 /// Where a release's values come from, which says how much a missing one means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::builders) enum Purpose {
@@ -53,7 +56,7 @@ impl Release {
             is_pulled: false,
             purpose,
             place,
-            name: "release-name".into(),
+            name: UNNAMED.into(),
             namespace: String::new(),
             default_files: Vec::new(),
             value_files: Vec::new(),

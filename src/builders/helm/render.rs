@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::chart::{Chart, DEFAULTS, Loader, first_document};
 use super::context::{Context, WITH_ALL_VALUES};
 use super::copy::copy_chart;
-use super::output;
 use super::program::{Job, Program};
 use super::release::{Purpose, Release};
 use super::rules::NOT_RENDERED;
 use super::target::Target;
 use super::values::{Values, has_ciphertext, merge_into};
+use super::{gaps, output};
 use crate::builders::build::{Build, Extent, Remark, Rendering};
-use crate::document::{Document, New, Node, NodeId, quoted};
+use crate::document::{Document, New, NodeId, quoted};
 use crate::files::{Files, Place};
 use crate::finding::Finding;
 use crate::request::Manner;
@@ -39,9 +39,19 @@ impl Helm {
         let missing = chart.missing_dependency(values.root());
         release.values.is_incomplete |= is_encrypted || missing.is_some();
 
-        let mut build = self.render_chart(&release, &chart, &defaults, values.root());
+        let (alone, is_version_chosen) =
+            (gaps::of(&release, &chart, values.root()), self.target.version != Version::default());
+        let cx = Context {
+            release: &release,
+            chart: &chart,
+            values: values.root(),
+            files: &self.files,
+            is_version_chosen,
+            alone,
+        };
+        let mut build = self.render_chart(&cx, &defaults);
         let rendering = build.rendering.get_or_insert_default();
-        rendering.chart = release.chart.clone();
+        (rendering.chart, rendering.alone) = (release.chart.clone(), alone);
         rendering.pulled_at = release.is_pulled.then(|| release.place.clone());
         if release.has_unknown_values() {
             let known = rendering.only_known_values.insert(Vec::new());
@@ -94,21 +104,19 @@ impl Helm {
         values
     }
 
-    fn render_chart(&self, release: &Release, chart: &Chart, defaults: &Values, values: Node) -> Build {
-        let is_version_chosen = self.target.version != Version::default();
-        let cx = Context { release, chart, values, files: &self.files, is_version_chosen };
+    fn render_chart(&self, cx: &Context, defaults: &Values) -> Build {
         let mut remarks = Vec::new();
-        let outcome = match defaults.fault.as_ref().or(release.values.fault.as_ref()) {
+        let outcome = match defaults.fault.as_ref().or(cx.release.values.fault.as_ref()) {
             Some(fault) => Err(Build::without_objects(vec![fault.clone()])),
-            None => self.ask_helm(&cx, defaults, &mut remarks),
+            None => self.ask_helm(cx, defaults, &mut remarks),
         };
         let mut build = match outcome {
             Ok((output, manner)) => {
                 let rendering = Some(Rendering { manner: Some(manner), ..Rendering::default() });
-                Build { rendering, ..output::objects(&output, &cx) }
+                Build { rendering, ..output::objects(&output, cx) }
             }
             // CRDs are no templates, so they are known all the same.
-            Err(build) => Build { objects: output::crds(&cx), ..build },
+            Err(build) => Build { objects: output::crds(cx), ..build },
         };
         build.remarks.append(&mut remarks);
         build

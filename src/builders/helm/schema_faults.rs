@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::chart::Chart;
 use super::context::{Context, pattern};
+use super::gaps::GIVE_VALUES;
 use super::release::Purpose;
 use super::rules::{CHART_FAULT, NOT_RENDERED, VALUES};
 use super::schema;
@@ -78,9 +79,7 @@ impl Context<'_> {
         let is_blank = value.is_some_and(|it| !it.is_set() || it.as_str() == Some(""));
         let is_lacking = why.starts_with("missing propert") || why.ends_with("is required") || is_blank;
         match self.release.purpose {
-            Purpose::Defaults if is_lacking => {
-                self.remark(&NOT_RENDERED, message, "give a value in a file `ci/NAME-values.yaml` of the chart", place)
-            }
+            Purpose::Defaults if is_lacking => self.remark(&NOT_RENDERED, message, GIVE_VALUES, place),
             _ => self.remark(&VALUES, message, "see values.schema.json in the chart", place),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::generators::{Generators, Parameters};
+use super::go_template;
 use super::rules::{BAD_SOURCE, NOT_FOLLOWED};
 use crate::builders::build::{Built, Remark};
 use crate::builders::gitops::request::SyncRequest;
@@ -91,9 +92,12 @@ fn fill_string<'a>(text: &'a str, parameters: &Parameters, is_go: bool) -> Resul
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let (action, rest) = part.split_once("}}").ok_or(None)?;
-        let value =
-            if is_go { go_value(action.trim(), parameters)? } else { parameters.get(action.trim()).ok_or(None)? };
-        match value {
+        let value = if is_go {
+            go_template::evaluate(action, parameters)?
+        } else {
+            parameters.get(action.trim()).ok_or(None)?.clone()
+        };
+        match &value {
             Json::String(text) if !text.contains("{{") => filled += text,
             Json::Number(_) | Json::Bool(_) => filled += &value.to_string(),
             _ => return Err(None),
@@ -101,18 +105,4 @@ fn fill_string<'a>(text: &'a str, parameters: &Parameters, is_go: bool) -> Resul
         filled += rest;
     }
     Ok(filled)
-}
-
-/// The value of `.a.b`, or of `index .a.b 1`.
-fn go_value<'a, 'p>(action: &'a str, parameters: &'p Parameters) -> Result<&'p Json, Option<&'a str>> {
-    let (field, index) = match action.split_whitespace().collect::<Vec<_>>()[..] {
-        [field] => (field, None),
-        ["index", field, index] => (field, Some(index.parse::<usize>().or(Err(None))?)),
-        _ => return Err(None),
-    };
-    let is_field = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.');
-    let mut keys = field.strip_prefix('.').filter(is_field).ok_or(None)?.split('.');
-    let first = keys.next().and_then(|key| parameters.get(key));
-    let value = keys.fold(first, |value, key| value?.get(key)).ok_or(Some(field))?;
-    index.map_or(Some(value), |index| value.get(index)).ok_or(None)
 }

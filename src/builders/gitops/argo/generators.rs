@@ -152,7 +152,7 @@ impl Generators<'_> {
 }
 
 /// A name with only what a DNS name may have.
-fn normalized(name: &str) -> String {
+pub(super) fn normalized(name: &str) -> String {
     name.to_lowercase()
         .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '-', "-")
         .trim_matches(['-', '.'])

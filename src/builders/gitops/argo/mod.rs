@@ -4,6 +4,7 @@ mod application_set;
 mod chart;
 mod directory;
 mod generators;
+mod go_template;
 mod overlay;
 mod overrides;
 mod rules;

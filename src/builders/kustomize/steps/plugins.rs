@@ -64,9 +64,9 @@ fn run_plugin(cx: Context, so_far: &mut Accumulation, entry: Node, duty: Duty) -
         (Duty::Validate, _) => return doubt(entry, "a built-in transformer is used as a validator"),
         (_, "ConfigMapGenerator") => "ConfigMap",
         (_, "SecretGenerator") => "Secret",
+        // It has the fields of `helmGlobals` among its own, and takes no namespace from around it.
         (_, "HelmChartInflationGenerator") => {
-            so_far.miss(missing_chart(entry));
-            return Ok(());
+            return chart(cx, so_far, entry, entry, Around { namespace: "", is_own: true });
         }
         _ => return doubt(entry, "this is a rare generator, or none that kustomize has"),
     };

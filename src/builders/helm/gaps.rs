@@ -1,0 +1,37 @@
+//! Telling whether a chart's defaults are all that it is installed with.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::chart::{Chart, DEFAULTS};
+use super::context::pattern;
+use super::release::{Purpose, Release};
+use super::schema;
+use crate::builders::build::Alone;
+use crate::document::Node;
+
+pub(crate) const GIVE_VALUES: &str = "give the values in a file `ci/NAME-values.yaml` of the chart";
+
+/// Nothing for a release that the repository deploys.
+pub(super) fn of(release: &Release, chart: &Chart, values: Node) -> Option<Alone> {
+    let is_other_values = |path: &String| path.starts_with("values") && path != DEFAULTS && path != schema::FILE_NAME;
+    let has_no_defaults = !chart.files.contains_key(DEFAULTS);
+    (release.purpose != Purpose::Deployment).then(|| Alone {
+        needs_values: release.purpose == Purpose::Defaults
+            && (has_no_defaults || chart.files.keys().any(is_other_values)),
+        prints_blanks: chart.templates().any(|text| prints_blanks(text, values)),
+    })
+}
+
+/// Whether a template prints, as it is, a value that is blank or not there.
+pub(super) fn prints_blanks(template: &str, values: Node) -> bool {
+    static PRINTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\{\{-? *\$?\.Values\.([A-Za-z0-9_.]+) *(\| *quote *)?-?\}\}"));
+    PRINTED.captures_iter(template).any(|found| found[1].split('.').try_fold(values, Node::find).is_none_or(is_blank))
+}
+
+/// Whether a value is null, or an empty string, list or map.
+pub(crate) fn is_blank(node: Node) -> bool {
+    !node.is_set() || node.as_str() == Some("") || node.is_empty() && (node.is_map() || node.is_list())
+}
