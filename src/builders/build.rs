@@ -85,7 +85,8 @@ pub(crate) struct Rendering {
 /// What a chart that is rendered by itself leaves to whoever installs it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Alone {
-    /// Its defaults are plainly not meant to be used as they are: there are none, or there are other files of values.
+    /// Its defaults are plainly not meant to be used as they are: there are none, or there are other files of
+    /// values, or something that we do not follow names the chart.
     pub needs_values: bool,
     /// A template prints a value that is empty or not set.
     pub prints_blanks: bool,

@@ -76,7 +76,8 @@ fn a_finding_lands_on_the_value_or_else_on_the_template() {
     assert_eq!(places(&folder.check(".")), ["shop/ci/big-values.yaml:2", "shop/ci/big-values.yaml:5"]);
     folder.write("shop/ci/big-values.yaml", "");
     folder.write(TEMPLATE, DEPLOYMENT.replace("replicas: {{", "replica: {{"));
-    assert_eq!(places(&folder.check(".")), [format!("{TEMPLATE}:6")]);
+    // With Helm 3 this is a warning.
+    assert!(folder.check(".").findings()[0].starts_with(&format!("{TEMPLATE}:6 ")));
     folder.write(TEMPLATE, DEPLOYMENT.replace("name: web", "name: Web"));
     assert_eq!(places(&folder.check(".")), [format!("{TEMPLATE}:14")]);
 }
@@ -126,9 +127,11 @@ fn what_defaults_leave_to_the_installer_is_no_error() {
     for misspelled in [".Values.image.repo", ".Values.imgae.repository"] {
         folder.write(TEMPLATE, DEPLOYMENT.replace(".Values.image.repository", misspelled));
         assert_eq!(places(&folder.check(".")), [format!("{TEMPLATE}:15")]);
-        folder.write("shop/values-prod.yaml", "");
-        assert_eq!(folder.check(".").success().count("unchecked"), 1);
-        std::fs::remove_file(folder.path("shop/values-prod.yaml")).unwrap();
+        for (file, text) in [("shop/values-prod.yaml", ""), ("helmfile.yaml", "releases:\n- chart: ./shop\n")] {
+            folder.write(file, text);
+            assert_eq!(folder.check(".").success().count("unchecked"), 1);
+            std::fs::remove_file(folder.path(file)).unwrap();
+        }
     }
 }
 
@@ -186,6 +189,15 @@ fn build_equals_helm_template() {
     };
     assert_eq!(objects("ksplint build shop"), objects("helm template shop"));
     assert_eq!(objects("ksplint build shop/ci/a-values.yaml"), objects("helm template shop -f shop/ci/a-values.yaml"));
+}
+
+#[test]
+fn a_hook_may_share_its_name_with_another_object() {
+    let hook = config_map("a: b").replace("settings", "settings\n  annotations: {helm.sh/hook: pre-install}");
+    let Some(folder) = shop(&[("shop/templates/a.yaml", &format!("{hook}---\n{}", config_map("a: b")))]) else {
+        return;
+    };
+    assert_eq!(errors(&folder.check(".")), [""; 0]);
 }
 
 #[test]

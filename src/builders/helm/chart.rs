@@ -240,7 +240,7 @@ fn with_local_dependencies(files: &Files, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Every file of the repository that bears on a render of the chart in `folder`.
-pub(in crate::builders) fn files_of(files: &Files, folder: &Path) -> Vec<(PathBuf, Role)> {
+pub(crate) fn files_of(files: &Files, folder: &Path) -> Vec<(PathBuf, Role)> {
     let mut all = Vec::new();
     for folder in with_local_dependencies(files, folder) {
         let with_role = |path: PathBuf| role_of(path.strip_prefix(&folder).ok()?).map(|role| (path.clone(), role));

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::chart::{files_of, first_document};
+use super::mentions::Mentions;
 use super::release::{Purpose, Release};
 use super::render::Helm;
 use crate::builders::build::Role;
@@ -17,14 +18,19 @@ use crate::files::{CHART, Input, Place, Tree, from_here};
 const DEFAULTS_NOUN: &str = "chart";
 const TEST_NOUN: &str = "values file";
 
-pub(in crate::builders) struct Charts(pub Arc<Helm>);
+pub(crate) struct Charts(pub Arc<Helm>);
 
 impl Builder for Charts {
     fn plan(&self, tree: &Tree, plans: &mut Vec<Plan>) {
         let charts: Vec<&Input> =
             tree.inputs.iter().filter(|it| it.folder.chart.is_some() && it.origin().ends_with(CHART)).collect();
+        if charts.is_empty() {
+            return;
+        }
+        let folders = charts.iter().filter_map(|it| it.origin().parent().map(Path::to_owned)).collect();
+        let mentions = Arc::new(Mentions::new(tree, folders));
         plans.par_extend(
-            charts.into_par_iter().filter(|it| self.stands_alone(it)).flat_map_iter(|it| self.plans_of(it)),
+            charts.into_par_iter().filter(|it| self.stands_alone(it)).flat_map_iter(|it| self.plans_of(it, &mentions)),
         );
     }
 }
@@ -43,14 +49,18 @@ impl Charts {
         !is_subchart && !is_scaffold && document.root().get("type").str() != "library"
     }
 
-    fn plans_of(&self, metadata: &Input) -> Vec<Plan> {
+    fn plans_of(&self, metadata: &Input, mentions: &Arc<Mentions>) -> Vec<Plan> {
         let (helm, Some(folder)) = (&self.0, metadata.origin().parent()) else { return Vec::new() };
         let files = files_of(&helm.files, folder);
         let plan = |noun, subject: &Path, root: &Path, values: Option<PathBuf>| {
             let name = BuildName { folder: subject.into(), noun, name: from_here(subject).display().to_string() };
             let files = files.iter().cloned().chain(values.clone().map(|path| (path, Role::Data))).collect();
             let (helm, chart, top) = (helm.clone(), folder.to_owned(), Place::top_of(&metadata.source));
-            let work = Work::Build(Arc::new(move || helm.render(&release(&helm, &chart, &top, values.as_deref()))));
+            let mentions = mentions.clone();
+            let work = Work::Build(Arc::new(move || {
+                let is_named_elsewhere = values.is_none() && mentions.contains(&chart);
+                helm.render(&Release { is_named_elsewhere, ..release(&helm, &chart, &top, values.as_deref()) })
+            }));
             let applying = Applying { is_substituted: true, ..Applying::default() };
             Plan { name: Arc::new(name), root: root.into(), requested_in: None, files, applying, work }
         };
@@ -73,12 +83,12 @@ fn release(helm: &Helm, chart: &Path, metadata: &Place, values: Option<&Path>) -
 }
 
 /// Whether the plan renders a chart with the values of one of its tests, so that nothing of it is deployed.
-pub(in crate::builders) fn is_test(plan: &Plan) -> bool {
+pub(crate) fn is_test(plan: &Plan) -> bool {
     plan.name.noun == TEST_NOUN
 }
 
 /// A chart that the repository deploys is judged as it is deployed. Its bare defaults reach no cluster.
-pub(in crate::builders) fn drop_deployed_defaults(plans: &mut Vec<Arc<Plan>>) {
+pub(crate) fn drop_deployed_defaults(plans: &mut Vec<Arc<Plan>>) {
     let is_defaults = |plan: &Arc<Plan>| plan.name.noun == DEFAULTS_NOUN;
     if !plans.iter().any(is_defaults) {
         return;

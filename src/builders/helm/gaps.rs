@@ -19,7 +19,7 @@ pub(super) fn of(release: &Release, chart: &Chart, values: Node) -> Option<Alone
     let has_no_defaults = !chart.files.contains_key(DEFAULTS);
     (release.purpose != Purpose::Deployment).then(|| Alone {
         needs_values: release.purpose == Purpose::Defaults
-            && (has_no_defaults || chart.files.keys().any(is_other_values)),
+            && (has_no_defaults || release.is_named_elsewhere || chart.files.keys().any(is_other_values)),
         prints_blanks: chart.templates().any(|text| prints_blanks(text, values)),
     })
 }

@@ -24,7 +24,7 @@ fn local_chart(files: &Files, folder: &Path, entry: Node, globals: Node) -> Opti
 }
 
 /// Makes the local charts that a plan's kustomizations inflate a part of its files.
-pub(in crate::builders) fn add_inflated_files(plan: &mut Plan, files: &Files) {
+pub(crate) fn add_inflated_files(plan: &mut Plan, files: &Files) {
     let mut added = Vec::new();
     for (path, _) in plan.files.iter().filter(|(_, role)| *role == Role::Kustomization) {
         let Some(source) = files.read(path).ok().filter(|source| source.text.contains("helmCharts")) else { continue };

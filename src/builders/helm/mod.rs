@@ -14,6 +14,7 @@ mod copy;
 mod gaps;
 mod helm_charts;
 mod ignore;
+mod mentions;
 mod origins;
 mod outline;
 mod output;

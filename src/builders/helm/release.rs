@@ -10,7 +10,7 @@ pub(crate) const UNNAMED: &str = "release-name";
 
 /// Where a release's values come from, which says how much a missing one means.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::builders) enum Purpose {
+pub(crate) enum Purpose {
     /// The chart's own, to which whoever installs it may have to add.
     Defaults,
     /// A file under `ci/`.
@@ -20,7 +20,7 @@ pub(in crate::builders) enum Purpose {
 }
 
 #[derive(Clone)]
-pub(in crate::builders) struct Release {
+pub(crate) struct Release {
     /// A folder or an archive.
     pub chart: PathBuf,
     /// The chart comes from another repository, so its lines are not the user's to change.
@@ -43,6 +43,8 @@ pub(in crate::builders) struct Release {
     pub parameters: Values,
     /// A `${...}` in the values is filled in later.
     pub has_placeholders: bool,
+    /// Some file names the chart's path, so a tool that we do not follow may give it values.
+    pub is_named_elsewhere: bool,
     pub skip_crds: bool,
     pub skip_tests: bool,
     pub skip_schema: bool,
@@ -64,6 +66,7 @@ impl Release {
             flags: Vec::new(),
             parameters: Values::default(),
             has_placeholders: false,
+            is_named_elsewhere: false,
             skip_crds: false,
             skip_tests: false,
             skip_schema: false,

@@ -20,7 +20,7 @@ use crate::request::Manner;
 use crate::version::Version;
 use crate::{pulled, yaml};
 
-pub(in crate::builders) struct Helm {
+pub(crate) struct Helm {
     pub files: Arc<Files>,
     pub target: Arc<Target>,
 }

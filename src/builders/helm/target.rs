@@ -14,10 +14,10 @@ use crate::version::Version;
 
 /// What every build of a run shares, whichever revision it is of.
 pub(crate) struct Target {
-    pub(in crate::builders) version: Version,
+    pub(crate) version: Version,
     /// The namespace of a release that names none.
-    pub(in crate::builders) namespace: String,
-    pub(in crate::builders) sources: Arc<Sources>,
+    pub(crate) namespace: String,
+    pub(crate) sources: Arc<Sources>,
     cluster: OnceLock<Cluster>,
 }
 

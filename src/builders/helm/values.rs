@@ -14,7 +14,7 @@ use crate::sealed::{format::untyped, message::is_ciphertext};
 use crate::yaml::{self, SyntaxError};
 
 #[derive(Clone)]
-pub(in crate::builders) struct Values {
+pub(crate) struct Values {
     pub document: Document,
     /// Some lie where we cannot look, or are encrypted.
     pub is_incomplete: bool,
@@ -138,7 +138,7 @@ pub(super) fn has_ciphertext(node: Node) -> bool {
 }
 
 /// What `--set` makes of a text.
-pub(in crate::builders) fn typed(text: &str) -> New<'_> {
+pub(crate) fn typed(text: &str) -> New<'_> {
     let number = text.parse::<i64>().ok().filter(|_| text == "0" || !text.starts_with('0'));
     match text.to_ascii_lowercase().as_str() {
         "true" => true.into(),

@@ -11,6 +11,11 @@ use crate::document::Node;
 use crate::files::{CHART, FileKind, Place, normalize};
 use crate::pulled;
 
+/// Another branch or a tag may well have what the checkout lacks.
+pub(super) fn is_this_revision(source: Node) -> bool {
+    matches!(source.get("targetRevision").str(), "" | "HEAD" | "main" | "master")
+}
+
 /// One source of an Application.
 pub(super) struct ChartSource<'a> {
     pub application: &'a Built,
@@ -130,7 +135,7 @@ impl ChartSource<'_> {
         let path = Some(normalize(&start.join(name.trim_start_matches('/')))).filter(|path| path.starts_with(root))?;
         let ownership =
             self.site.own_sources.judge(source.get("repoURL").str(), &name, repository.files().kind(&path).is_some());
-        let is_sure = super::is_this_revision(source)
+        let is_sure = is_this_revision(source)
             && (referred.is_none() || ownership == Ownership::Certain || repository.starts_here(root, &name))
             && !repository.is_in_absent_submodule(root, &path.strip_prefix(root).ok()?.to_string_lossy());
         (referred.is_none() || ownership != Ownership::Foreign).then_some((path, is_sure))

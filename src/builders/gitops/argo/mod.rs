@@ -12,7 +12,7 @@ mod rules;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::chart::ChartSource;
+use self::chart::{ChartSource, is_this_revision};
 use self::directory::Directory;
 pub(super) use self::rules::RULES;
 use self::rules::{BAD_SOURCE, NOT_FOLLOWED, PATH};
@@ -126,11 +126,6 @@ fn recipe(application: &Built, source: Node, index: usize, site: &Arc<Site>) -> 
     let mut recipe = folder_recipe(&application, index, folder, site);
     recipe.files.append(&mut overrides);
     Some(recipe)
-}
-
-/// Another branch or a tag may well have what the checkout lacks.
-fn is_this_revision(source: Node) -> bool {
-    matches!(source.get("targetRevision").str(), "" | "HEAD" | "main" | "master")
 }
 
 /// Chooses the tool as Argo CD does: by the source's options, or else by what its folder holds.

@@ -6,6 +6,8 @@ mod envsubst;
 mod post_render;
 mod references;
 mod release;
+mod release_chart;
+mod release_values;
 mod releases;
 mod rules;
 mod scalar;
@@ -16,7 +18,7 @@ mod variables;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(in crate::builders) use self::releases::{may_hold_releases, release_plans};
+pub(crate) use self::releases::{may_hold_releases, release_plans};
 pub(crate) use self::rules::{APP, RULES};
 use self::source::Target;
 pub(super) use self::source::note_evidence;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::builders::build::{Build, Built, Extent};
+use crate::builders::build::{Build, Built, Extent, Remark};
 use crate::builders::gitops::repository::Repository;
 use crate::builders::helm::{NOT_RENDERED, Release};
 use crate::builders::kustomize::{ChartRequest, Kustomize, Supplier};
@@ -53,7 +53,7 @@ pub(super) fn post_render(mut build: Build, options: Node, release: &Release, re
     if has_older_patches || patched.extent == Extent::Failed && release.has_unknown_values() {
         let message = "a release's `postRenderers` cannot be applied here";
         let finding = Finding::whole(&NOT_RENDERED, message, "use `patches`, and values that the repository has");
-        return Build::without_objects(vec![crate::builders::build::Remark::new(finding, release.place.clone())]);
+        return Build::without_objects(vec![Remark::new(finding, release.place.clone())]);
     }
     if release.has_unknown_values() {
         patched.idle.clear();

@@ -8,7 +8,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::release::{Releases, is_release};
+use rayon::prelude::*;
+
+use super::release::is_release;
+use super::release_chart::Releases;
 use crate::builders::build::{Built, Role};
 use crate::builders::gitops::own_source::OwnSources;
 use crate::builders::gitops::repository::{Repository, objects_in};
@@ -18,7 +21,7 @@ use crate::builders::plan::{Applying, BuildName, Plan, Work};
 use crate::files::{Input, KindFilter, Tree, from_here};
 
 /// Whether a file may have a HelmRelease that can be rendered. Without `pull`, only one from git can.
-pub(in crate::builders) fn may_hold_releases(input: &Input, has_pulled: bool) -> bool {
+pub(crate) fn may_hold_releases(input: &Input, has_pulled: bool) -> bool {
     static KINDS: std::sync::LazyLock<[KindFilter; 2]> =
         std::sync::LazyLock::new(|| ["HelmRelease", "GitRepository"].map(KindFilter::only));
     let text = &input.source.text;
@@ -31,7 +34,7 @@ pub(in crate::builders) fn may_hold_releases(input: &Input, has_pulled: bool) ->
 }
 
 /// The companions of `plans`, and a plan for each file of HelmReleases that none of them uses.
-pub(in crate::builders) fn release_plans(
+pub(crate) fn release_plans(
     tree: &Tree,
     plans: &[Arc<Plan>],
     kustomize: &Arc<Kustomize>,
@@ -49,10 +52,11 @@ pub(in crate::builders) fn release_plans(
         text.contains("HelmRelease")
             && ["GitRepository", "HelmChart", "ConfigMap"].iter().any(|kind| text.contains(kind))
     };
-    let written: Vec<Vec<Built>> = holders.iter().map(|input| objects_in(input, names_files)).collect();
+    let written: Vec<Vec<Built>> = holders.par_iter().map(|input| objects_in(input, names_files)).collect();
     let written = written.iter().map(|objects| objects.iter().filter(|it| is_release(&it.document)));
     written.clone().flatten().for_each(|release| releases.note_evidence(release));
     let named: HashMap<&OsStr, Vec<(PathBuf, Role)>> = (holders.iter().zip(written))
+        .filter(|(_, own)| has_pulled || own.clone().any(|release| releases.is_local(release)))
         .map(|(input, own)| (input.origin().as_os_str(), own.flat_map(|it| releases.files_named_by(it)).collect()))
         .collect();
 
@@ -73,7 +77,10 @@ pub(in crate::builders) fn release_plans(
     }
     // One that lies among kustomizations and is used by none is a patch, or has been switched off.
     let is_plain = |input: &&Input| !used.contains(input.origin().as_os_str()) && input.folder.kustomization.is_none();
-    for input in holders.into_iter().filter(is_plain).filter(|input| !crate::files::is_template(input, &tree.files)) {
+    let holders = holders
+        .into_iter()
+        .filter(|it| named.contains_key(it.origin().as_os_str()) && !tree.is_switched_off(it.origin()));
+    for input in holders.filter(is_plain).filter(|input| !crate::files::is_template(input, &tree.files)) {
         let (path, input, releases) = (input.origin(), input.clone(), releases.clone());
         let files = named[path.as_os_str()].iter().cloned().chain([(path.to_owned(), Role::Setting)]).collect();
         let follow_ups = move || releases.plans(&objects_in(&input, |_| true), None);
