@@ -40,7 +40,7 @@ impl Helm {
         release.values.is_incomplete |= is_encrypted || missing.is_some();
 
         let (alone, is_version_chosen) =
-            (gaps::of(&release, &chart, values.root()), self.target.version != Version::default());
+            (gaps::of(&release, &chart, values.root()), self.target.version() != Version::default());
         let cx = Context {
             release: &release,
             chart: &chart,
@@ -185,7 +185,7 @@ impl Helm {
 
     fn flags(&self, release: &Release, served: &BTreeSet<String>) -> Vec<String> {
         let namespace = if release.namespace.is_empty() { &self.target.namespace } else { &release.namespace };
-        let mut flags = vec![format!("--namespace={namespace}"), format!("--kube-version={}.0", self.target.version)];
+        let mut flags = vec![format!("--namespace={namespace}"), format!("--kube-version={}.0", self.target.version())];
         flags.extend(served.iter().map(|api| format!("--api-versions={api}")));
         flags.extend((!release.skip_crds).then(|| "--include-crds".into()));
         flags.extend(release.skip_tests.then(|| "--skip-tests".into()));

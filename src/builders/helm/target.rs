@@ -14,7 +14,7 @@ use crate::version::Version;
 
 /// What every build of a run shares, whichever revision it is of.
 pub(crate) struct Target {
-    pub(crate) version: Version,
+    version: Version,
     /// The namespace of a release that names none.
     pub(crate) namespace: String,
     pub(crate) sources: Arc<Sources>,
@@ -31,6 +31,11 @@ impl Target {
         self.cluster.get_or_init(|| cluster.clone());
     }
 
+    /// A pulled cluster knows its own release.
+    pub(super) fn version(&self) -> Version {
+        self.cluster.get().map_or(self.version, Cluster::version)
+    }
+
     /// Each served `group/version` and `group/version/Kind`. Of the CRDs, only those whose group the chart mentions
     /// are read, so a render stays cached when others come and go.
     pub(super) fn served_apis(&self, chart: &Chart) -> BTreeSet<String> {
@@ -41,7 +46,8 @@ impl Target {
         if let Some(facts) = cluster.and_then(Cluster::facts).filter(|facts| !facts.served.is_empty()) {
             facts.served.iter().for_each(|(api_version, kinds)| kinds.iter().for_each(|kind| add(api_version, kind)));
         } else {
-            for kind in builtin::kinds().iter().filter(|it| it.releases.contains(self.version) && is_on_by_default(it))
+            for kind in
+                builtin::kinds().iter().filter(|it| it.releases.contains(self.version()) && is_on_by_default(it))
             {
                 add(format!("{}/{}", kind.group, kind.version).trim_start_matches('/'), kind.kind);
             }
