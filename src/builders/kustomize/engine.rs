@@ -68,6 +68,7 @@ impl Kustomize {
     }
 
     /// What the user's own `kustomize build` gives for `folder`. Its objects have origins where ours agree with them.
+    #[cfg_attr(not(feature = "ksp"), expect(dead_code, reason = "only `ksp` renders"))]
     pub fn render(&self, folder: &Path) -> Build {
         self.hand_over(self.attempt(folder, None), folder, None, Reach::Confined)
     }

@@ -66,7 +66,7 @@ impl Fault {
     }
 
     /// Only kustomize itself can tell what comes of this.
-    pub fn is_in_doubt(self) -> Stop {
+    pub fn raises_doubt(self) -> Stop {
         Stop { fault: Box::new(self), is_sure: false }
     }
 
@@ -100,5 +100,5 @@ pub(super) fn fail<T>(at: impl Pointer, message: impl Into<String>, help: impl I
 }
 
 pub(super) fn doubt<T>(at: impl Pointer, message: impl Into<String>) -> Outcome<T> {
-    Err(Fault::new(at, message).is_in_doubt())
+    Err(Fault::new(at, message).raises_doubt())
 }

@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
         let mut scratch = Accumulation::default();
         let plugins = run.plugins_of(folder, list, &mut scratch)?;
         if let Some(fault) = scratch.status.doubt {
-            return Err(fault.is_in_doubt());
+            return Err(fault.raises_doubt());
         }
         for plugin in plugins {
             if plugin.api_version() != "builtin" || plugin.kind().starts_with("Helm") {
@@ -187,7 +187,7 @@ fn refuse_downloads(mentions: &[Mention]) -> Outcome {
         .iter()
         .find(|mention| paths::is_url(mention.text) || mention.role != Role::Patch && paths::is_remote(mention.text))
     {
-        Some(mention) => Err(Fault::new(mention.node, "this would be downloaded").is_in_doubt()),
+        Some(mention) => Err(Fault::new(mention.node, "this would be downloaded").raises_doubt()),
         None => Ok(()),
     }
 }

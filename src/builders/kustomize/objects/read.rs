@@ -41,7 +41,7 @@ impl Contents {
     /// The documents as patches, of which only a part may be written. So a flaw in one is a doubt.
     pub fn into_patches(self) -> (Vec<Arc<Document>>, Option<Stop>) {
         let (documents, flaws): (Vec<_>, Vec<_>) = self.documents.into_iter().unzip();
-        (documents, self.doubt.or(flaws.into_iter().flatten().next().map(Fault::is_in_doubt)))
+        (documents, self.doubt.or(flaws.into_iter().flatten().next().map(Fault::raises_doubt)))
     }
 }
 
@@ -78,7 +78,7 @@ impl Text {
         // kustomize's parser is more patient with tabs before a comment.
         let rest = self.content.get(error.offset..).unwrap_or_default();
         let is_before_comment = rest.starts_with('\t') && rest.trim_start().starts_with('#');
-        if error.is_well_formed || is_before_comment { fault.is_in_doubt() } else { fault.fails() }
+        if error.is_well_formed || is_before_comment { fault.raises_doubt() } else { fault.fails() }
     }
 
     /// The first document, as kubectl reads it. That is how kustomize reads its own settings, and JSON patches.
@@ -115,7 +115,7 @@ impl Text {
             let Some(parsed) = piece.parse(&self.content).map_err(|error| self.refuse(&error))? else { continue };
             let (document, unsure, mut flaw) = self.adapt(parsed, has_json_comment);
             let in_list = flaw.take_if(|_| document.kind().ends_with("List"));
-            contents.doubt = contents.doubt.or(unsure.or(in_list).map(Fault::is_in_doubt));
+            contents.doubt = contents.doubt.or(unsure.or(in_list).map(Fault::raises_doubt));
             let items = document.root().get("items");
             if matches!(document.kind(), "List" | "ResourceList") && items.exists() && !has_separator() {
                 pending.extend(items.children().map(|item| (item.to_document(), None)));

@@ -157,7 +157,7 @@ impl Resource {
 
     /// To be called before a step that could remove or copy any part of the object.
     pub fn check_flawless(&self) -> Outcome {
-        self.flaw.as_deref().map_or(Ok(()), |flaw| Err(flaw.clone().is_in_doubt()))
+        self.flaw.as_deref().map_or(Ok(()), |flaw| Err(flaw.clone().raises_doubt()))
     }
 
     /// The current id, and then the earlier ones.

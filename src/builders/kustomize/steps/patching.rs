@@ -74,7 +74,7 @@ fn merge_fault(error: MergeError) -> Stop {
         MergeError::UnknownDirective(at) => {
             Fault::new(at, "kustomize knows no such `$patch`").help("write `merge`, `replace` or `delete`").fails()
         }
-        MergeError::Erratic(at, why) => Fault::new(at, format!("in a strategic merge, {why}")).is_in_doubt(),
+        MergeError::Erratic(at, why) => Fault::new(at, format!("in a strategic merge, {why}")).raises_doubt(),
     }
 }
 

@@ -44,8 +44,12 @@ pub(super) fn changed(rng: &mut Rng, key: &str, value: &Json) -> Json {
             patch
         }
         Json::Array(items) => {
-            let mut patch: Vec<Json> =
-                items.iter().filter_map(|item| (!one_in(rng, 3)).then(|| changed(rng, "", item))).collect();
+            let mut patch = Vec::new();
+            for item in items {
+                if !one_in(rng, 3) {
+                    patch.push(changed(rng, "", item));
+                }
+            }
             patch.extend(match key {
                 "containers" if rng.bool() => Some(samples::container(rng)),
                 "ports" if rng.bool() => Some(samples::port(
