@@ -12,6 +12,10 @@ use crate::rules::common::decode::UNKNOWN_FIELD;
 /// The Flux Operator patches these kinds into the CRDs of Alert and Receiver when it installs Flux.
 const FLUX_OPERATOR_KINDS: [&str; 3] = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"];
 
+/// OpenShift serves these groups without CRDs, and takes names in them that no custom resource may have.
+const GROUPS_WITH_FREE_NAMES: [&str; 4] =
+    ["authorization.openshift.io", "image.openshift.io", "oauth.openshift.io", "user.openshift.io"];
+
 /// One object with the cluster that has judged it.
 pub(super) struct Judged<'a> {
     pub object: &'a Document,
@@ -26,6 +30,9 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
     if object.group() == "notification.toolkit.fluxcd.io" && cluster.facts().is_none() {
         findings.retain(|finding| !names_flux_operator_kind(object, finding));
     }
+    if GROUPS_WITH_FREE_NAMES.contains(&object.group()) && !object.name().is_empty() {
+        findings.retain(|finding| finding.rule() != "metadata/name");
+    }
     let definitions = cluster.definitions(object.group(), object.kind(), Some(origin));
     let pulled: Vec<Provenance> = definitions.filter_map(|crd| Provenance::of(&crd.object.document)).collect();
     let Some(first) = pulled.first() else { return };
@@ -39,8 +46,8 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
         let doubt = match (outdated, first.basis) {
             (Some(old), _) => format!("the tree has moved past the pulled {}; run `ksplint pull`", old.shown()),
             (_, Basis::Catalog) => "says datreeio/CRDs-catalog, which may be out of date".into(),
-            (_, Basis::Contested) if is_foreign_field(finding) => {
-                format!("the cluster may have a fork of {}; name it under `crd-sources`", first.shown())
+            (_, Basis::Contested) if is_contestable(finding) => {
+                format!("the cluster may have a fork of {}, or a webhook that fills fields in", first.shown())
             }
             (_, Basis::Guessed | Basis::Contested) if finding.rule.stage == Stage::Discover => {
                 format!("the cluster may have another release than {}; run `ksplint pull`", first.shown())
@@ -52,9 +59,9 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
     }
 }
 
-/// Whether the finding is about an unknown field that is not a near miss of a known one.
-pub(crate) fn is_foreign_field(finding: &Finding) -> bool {
-    finding.rule() == UNKNOWN_FIELD.id && finding.fix.is_none()
+/// Whether a fork could have the field that is refused, or a webhook fill in the one that is missing. A typo is neither.
+pub(crate) fn is_contestable(finding: &Finding) -> bool {
+    finding.rule() == UNKNOWN_FIELD.id && finding.fix.is_none() || finding.rule() == "custom/required"
 }
 
 fn names_flux_operator_kind(object: &Document, finding: &Finding) -> bool {

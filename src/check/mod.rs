@@ -47,7 +47,7 @@ mod workspace;
 mod xrd;
 
 pub(crate) use catalog::{catalog, check_rule_ids, find_rule};
-pub(crate) use doubt::is_foreign_field;
+pub(crate) use doubt::is_contestable;
 pub(crate) use object::Object;
 pub(crate) use options::{Error, Options};
 pub(crate) use pipeline::Findings;

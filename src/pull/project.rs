@@ -12,7 +12,7 @@ use super::index::Project;
 use super::pins::Pins;
 use super::releases::{api_age, is_within, releases};
 use super::store::Haul;
-use crate::check::is_foreign_field;
+use crate::check::is_contestable;
 use crate::cluster::{Cluster, GroupKind};
 use crate::document::Document;
 use crate::files::classify;
@@ -86,7 +86,7 @@ pub(super) fn pull_project(project: &Project, kinds: &[GroupKind], pins: &Pins, 
     for object in pins.objects.iter().filter(|object| unpinned.contains(&&GroupKind::of(object))) {
         reader.find_fitting(object, &minors, &mut haul);
         let stored = haul.crds.get_mut(&GroupKind::of(object)).map(Vec::as_mut_slice).unwrap_or_default();
-        if stored.iter().all(|(_, crd)| refusals(crd, object).iter().any(is_foreign_field)) {
+        if stored.iter().all(|(_, crd)| refusals(crd, object).iter().any(is_contestable)) {
             stored.iter_mut().for_each(|(provenance, _)| provenance.basis = Basis::Contested);
         }
     }

@@ -21,7 +21,7 @@ pub(crate) enum Basis {
     Pinned,
     /// Nothing pins a release, so it is the newest that fits the repository's objects.
     Guessed,
-    /// The same, but the repository had a field that no release knows and that is no typo. It may run a fork.
+    /// The same, but an object of the repository had an unknown field that is no typo, or lacked a required one.
     Contested,
     /// It is made of a schema in datreeio/CRDs-catalog.
     Catalog,

@@ -65,6 +65,18 @@ fn a_field_that_no_release_knows_may_be_a_forks() {
 }
 
 #[test]
+fn a_missing_field_may_be_filled_in_and_a_group_of_openshift_may_have_any_name() {
+    let group = "{apiVersion: user.openshift.io/v1, kind: Group, metadata: {name: a_b}}";
+    let world = World::with(&[("a.yaml", &certificate("v1", "days")), ("b.yaml", group)]);
+    let strict = crd("cert-manager.io/v1", "Certificate", "days").replace("description: Much prose.", "required: [x]");
+    world.release(CERT_MANAGER, "v1.0.0", &[("deploy/crds/certificates.yaml", &strict)]);
+    let schema = ("openshift/v4.15-strict/group_user.openshift.io_v1.json", r#"{"type": "object"}"#);
+    world.release("datreeio/CRDs-catalog", "v1", &[schema]);
+    world.pull().success();
+    assert_eq!(world.check().findings(), ["a.yaml:4 warning custom/required"]);
+}
+
+#[test]
 fn a_pinned_release_judges_until_the_pin_moves() {
     let application = |tag: &str| {
         format!(
