@@ -35,7 +35,7 @@ struct Since {
 pub(super) struct Stored<'a> {
     pub document: &'a Document,
     /// A shallow clone cannot tell whether the difference is this branch's doing.
-    pub raises_doubt: bool,
+    pub is_in_doubt: bool,
 }
 
 /// The plan that stood for another at the revision, or its follow-ups.
@@ -46,7 +46,7 @@ pub(super) struct EarlierPlans(Vec<Arc<Plan>>);
 pub(super) struct EarlierBuild {
     /// Nothing if none of its files has changed, so that it gave what it gives now.
     objects: Option<HashMap<ObjectKey, Arc<Document>>>,
-    raises_doubt: bool,
+    is_in_doubt: bool,
     /// It did not build there, so its objects count as new.
     pub has_failed: bool,
     pub failures: Vec<String>,
@@ -109,15 +109,15 @@ impl Previous {
         if let Some(namesakes) = self.state.get(&key)
             && let Some(stored) = namesakes.nearest(Some(object.origin()), |file, _| file != object.source.origin)
         {
-            return Some(Stored { document: stored, raises_doubt: false });
+            return Some(Stored { document: stored, is_in_doubt: false });
         }
         let since = self.since.as_ref()?;
-        let (document, raises_doubt) = match (earlier, since.revision.change(object.origin())) {
-            (Some(EarlierBuild { objects: Some(objects), raises_doubt, .. }), _) => (objects.get(&key)?, *raises_doubt),
+        let (document, is_in_doubt) = match (earlier, since.revision.change(object.origin())) {
+            (Some(EarlierBuild { objects: Some(objects), is_in_doubt, .. }), _) => (objects.get(&key)?, *is_in_doubt),
             (Some(_), _) | (None, Change::None) => (&object.document, false),
             (None, change) => (since.old.get(&(object.origin().to_owned(), key))?, change == Change::EitherSide),
         };
-        Some(Stored { document, raises_doubt })
+        Some(Stored { document, is_in_doubt })
     }
 
     fn compare(&self, revision: Arc<Revision>, tree: &Tree, roles: &[Option<Role>], target: &Arc<Target>) -> Since {
@@ -180,7 +180,7 @@ impl Previous {
         }
         let keyed =
             objects.into_iter().filter_map(|built| Some((self.key(&built.document, Some(earlier))?, built.document)));
-        let (raises_doubt, has_failed) = (change == Some(Change::EitherSide), extent == Extent::Failed);
-        EarlierBuild { objects: Some(keyed.collect()), raises_doubt, has_failed, failures }
+        let (is_in_doubt, has_failed) = (change == Some(Change::EitherSide), extent == Extent::Failed);
+        EarlierBuild { objects: Some(keyed.collect()), is_in_doubt, has_failed, failures }
     }
 }

@@ -58,7 +58,7 @@ impl Workspace {
         let mut findings = self.findings(case);
         super::unused::excuse_omissions(self, case.object, &mut findings);
         let errors = |findings: &[Finding]| findings.iter().filter(|each| each.severity == Severity::Error).count();
-        if case.stored.is_some_and(|stored| stored.raises_doubt) && errors(&findings) > 0 {
+        if case.stored.is_some_and(|stored| stored.is_in_doubt) && errors(&findings) > 0 {
             let as_new = self.findings(Case { stored: None, ..case });
             if errors(&as_new) < errors(&findings) {
                 report.failures.push(format!(
