@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::document::{Document, FieldPath, FileId};
-use crate::files::{Files, Place};
+use crate::document::{Document, FileId};
+use crate::files::Place;
 use crate::finding::{Finding, Severity};
 use crate::request::Manner;
 
@@ -106,10 +106,11 @@ pub(crate) struct Built {
     pub has_placeholders: bool,
 }
 
+#[cfg(test)]
 impl Built {
     /// The place that set the field at `path`: its value, or its key. For an absent field, the patch that removed it,
     /// or else the nearest thing around it.
-    pub fn locate(&self, files: &Files, path: &FieldPath, on_key: bool) -> Place {
+    pub fn locate(&self, files: &crate::files::Files, path: &crate::document::FieldPath, on_key: bool) -> Place {
         let found = self.document.locate(path, on_key).and_then(|(file, span)| files.place(file, span));
         found.unwrap_or_else(|| self.place.clone())
     }

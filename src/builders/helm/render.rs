@@ -107,7 +107,7 @@ impl Helm {
     fn render_chart(&self, cx: &Context, defaults: &Values) -> Build {
         let mut remarks = Vec::new();
         let outcome = match defaults.fault.as_ref().or(cx.release.values.fault.as_ref()) {
-            Some(fault) => Err(Build::without_objects(vec![fault.clone()])),
+            Some(fault) => Err(Build::without_objects(vec![fault.clone()]).into()),
             None => self.ask_helm(cx, defaults, &mut remarks),
         };
         let mut build = match outcome {
@@ -116,7 +116,7 @@ impl Helm {
                 Build { rendering, ..output::objects(&output, cx) }
             }
             // CRDs are no templates, so they are known all the same.
-            Err(build) => Build { objects: output::crds(cx), ..build },
+            Err(build) => Build { objects: output::crds(cx), ..*build },
         };
         build.remarks.append(&mut remarks);
         build
@@ -149,7 +149,12 @@ impl Helm {
     }
 
     /// helm's output and how that helm applies it, or else the build that says why there is none.
-    fn ask_helm(&self, cx: &Context, defaults: &Values, remarks: &mut Vec<Remark>) -> Result<(String, Manner), Build> {
+    fn ask_helm(
+        &self,
+        cx: &Context,
+        defaults: &Values,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<(String, Manner), Box<Build>> {
         let Context { release, chart, .. } = cx;
         let no_helm = || {
             not_rendered("charts are not rendered, since helm is not on PATH".into(), "install helm", &release.place)
@@ -164,7 +169,7 @@ impl Helm {
         };
         copy_chart(chart, "", &served, cx, &mut job, remarks);
         if remarks.iter().any(|remark| remark.finding.is_error()) {
-            return Err(Build::without_objects(std::mem::take(remarks)));
+            return Err(Build::without_objects(std::mem::take(remarks)).into());
         }
         if !release.default_files.is_empty() {
             job.files.retain(|(path, _)| path != DEFAULTS);
@@ -175,11 +180,11 @@ impl Helm {
             Ok(Ok(output)) => {
                 Ok((output, if program.major_version() < 4 { Manner::Whole } else { Manner::ServerSide }))
             }
-            Ok(Err(complaint)) => Err(Build::without_objects(cx.remarks(&complaint))),
-            Err(error) => Err(Build {
+            Ok(Err(complaint)) => Err(Build::without_objects(cx.remarks(&complaint)).into()),
+            Err(error) => Err(Box::new(Build {
                 failures: vec![format!("the chart at {} was not rendered: {error}", release.place)],
                 ..not_rendered("helm gave no answer".into(), "run the check again", &release.place)
-            }),
+            })),
         }
     }
 
