@@ -90,7 +90,7 @@ impl Merge<'_> {
         let own = self.object.node(id);
         let Some(patch) = patch else {
             return match own.value() {
-                Value::Null => Ok(!own.text().is_empty()),
+                Value::Null if !own.is_untagged() => Ok(!own.text().is_empty()),
                 Value::Map => self.entries(id, None, schema, side).map(|()| true),
                 Value::List => self.items(id, None, schema, side).map(|()| true),
                 _ => Ok(self.quote_if_ambiguous(id)),
@@ -150,13 +150,22 @@ impl Merge<'_> {
         true
     }
 
-    /// A string that YAML 1.1 would take for something else gets quotes.
+    /// A string that YAML 1.1 would take for something else gets quotes. So does a scalar that has no type of its own,
+    /// such as a number that a replacement has created, which makes it a string.
     fn quote_if_ambiguous(&mut self, id: NodeId) -> bool {
         let node = self.object.node(id);
         let is_ambiguous = |text: &str| !text.is_empty() && yaml::resolve(text).is_some();
-        if node.style() == Style::Plain && node.as_str().is_some_and(is_ambiguous) {
-            self.object.set_style(id, Style::DoubleQuoted);
+        let is_textual = node.as_str().is_some() || node.is_untagged();
+        if node.style() != Style::Plain || !is_textual || !is_ambiguous(&node.text()) {
+            return true;
         }
+        if node.as_str().is_none() {
+            let (text, origin) = (node.text().into_owned(), node.origin());
+            self.object.replace(id, &*text);
+            self.object.set_origin(id, origin);
+            self.object.set_untagged(id, true);
+        }
+        self.object.set_style(id, Style::DoubleQuoted);
         true
     }
 
@@ -207,6 +216,11 @@ impl Merge<'_> {
         let Some(keys) = schema.merge_keys else { return Ok(()) };
         let (mut own, mut patches) = (Items::new(), Items::new());
         let key_of = |item: Node| {
+            // Such a string, which only a replacement can leave without quotes, may lose its type here.
+            let is_textual = item.as_str().is_some() || item.is_untagged();
+            if is_textual && !item.is_quoted() && yaml::resolve(&item.text()).is_some() {
+                return Err(MergeError::Erratic(item.origin(), "this item may or may not stay a string"));
+            }
             Key::of(item, keys).ok_or_else(|| MergeError::Erratic(item.origin(), "this item lacks its merge key"))
         };
         // An item that has the list's own directive is taken out with it.
@@ -288,6 +302,8 @@ impl Merge<'_> {
         if let Some((key, origin)) = author.filter(|_| patch.is_some()) {
             self.object.set_origin(key, origin);
         }
+        // An item of a list of scalars is set anew, by its text alone.
+        self.object.set_untagged(id, keys.is_empty());
         Ok(stays.then_some(id))
     }
 }

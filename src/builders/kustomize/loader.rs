@@ -116,7 +116,7 @@ impl Loader {
 
     /// A file of replacements or of field specs.
     pub fn settings(&self, path: &Path, entry: Node) -> Outcome<Option<Arc<Document>>> {
-        self.parsed(&self.settings, path, entry, |text| Ok(text.settings()?.map(Arc::new)))
+        self.parsed(&self.settings, path, entry, |text| Ok(text.strict_settings()?.map(Arc::new)))
     }
 
     fn parsed<T: Clone>(

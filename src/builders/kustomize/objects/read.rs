@@ -83,10 +83,23 @@ impl Text {
 
     /// The first document, as kubectl reads it. That is how kustomize reads its own settings, and JSON patches.
     pub fn settings(&self) -> Outcome<Option<Document>> {
+        Ok(self.first()?.map(|parsed| parsed.document))
+    }
+
+    /// The same, for a file in which kustomize may refuse a repeated key.
+    pub fn strict_settings(&self) -> Outcome<Option<Document>> {
+        let first = self.first()?;
+        match first.as_ref().and_then(|parsed| parsed.duplicates.first()) {
+            Some(duplicate) => doubt(self.spot(duplicate.second), "this key is there twice"),
+            None => Ok(first.map(|parsed| parsed.document)),
+        }
+    }
+
+    fn first(&self) -> Outcome<Option<Parsed>> {
         let first = yaml::split(&self.content).into_iter().find_map(|piece| piece.parse(&self.content).transpose());
-        let mut document = first.transpose().map_err(|error| self.refuse(&error))?.map(|parsed| parsed.document);
-        document.iter_mut().for_each(|document| self.place(document));
-        Ok(document)
+        let mut first = first.transpose().map_err(|error| self.refuse(&error))?;
+        first.iter_mut().for_each(|parsed| self.place(&mut parsed.document));
+        Ok(first)
     }
 
     /// The operations of a JSON patch that starts with `[`, which must then be JSON and not just YAML.

@@ -48,6 +48,9 @@ pub(super) fn absorb(so_far: &mut Accumulation, new: Resource, name: Node, behav
 /// a merge loses.
 fn combine(old: &mut Resource, mut new: Resource, is_merge: bool) -> Outcome<Vec<Fault>> {
     old.check_flawless()?;
+    if old.id.kind != new.id.kind {
+        return doubt(old.home, "a patch has changed the kind of this object, which a generator then names");
+    }
     let (before, document) = (old.document.root(), new.edit());
     let root = document.root_id();
     let metadata = map_in(document, root, "metadata", None)?;

@@ -58,6 +58,9 @@ fn clean(resource: &mut Arc<Resource>) -> Outcome {
         return fail(resource.home, "the build leaves this object without a kind or a name", "look at what patches it");
     }
     resource.check_writable()?;
+    if resource.id.name.is_empty() {
+        return doubt(resource.home, "this List has no `items`, so kustomize takes it for an object");
+    }
     let mut document = resource.document.clone();
     let own = annotations(resource);
     for (key, value) in own.entries().filter(|(key, _)| key.contains("config.k")) {

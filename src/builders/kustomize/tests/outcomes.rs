@@ -227,6 +227,15 @@ fn rare_meetings_of_features_come_out_as_in_kustomize() {
     let with_var = last(&format!("vars: [{{name: A, objref: {{kind: A, name: a}}}}]\n{folded}"));
     assert_eq!(with_var.root().dig("metadata.labels.a").str(), "x\n  y\n");
 
+    // A number that a replacement has created becomes a string in any later strategic merge.
+    let target = "{select: {}, fieldPaths: [spec.minReadySeconds], options: {create: true}}";
+    let under =
+        format!("resources: [../base]\nreplacements: [{{source: {{fieldPath: spec.replicas}}, targets: [{target}]}}]");
+    let patch = "patches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}'}]";
+    assert_eq!(last(&under).root().dig("spec.minReadySeconds").as_int(), Some(1));
+    let patched = last(&format!("resources: [../under]\n{patch}\n# file: under/kustomization.yaml\n{under}"));
+    assert_eq!(patched.root().dig("spec.minReadySeconds").as_str(), Some("1"));
+
     // Without its rank, a Namespace is sorted like any other kind of the core group.
     let order = "sortOptions: {order: legacy, legacySortOptions: {}}";
     let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}";
@@ -234,4 +243,31 @@ fn rare_meetings_of_features_come_out_as_in_kustomize() {
         last(&format!("resources: [a.yaml, ../base]\n{order}\n# file: prod/a.yaml\n{namespace}")).kind(),
         "Namespace"
     );
+}
+
+/// kustomize 5.8.1 fails on the first two, and prints something odd for the others.
+#[test]
+fn slips_whose_outcome_is_erratic_are_handed_over() {
+    let object = "# file: prod/a.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: [a]}}";
+    let patch = "{apiVersion: v1, kind: Thing, metadata: {name: a}}";
+    let under = |base: &str, own: &str| {
+        format!(
+            "resources: [../under]\n{own}\n# file: under/kustomization.yaml\nresources: [../prod/a.yaml]\n{base}\n{object}"
+        )
+    };
+    for overlay in [
+        "configurations: [c.yaml]\n# file: prod/c.yaml\nimages: []\nimages: []".to_owned(),
+        under(
+            &format!("patches: [{{target: {{name: a}}, options: {{allowKindChange: true}}, patch: '{patch}'}}]"),
+            "configMapGenerator: [{name: a, behavior: merge}]",
+        ),
+        "resources: [a.yaml]\n# file: prod/a.yaml\nkind: List".to_owned(),
+        under(
+            "replacements: [{sourceValue: '31', targets: [{select: {}, fieldPaths: [metadata.finalizers.0]}]}]",
+            &format!("patches: [{{target: {{name: a}}, patch: '{patch}'}}]"),
+        ),
+    ] {
+        let tree = Tree::of(&overlay);
+        assert!(tree.kustomize.attempt(&tree.top, None).doubt.is_some(), "{overlay}");
+    }
 }
