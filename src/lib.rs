@@ -1,4 +1,4 @@
-//! The Kubernetes API server's verdict offline, and GPG-encrypted Secrets in git.
+//! The Kubernetes API server's verdict offline, and encrypted Secrets in git.
 //!
 //! To judge an object, read it with [`Document::parse`], make a [`Request`] of it, and hand that to [`admit`] with a
 //! [`Cluster`] that holds the CRDs, Namespaces and policies. The [`Verdict`] has the findings.

@@ -130,7 +130,7 @@ impl Report {
     }
 
     pub fn checked_nothing(&self) -> bool {
-        self.objects == 0 && self.baselined == 0 && self.is_silent()
+        self.objects == 0 && self.files.is_empty() && self.baselined == 0 && self.is_silent()
     }
 
     /// What follows the findings in a report for people.
