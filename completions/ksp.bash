@@ -19,11 +19,29 @@ _ksp() {
             ksp,completions)
                 cmd="ksp__subcmd__completions"
                 ;;
+            ksp,d)
+                cmd="ksp__subcmd__decrypt"
+                ;;
+            ksp,decrypt)
+                cmd="ksp__subcmd__decrypt"
+                ;;
             ksp,diff)
                 cmd="ksp__subcmd__diff"
                 ;;
+            ksp,e)
+                cmd="ksp__subcmd__encrypt"
+                ;;
+            ksp,edit)
+                cmd="ksp__subcmd__edit"
+                ;;
+            ksp,encrypt)
+                cmd="ksp__subcmd__encrypt"
+                ;;
             ksp,g)
                 cmd="ksp__subcmd__gpg"
+                ;;
+            ksp,get)
+                cmd="ksp__subcmd__get"
                 ;;
             ksp,gpg)
                 cmd="ksp__subcmd__gpg"
@@ -31,14 +49,26 @@ _ksp() {
             ksp,help)
                 cmd="ksp__subcmd__help"
                 ;;
+            ksp,import)
+                cmd="ksp__subcmd__import"
+                ;;
             ksp,proxy)
                 cmd="ksp__subcmd__proxy"
+                ;;
+            ksp,rekey)
+                cmd="ksp__subcmd__rekey"
                 ;;
             ksp,render)
                 cmd="ksp__subcmd__render"
                 ;;
             ksp,serve)
                 cmd="ksp__subcmd__serve"
+                ;;
+            ksp,set)
+                cmd="ksp__subcmd__set"
+                ;;
+            ksp,unset)
+                cmd="ksp__subcmd__unset"
                 ;;
             ksp__subcmd__gpg,d)
                 cmd="ksp__subcmd__gpg__subcmd__decrypt"
@@ -67,6 +97,9 @@ _ksp() {
             ksp__subcmd__gpg,set)
                 cmd="ksp__subcmd__gpg__subcmd__set"
                 ;;
+            ksp__subcmd__gpg,unset)
+                cmd="ksp__subcmd__gpg__subcmd__unset"
+                ;;
             ksp__subcmd__gpg__subcmd__help,decrypt)
                 cmd="ksp__subcmd__gpg__subcmd__help__subcmd__decrypt"
                 ;;
@@ -88,11 +121,26 @@ _ksp() {
             ksp__subcmd__gpg__subcmd__help,set)
                 cmd="ksp__subcmd__gpg__subcmd__help__subcmd__set"
                 ;;
+            ksp__subcmd__gpg__subcmd__help,unset)
+                cmd="ksp__subcmd__gpg__subcmd__help__subcmd__unset"
+                ;;
             ksp__subcmd__help,completions)
                 cmd="ksp__subcmd__help__subcmd__completions"
                 ;;
+            ksp__subcmd__help,decrypt)
+                cmd="ksp__subcmd__help__subcmd__decrypt"
+                ;;
             ksp__subcmd__help,diff)
                 cmd="ksp__subcmd__help__subcmd__diff"
+                ;;
+            ksp__subcmd__help,edit)
+                cmd="ksp__subcmd__help__subcmd__edit"
+                ;;
+            ksp__subcmd__help,encrypt)
+                cmd="ksp__subcmd__help__subcmd__encrypt"
+                ;;
+            ksp__subcmd__help,get)
+                cmd="ksp__subcmd__help__subcmd__get"
                 ;;
             ksp__subcmd__help,gpg)
                 cmd="ksp__subcmd__help__subcmd__gpg"
@@ -100,14 +148,26 @@ _ksp() {
             ksp__subcmd__help,help)
                 cmd="ksp__subcmd__help__subcmd__help"
                 ;;
+            ksp__subcmd__help,import)
+                cmd="ksp__subcmd__help__subcmd__import"
+                ;;
             ksp__subcmd__help,proxy)
                 cmd="ksp__subcmd__help__subcmd__proxy"
+                ;;
+            ksp__subcmd__help,rekey)
+                cmd="ksp__subcmd__help__subcmd__rekey"
                 ;;
             ksp__subcmd__help,render)
                 cmd="ksp__subcmd__help__subcmd__render"
                 ;;
             ksp__subcmd__help,serve)
                 cmd="ksp__subcmd__help__subcmd__serve"
+                ;;
+            ksp__subcmd__help,set)
+                cmd="ksp__subcmd__help__subcmd__set"
+                ;;
+            ksp__subcmd__help,unset)
+                cmd="ksp__subcmd__help__subcmd__unset"
                 ;;
             ksp__subcmd__help__subcmd__gpg,decrypt)
                 cmd="ksp__subcmd__help__subcmd__gpg__subcmd__decrypt"
@@ -126,6 +186,9 @@ _ksp() {
                 ;;
             ksp__subcmd__help__subcmd__gpg,set)
                 cmd="ksp__subcmd__help__subcmd__gpg__subcmd__set"
+                ;;
+            ksp__subcmd__help__subcmd__gpg,unset)
+                cmd="ksp__subcmd__help__subcmd__gpg__subcmd__unset"
                 ;;
             ksp__subcmd__help__subcmd__serve,proxy)
                 cmd="ksp__subcmd__help__subcmd__serve__subcmd__proxy"
@@ -158,7 +221,7 @@ _ksp() {
 
     case "${cmd}" in
         ksp)
-            opts="-h -V --help --version render diff gpg g serve proxy completions help"
+            opts="-h -V --help --version render diff encrypt e decrypt d set get unset edit rekey import gpg g serve proxy completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -185,8 +248,42 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__decrypt)
+            opts="-f -i -k -h --filename --file --in-place --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__diff)
-            opts="-n -j -h --namespace --jobs --color --format --show-values --secret --kubeconfig --context --field-manager --state --since --kubernetes-version --unknown-kinds --allow-placeholders --help"
+            opts="-n -j -h --namespace --server-side --jobs --color --format --show-values --secret --kubeconfig --context --field-manager --state --since --kubernetes-version --unknown-kinds --allow-placeholders --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -255,8 +352,86 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__edit)
+            opts="-k -h --secret --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__encrypt)
+            opts="-f -k -h --filename --file --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__get)
+            opts="-h --secret --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__gpg)
-            opts="-h --help encrypt e decrypt d set get edit rekey help"
+            opts="-h --help encrypt e decrypt d set get unset edit rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -270,12 +445,16 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__gpg__subcmd__decrypt)
-            opts="-f -i -k -h --file --in-place --keys --help"
+            opts="-f -i -k -h --filename --file --in-place --keys --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -300,12 +479,16 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__gpg__subcmd__edit)
-            opts="-k -h --keys --help"
+            opts="-k -h --secret --keys --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --keys)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -322,12 +505,16 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__gpg__subcmd__encrypt)
-            opts="-f -k -h --file --keys --help"
+            opts="-f -k -h --filename --file --keys --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -370,7 +557,7 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__gpg__subcmd__help)
-            opts="encrypt decrypt set get edit rekey help"
+            opts="encrypt decrypt set get unset edit rekey help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -481,13 +668,31 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__gpg__subcmd__help__subcmd__unset)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__gpg__subcmd__rekey)
-            opts="-f -k -h --file --keys --help"
+            opts="-f -k -h --filename --file --keys --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -512,13 +717,17 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__gpg__subcmd__set)
-            opts="-k -h --secret --keys --help"
+            opts="-k -h --secret --generate --allow-empty --keys --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --generate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -537,8 +746,26 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__gpg__subcmd__unset)
+            opts="-h --secret --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__help)
-            opts="render diff gpg serve proxy completions help"
+            opts="render diff encrypt decrypt set get unset edit rekey import gpg serve proxy completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -552,6 +779,20 @@ _ksp() {
             return 0
             ;;
         ksp__subcmd__help__subcmd__completions)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__help__subcmd__decrypt)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -579,8 +820,50 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__help__subcmd__edit)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__help__subcmd__encrypt)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__help__subcmd__get)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__help__subcmd__gpg)
-            opts="encrypt decrypt set get edit rekey"
+            opts="encrypt decrypt set get unset edit rekey"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -677,6 +960,20 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__help__subcmd__gpg__subcmd__unset)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__help__subcmd__help)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -691,7 +988,35 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__help__subcmd__import)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__help__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__help__subcmd__rekey)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -761,6 +1086,56 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__help__subcmd__set)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__help__subcmd__unset)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__import)
+            opts="-k -h --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__proxy)
             opts="-h --port --kubeconfig --write-kubeconfig --validate --state --kubernetes-version --verbose --injector-gpg --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -799,8 +1174,42 @@ _ksp() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ksp__subcmd__rekey)
+            opts="-f -k -h --filename --file --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ksp__subcmd__render)
-            opts="-n -j -o -h --kubernetes-version --state --since --namespace --unknown-kinds --allow-placeholders --jobs --color --output --no-check --format --fail-on --help"
+            opts="-n -j -o -h --kubernetes-version --state --since --namespace --unknown-kinds --allow-placeholders --server-side --jobs --color --output --no-check --format --fail-on --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1010,6 +1419,54 @@ _ksp() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "info warn" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__set)
+            opts="-k -h --secret --generate --allow-empty --keys --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ksp__subcmd__unset)
+            opts="-h --secret --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

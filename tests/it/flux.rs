@@ -205,3 +205,14 @@ fn what_no_sync_reaches_is_not_blamed_for_what_a_patch_would_add() {
     ]);
     assert_eq!(findings(&folder, ""), ["archive/web.yaml:2 warning unchecked/kustomize"]);
 }
+
+#[test]
+fn a_kustomization_that_applies_itself_fills_in_its_own_variables() {
+    let variables = "postBuild: {substitute: {ENV: prod, NAME: \"app-${ENV}\"}}";
+    let folder = repository(&[
+        ("cluster/sync.yaml", &sync("flux-system", "./cluster", variables)),
+        ("cluster/settings.yaml", &(config_map("${NAME}") + "  namespace: shop\n")),
+    ]);
+    assert_eq!(findings(&folder, ""), [""; 0]);
+    assert!(folder.run("ksplint build cluster").success().stdout.contains("name: app-prod"));
+}

@@ -276,8 +276,8 @@ impl Search<'_> {
         let name = start.strip_prefix(&self.repository.tree.root).unwrap_or(start).display().to_string();
         let entry = bootstrap.as_ref().map(|(sync, _)| sync.object.clone());
         let site = Arc::new(Site::new(name, &self.repository, &self.own_sources, entry));
-        let mut level = bootstrap
-            .map_or_else(|| seed.syncs.clone(), |(sync, _)| vec![SyncRequest { is_entry: false, ..sync.clone() }]);
+        let mut level =
+            bootstrap.map_or_else(|| seed.syncs.clone(), |(sync, _)| vec![flux::after_applying_itself(sync, &site)]);
         if let [root] = &seed.files[..] {
             let (kustomize, folder) = (self.repository.kustomize.clone(), seed.folder.clone());
             if kustomize.kustomization(&folder).is_some_and(|it| it.source.origin == *root) && site.bootstrap.is_none()

@@ -23,6 +23,7 @@ pub(super) struct Repository {
     by_kind: Mutex<HashMap<String, Arc<ByName>>>,
     /// For ConfigMaps and for Secrets.
     generated: [OnceLock<Generated>; 2],
+    injects_variables: OnceLock<bool>,
 }
 
 pub(super) type ByName = HashMap<String, Vec<Built>>;
@@ -34,7 +35,14 @@ impl Repository {
         let mut tree = tree.clone();
         tree.inputs.retain(|input| !input.source.is_stdin());
         tree.inputs.sort_by(|a, b| a.origin().as_os_str().cmp(b.origin().as_os_str()));
-        Repository { tree, kustomize, helm, by_kind: Mutex::default(), generated: Default::default() }
+        Repository {
+            tree,
+            kustomize,
+            helm,
+            by_kind: Mutex::default(),
+            generated: Default::default(),
+            injects_variables: OnceLock::new(),
+        }
     }
 
     pub fn files(&self) -> &Files {
@@ -146,6 +154,22 @@ impl Repository {
                 }
             }
             by_name
+        })
+    }
+
+    /// Whether a webhook or a policy may give Flux Kustomizations variables as they are admitted.
+    pub fn injects_variables(&self) -> bool {
+        *self.injects_variables.get_or_init(|| {
+            let policies =
+                ["MutatingAdmissionPolicy", "ClusterPolicy", "MutatingPolicy"].map(|kind| self.written(kind));
+            let mut policies = policies.iter().flat_map(|by_name| by_name.values().flatten());
+            let webhook = memchr::memmem::Finder::new("kustomize-mutating-webhook");
+            policies.any(|policy| policy.place.text().contains("postBuild"))
+                || self
+                    .tree
+                    .inputs
+                    .iter()
+                    .any(|input| webhook.find(input.origin().as_os_str().as_encoded_bytes()).is_some())
         })
     }
 

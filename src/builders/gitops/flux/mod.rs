@@ -118,6 +118,16 @@ fn build(sync: &Built, is_literal: bool, composed: &Composed, site: &Site, is_wa
     build
 }
 
+/// A Kustomization that applies its own definition fills its variables into that too, and then goes on with the result.
+pub(super) fn after_applying_itself(request: &SyncRequest, site: &Site) -> SyncRequest {
+    let (mut object, variables) = (request.object.clone(), Variables::of(&request.object, true, site));
+    if variables.apply() {
+        let files = site.repository.files();
+        Substitution { variables: &variables, files, is_strict: false, remarks: Vec::new() }.apply(&mut object);
+    }
+    SyncRequest { object, settings: request.settings.clone(), is_entry: false }
+}
+
 /// Whether the Flux that `flux bootstrap` has put into the repository fails on an undefined variable.
 fn is_strict(site: &Site) -> bool {
     let Some(folder) = site.bootstrap.as_ref().and_then(|entry| entry.place.source.origin.parent()) else {

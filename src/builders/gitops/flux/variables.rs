@@ -33,7 +33,8 @@ impl Variables {
     pub fn of(sync: &Built, is_literal: bool, site: &Site) -> Variables {
         let post_build = sync.document.root().dig("spec.postBuild");
         let is_forced = post_build.get("substituteStrategy").str() == "Always";
-        let mut variables = Variables { is_open: !is_literal, is_forced, ..Variables::default() };
+        let is_open = !is_literal || site.repository.injects_variables();
+        let mut variables = Variables { is_open, is_forced, ..Variables::default() };
         for reference in post_build.get("substituteFrom").items() {
             let (kind, name) = (reference.get("kind").str(), reference.get("name").str());
             let found = site.find(kind, sync.document.namespace(), name);
