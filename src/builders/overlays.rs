@@ -17,9 +17,12 @@ pub(super) struct Overlays(pub Arc<Kustomize>);
 
 impl Builder for Overlays {
     fn plan(&self, tree: &Tree, plans: &mut Vec<Plan>) {
-        let folders = tree.inputs.iter().filter(|input| input.is_kustomization()).filter_map(|it| it.origin().parent());
-        let tops = tops(&self.0, folders.collect());
+        let own = || tree.inputs.iter().filter(|input| input.is_kustomization());
+        let tops = tops(&self.0, own().filter_map(|it| it.origin().parent()).collect());
+        let scaffolds: HashSet<&Path> =
+            own().filter(|input| crate::files::is_scaffold(input, &tree.files)).map(|it| it.origin()).collect();
         plans.par_extend(tops.par_iter().map(|top| match top.is_component() {
+            _ if scaffolds.contains(top.source.origin.as_path()) => overlay(&self.0, top, scaffold),
             true => overlay(&self.0, top, unused_component),
             false => overlay(&self.0, top, |kustomize, top| kustomize.build(top.folder())),
         }));
@@ -47,11 +50,15 @@ pub(crate) fn overlay(
 }
 
 fn unused_component(_: &Kustomize, component: &Kustomization) -> Build {
-    let message = "a Component that no kustomization uses is not built";
-    let remark = Remark::new(
-        Finding::whole(&NOT_BUILT, message, "name it under `components`"),
-        Place::top_of(&component.source),
-    );
+    not_built(component, "a Component that no kustomization uses is not built", "name it under `components`")
+}
+
+fn scaffold(_: &Kustomize, top: &Kustomization) -> Build {
+    not_built(top, "a kustomization that is another tool's template is not built", "check what that tool writes")
+}
+
+fn not_built(top: &Kustomization, message: &'static str, help: &'static str) -> Build {
+    let remark = Remark::new(Finding::whole(&NOT_BUILT, message, help), Place::top_of(&top.source));
     Build { extent: Extent::Partial, remarks: vec![remark], ..Build::default() }
 }
 

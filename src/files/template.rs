@@ -35,6 +35,11 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
         || !with_dollar.is_empty() && is_terraform(input, &with_dollar, files)
 }
 
+/// Whether a kustomization is only written out by another tool. Its paths then count from a place that is not known.
+pub(crate) fn is_scaffold(input: &Input, files: &Files) -> bool {
+    is_ansible_template(input.origin()) || is_template(input, files)
+}
+
 /// ytt's templates are valid YAML whose values are still in its comments.
 fn is_ytt(text: &str) -> bool {
     const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];

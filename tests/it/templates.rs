@@ -24,6 +24,18 @@ fn other_tools_templates_are_skipped() {
 }
 
 #[test]
+fn a_kustomization_that_another_tool_writes_out_is_unchecked() {
+    let folder = Folder::with(&[
+        ("roles/app/tasks/main.yml", "- debug: {}\n"),
+        ("roles/app/templates/prod/kustomization.yaml", "resources: [../base]\n"),
+        ("jinja/kustomization.yaml", "resources:\n{% if private %}\n- a.yaml\n{% endif %}\n"),
+    ]);
+    assert_eq!(folder.check("").success().count("unchecked"), 2);
+    folder.write("templates/prod/kustomization.yaml", "resources: [../base]\n");
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
 fn braces_alone_do_not_make_a_template() {
     let rule = "apiVersion: monitoring.coreos.com/v1\nkind: PrometheusRule\nmetadata: {name: a}\nspec:\n  summary: {{ $labels.pod }} is down\n";
     for text in [

@@ -21,7 +21,9 @@ pub struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn start(folder: &'a Folder, capabilities: Value) -> Client<'a> {
-        folder.write(".git/HEAD", "");
+        if !folder.path(".git/HEAD").exists() {
+            folder.write(".git/HEAD", "");
+        }
         let mut server =
             folder.command("ksplint").arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));

@@ -1,6 +1,6 @@
 //! `ksplint lsp`.
 
-mod client;
+pub mod client;
 
 use serde_json::{Value, json};
 

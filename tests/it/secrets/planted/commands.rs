@@ -3,7 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use serde_json::json;
+
 use super::{NOSY_POLICY, PLANTED, assert_hidden, base64, shows};
+use crate::lsp::client::Client;
 use crate::secrets::{Teammate, marked, secret};
 use crate::support::Output;
 
@@ -46,6 +49,7 @@ pub fn run(ann: &Teammate) {
     trial.faulty_flat_files();
     trial.without_the_key();
     trial.sound_files();
+    trial.plain_files();
     trial.changes();
     trial.where_it_is_asked_for();
     trial.assert_every_command_was_run();
@@ -159,6 +163,26 @@ impl Trial<'_> {
         for diff in self.each("ksp diff good --state old --format") {
             self.exits(if diff.ends_with("text") { 1 } else { 2 }, &diff);
         }
+    }
+
+    /// The commands that store or send what they find, on a Secret that is plain and faulty.
+    fn plain_files(&self) {
+        let text = secret("Plain", &[&format!("password: {PLANTED}")]);
+        self.ann.write("plain/a.yaml", &text);
+        self.exits(0, "ksplint pull plain");
+        self.run("ksplint check --fix --unsafe-fixes --diff plain");
+
+        let uri = format!("file://{}", self.ann.folder.path("plain/a.yaml").canonicalize().unwrap().display());
+        let document = json!({"textDocument": {"uri": uri, "languageId": "yaml", "version": 1, "text": text}});
+        let mut client = Client::start(&self.ann.folder, json!({}));
+        client.notify("textDocument/didOpen", document);
+        let published = client.wait_for(|message| message["params"]["diagnostics"][0].is_object());
+        assert_hidden("ksplint lsp", &published.to_string());
+        self.lines.borrow_mut().push("ksplint lsp ".into());
+
+        self.exits(0, "ksplint baseline plain");
+        assert_hidden("the baseline", &self.ann.read(".ksp/baseline.jsonl"));
+        std::fs::remove_dir_all(self.ann.folder.path(".ksp")).unwrap();
     }
 
     fn changes(&self) {
