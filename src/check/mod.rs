@@ -48,6 +48,7 @@ mod xrd;
 
 pub(crate) use catalog::{catalog, check_rule_ids, find_rule};
 pub(crate) use doubt::is_contestable;
+#[cfg(feature = "ksp")]
 pub(crate) use object::Object;
 pub(crate) use options::{Error, Options};
 pub(crate) use pipeline::Findings;

@@ -106,7 +106,7 @@ impl Reader<'_> {
         for file in self.remote.files(&commit, is_wanted)?.into_iter().filter(|file| !file.is_link) {
             let text = Arc::new(without_template_lines(&yaml::decode(file.bytes).text));
             let objects = classify::objects(yaml::documents(&text));
-            for crd in objects.iter().filter_map(|it| SlimCrd::of(it)).filter(|crd| self.project.owns(&crd.kind)) {
+            for crd in objects.iter().filter_map(SlimCrd::of).filter(|crd| self.project.owns(&crd.kind)) {
                 // OpenShift has one for each set of features, and the largest has the fields of them all.
                 if crds.get(&crd.kind).is_none_or(|other| other.spec.to_string().len() < crd.spec.to_string().len()) {
                     crds.insert(crd.kind.clone(), crd);
