@@ -95,7 +95,7 @@ pub fn regex(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     let (ascii, unicode) = (Alphabet::Ascii, Alphabet::Unicode);
     for (dialect, alphabet) in [(Dialect::Perl, ascii), (Dialect::Perl, unicode), (Dialect::Posix, ascii)] {
-        if let Ok(translated) = pattern::translate(&text, dialect, alphabet) {
+        if let Ok(translated) = regexp::translate(&text, dialect, alphabet) {
             let parsed = regex_syntax::ParserBuilder::new().nest_limit(u32::MAX).build().parse(&translated.text);
             assert!(parsed.is_ok(), "{text:?} became {:?}", translated.text);
         }
