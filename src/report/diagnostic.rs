@@ -107,9 +107,12 @@ impl Diagnostic {
     }
 
     /// Names the fault by its rule, object, build and path, so that it stays the same when lines move. `root` is the
-    /// repository's. A plain file counts as its own build.
+    /// repository's; outside one, paths count from the current folder. A plain file counts as its own build.
     pub fn fingerprint(&self, root: &Path) -> String {
-        let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+        let from_root = |path: &Path| match path.strip_prefix(root) {
+            Ok(relative) if relative.is_relative() => relative.to_string_lossy().into_owned(),
+            _ => crate::files::from_here(path).to_string_lossy().into_owned(),
+        };
         let build = from_root(self.builds.first().map_or(&self.place.source.origin, |build| &build.folder));
         let object = self.object.as_ref().map(|object| object.lasting_name());
         let parts = serde_json::json!([self.finding.rule(), object, build, self.lasting_path()]);
