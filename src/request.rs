@@ -63,6 +63,17 @@ pub struct User {
     pub extra: std::collections::BTreeMap<String, Vec<String>>,
 }
 
+/// The server takes LimitRanges and mutating policies in no fixed order. This has the number of one order for each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Order {
+    pub limit_ranges: usize,
+    pub policies: usize,
+}
+
+impl Order {
+    pub const BY_NAME: Order = Order { limit_ranges: 0, policies: 0 };
+}
+
 /// One write to the cluster.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -100,8 +111,7 @@ pub struct Request<'a> {
     pub(crate) manner: Manner,
     /// An object that cannot be updated is deleted and created anew, as under Flux's `force`.
     pub(crate) force: bool,
-    /// The server takes mutating policies and LimitRanges in no fixed order. Here it is by name, or with this reversed.
-    pub(crate) reverses_order: bool,
+    pub(crate) order: Order,
 }
 
 impl<'a> Request<'a> {
@@ -124,7 +134,7 @@ impl<'a> Request<'a> {
         in_list: false,
         manner: Manner::ClientSide,
         force: false,
-        reverses_order: false,
+        order: Order::BY_NAME,
     };
 
     /// The request that creates `object`.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::merge::{self, Managers};
+use super::order::{self, Attempt};
 use super::plugins;
 use crate::document::{Document, FieldPath};
 use crate::finding::Finding;
 use crate::merge::Shape;
-use crate::request::Request;
+use crate::request::{Order, Request};
 use crate::rules::builtin::defaults::{self, Edit};
 use crate::rules::builtin::{self as rules, update};
 use crate::rules::common::{api, apply, decode};
@@ -112,43 +113,40 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
 /// Warns if the server will refuse what controllers make of an object that it admits.
 fn foresee_controllers(cx: &mut Context, object: &Document) {
     if controllers::may_be_refused(cx, object.root()) && !cx.findings.iter().any(Finding::is_error) {
-        let refusals = refusals_below(cx, object);
-        let reversed = Request { reverses_order: !cx.request.reverses_order, ..*cx.request };
-        let may_pass =
-            || plugins::order_may_matter(cx) && refusals_below(&Context::new(&reversed, cx.cluster), object).is_empty();
-        if !refusals.is_empty() && !may_pass() {
-            controllers::report(cx, refusals);
-        }
+        let mut refusals = order::in_any_order(|order| refusals_below(cx, object, order));
+        refusals.retain(Finding::is_error);
+        controllers::report(cx, refusals);
     }
 }
 
 /// The errors of what is made of `owner`, and of what is made of that in turn, each with its path in `owner`.
-fn refusals_below(cx: &Context, owner: &Document) -> Vec<Finding> {
-    let mut refusals = Vec::new();
+fn refusals_below(cx: &Context, owner: &Document, order: Order) -> Attempt {
+    let mut refusals = Attempt::default();
     for made in controllers::made_of(cx, owner.root()) {
-        let Request { namespace, origin, allow_placeholders, reverses_order, .. } = *cx.request;
-        let request =
-            Request { namespace, origin, allow_placeholders, reverses_order, ..Request::create(&made.document) };
+        let Request { namespace, origin, allow_placeholders, .. } = *cx.request;
+        let request = Request { namespace, origin, allow_placeholders, order, ..Request::create(&made.document) };
         let Some(kind) = builtin::kind(request.group, request.version, request.kind) else { continue };
         let (mut inner, mut object) = (Context::new(&request, cx.cluster), made.document.working_copy());
         decode::object(&mut inner.scratch(), &mut object, kind.shape);
         let mutations = create_copies(&mut inner, kind, &mut object, made.copies);
         if !inner.findings.iter().any(Finding::is_error) {
-            let below = refusals_below(&inner, &object);
-            inner.findings.extend(below);
+            let below = refusals_below(&inner, &object, order);
+            inner.findings.extend(below.findings);
+            inner.unordered.include(below.unordered);
         }
+        refusals.unordered.include(inner.unordered);
         mutations.allow_for_undecided(&mut inner);
         inner.trace_back(Shape::of_struct(kind.shape));
         for mut finding in inner.findings.into_iter().filter(Finding::is_error) {
             made.blame_owner(&mut finding, Shape::of_struct(kind.shape));
-            refusals.push(finding);
+            refusals.findings.push(finding);
         }
     }
     refusals
 }
 
 /// The old object as the cluster holds it, unless it is a manifest that the cluster would have refused.
-fn stored_form(cx: &Context, kind: &'static Kind, given: &Document) -> Option<Document> {
+fn stored_form(cx: &mut Context, kind: &'static Kind, given: &Document) -> Option<Document> {
     let mut old = given.working_copy();
     // What is wrong with the old object is not this manifest's fault.
     decode::object(&mut cx.scratch(), &mut old, kind.shape);
@@ -163,7 +161,9 @@ fn stored_form(cx: &Context, kind: &'static Kind, given: &Document) -> Option<Do
     let trial = &mut Context::new(&request, cx.cluster);
     default(trial, kind, &mut old, None);
     // A policy that fails on the old object may be newer than it.
-    plugins::mutate(&mut trial.scratch(), resource(kind), None, &mut old, None);
+    let mutating = &mut trial.scratch();
+    plugins::mutate(mutating, resource(kind), None, &mut old, None);
+    cx.unordered.include(mutating.unordered);
     rules::validate(trial, kind, old.root());
     defaults::generate(&mut Edit::new(trial, &mut old), kind.kind);
     (!trial.findings.iter().any(Finding::is_error)).then_some(old)

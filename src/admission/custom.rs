@@ -102,7 +102,9 @@ fn take_steps<'a>(cx: &mut Context<'a>, api: Api<'a>, served: &Served<'a>, manif
         resource::decode_old(cx, served, old, manifest.api_version());
         if !update::is_stored(old) {
             let request = Request { object: cx.request.old_object, ..cx.request.as_create() };
-            plugins::mutate(&mut Context::new(&request, cx.cluster), api.resource(), Some(served.schema), old, None);
+            let mutating = &mut Context::new(&request, cx.cluster);
+            plugins::mutate(mutating, api.resource(), Some(served.schema), old, None);
+            cx.unordered.include(mutating.unordered);
         }
         // What the stored version makes of the fields of another is not known.
         let is_as_stored = served.crd.is_none_or(|(_, version)| version.get("storage").bool());

@@ -10,16 +10,18 @@ mod custom;
 mod facts;
 mod manner;
 mod merge;
+mod order;
 mod plugins;
+
+use order::Attempt;
 
 use crate::cluster::Cluster;
 use crate::document::{Document, PathSet};
-use crate::finding::{Finding, Level, Stage, Verdict};
+use crate::finding::{Level, Stage, Verdict};
 use crate::request::{Manner, Request};
 use crate::rules::builtin::update;
 use crate::rules::common::{apply, placeholder, size};
 use crate::rules::kit::Context;
-use crate::rules::policy;
 use crate::schema;
 
 /// Judges a request as the cluster would: it decodes the object, applies defaults, validates it, and runs the
@@ -51,22 +53,11 @@ pub(crate) fn admit_with_every_rule(request: &Request, cluster: &Cluster) -> Ver
     verdict
 }
 
-/// The server takes mutating policies and LimitRanges in no fixed order. What one order admits is not refused.
 fn judge_in_any_order(request: &Request, cluster: &Cluster, manifest: &Document) -> Verdict {
-    let verdict = judge(request, cluster, manifest);
-    let may_be_mended = |finding: &&Finding| finding.is_error() && finding.rule.stage >= Stage::Mutate;
-    if let Some(refusal) = verdict.findings.iter().find(may_be_mended)
-        && plugins::order_may_matter(&Context::new(request, cluster))
-        && let mut reversed = judge(&Request { reverses_order: true, ..*request }, cluster, manifest)
-        && !reversed.is_denied()
-    {
-        policy::report_order(&mut reversed, refusal);
-        return reversed;
-    }
-    verdict
+    Verdict { findings: order::in_any_order(|order| judge(&Request { order, ..*request }, cluster, manifest)) }
 }
 
-fn judge(request: &Request, cluster: &Cluster, manifest: &Document) -> Verdict {
+fn judge(request: &Request, cluster: &Cluster, manifest: &Document) -> Attempt {
     let mut cx = Context::new(request, cluster);
     let kind = schema::builtin::kind(request.group, request.version, request.kind);
     match kind.filter(|kind| request.from_server || kind.releases.contains(cluster.version())) {
@@ -81,7 +72,7 @@ fn judge(request: &Request, cluster: &Cluster, manifest: &Document) -> Verdict {
     if !request.from_server {
         size::check(&mut cx, manifest);
     }
-    Verdict { findings: cx.findings }
+    Attempt { findings: cx.findings, unordered: cx.unordered }
 }
 
 /// The server stops at a field that it cannot decode. We go on, so that one run finds all that is wrong, and so have

@@ -1,10 +1,9 @@
 //! The two steps of admission control, each with its plugins in the server's order.
 
-use crate::cluster::POLICY_GROUP;
 use crate::document::Document;
 use crate::rules::builtin::pod_security;
 use crate::rules::kit::Context;
-use crate::rules::plugins::{in_namespace, limit_range, quota, references};
+use crate::rules::plugins::{limit_range, quota, references};
 use crate::rules::policy::{self, Mutations, Resource};
 use crate::schema::Schema;
 
@@ -29,12 +28,8 @@ pub(super) fn mutate<'a>(
         }
         mutations.round(cx, object, old);
     }
+    cx.unordered.note_outcome(object.root());
     mutations
-}
-
-pub(super) fn order_may_matter(cx: &Context) -> bool {
-    let bindings = cx.cluster.objects(POLICY_GROUP, "MutatingAdmissionPolicyBinding", cx.request.origin);
-    !cx.request.from_server && (bindings.all_in("").len() > 1 || in_namespace(cx, "LimitRange").len() > 1)
 }
 
 /// Judges an object as it would be stored. A controller may send several `copies` of it.

@@ -11,9 +11,11 @@ const NEVER: u8 = u8::MAX;
 
 /// A gate that changes what a value may be.
 #[derive(Clone, Copy)]
-pub(super) enum Gate {
+pub(crate) enum Gate {
     ContainerRestartRules,
+    EmptyPodResources,
     ImageVolume,
+    LatePodResources,
     MutableVolumeAffinity,
     RecreateStatefulSets,
     RelaxedDnsSearch,
@@ -26,17 +28,21 @@ pub(super) enum Gate {
     SeLinuxMount,
     SleepZero,
     SpreadSelectorMerge,
+    StatefulSetUnavailability,
     StrictAddresses,
     TolerationComparisons,
     UserNamespacesHostNetwork,
     VolumeAttributesClass,
+    VolumeLimits,
 }
 
 impl Gate {
     pub fn is_on(self, cx: &Context) -> bool {
         let (name, since) = match self {
             Gate::ContainerRestartRules => ("ContainerRestartRules", 35),
+            Gate::EmptyPodResources => ("PodLevelResourcesFixKubeletQOSClass", 37),
             Gate::ImageVolume => ("ImageVolume", 35),
+            Gate::LatePodResources => ("PodLevelResourcesFixDefaulting", 37),
             Gate::MutableVolumeAffinity => ("MutablePVNodeAffinity", NEVER),
             Gate::RecreateStatefulSets => ("StatefulSetRecreateStrategy", NEVER),
             Gate::RelaxedDnsSearch => ("RelaxedDNSSearchValidation", 33),
@@ -49,10 +55,12 @@ impl Gate {
             Gate::SeLinuxMount => ("SELinuxMount", 37),
             Gate::SleepZero => ("PodLifecycleSleepActionAllowZero", 33),
             Gate::SpreadSelectorMerge => ("MatchLabelKeysInPodTopologySpreadSelectorMerge", 34),
+            Gate::StatefulSetUnavailability => (STATEFUL_UNAVAILABLE, 37),
             Gate::StrictAddresses => ("StrictIPCIDRValidation", 36),
             Gate::TolerationComparisons => ("TaintTolerationComparisonOperators", NEVER),
             Gate::UserNamespacesHostNetwork => ("UserNamespacesHostNetworkSupport", NEVER),
             Gate::VolumeAttributesClass => ("VolumeAttributesClass", 34),
+            Gate::VolumeLimits => (VOLUME_LIMITS, 37),
         };
         cx.gate_is_on(name, since)
     }
@@ -72,7 +80,9 @@ const fn gated(route: &'static [&'static str], gate: &'static str, since: u8) ->
 }
 
 const AFFINITY_KEYS: &str = "MatchLabelKeysInPodAffinity";
+const STATEFUL_UNAVAILABLE: &str = "MaxUnavailableStatefulSet";
 const USER_FIELDS: &str = "AtomicWriteVolumeUserFields";
+const VOLUME_LIMITS: &str = "VolumeLimitScaling";
 
 pub(super) const POD_SPEC: &[Gated] = &[
     gated(&["hostUsers"], "UserNamespacesSupport", 33),
@@ -139,7 +149,7 @@ const JOB_SPEC: &[Gated] = &[
 pub(super) const JOB_TEMPLATE_SPEC: &[Gated] = &[gated(&["scheduling"], "WorkloadWithJob", NEVER)];
 
 const STATEFUL_SET_SPEC: &[Gated] =
-    &[gated(&["updateStrategy", "rollingUpdate", "maxUnavailable"], "MaxUnavailableStatefulSet", 37)];
+    &[gated(&["updateStrategy", "rollingUpdate", "maxUnavailable"], STATEFUL_UNAVAILABLE, 37)];
 
 const SERVICE_SPEC: &[Gated] = &[gated(&["trafficDistribution"], "ServiceTrafficDistribution", 31)];
 
@@ -151,7 +161,7 @@ const AUTOSCALER_SPEC: &[Gated] = &[
 const DRIVER_SPEC: &[Gated] = &[
     gated(&["nodeAllocatableUpdatePeriodSeconds"], "MutableCSINodeAllocatableCount", 35),
     gated(&["serviceAccountTokenInSecrets"], "CSIServiceAccountTokenSecrets", 35),
-    gated(&["preventPodSchedulingIfMissing"], "VolumeLimitScaling", 37),
+    gated(&["preventPodSchedulingIfMissing"], VOLUME_LIMITS, 37),
 ];
 
 const NODE_SPEC: &[Gated] = &[gated(&["podPreemptionPolicy"], "InPlacePodVerticalScalingSchedulerPreemption", NEVER)];

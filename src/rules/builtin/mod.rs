@@ -13,7 +13,7 @@ pub(crate) mod defaults;
 mod devices;
 mod event;
 mod flow_control;
-mod gates;
+pub(super) mod gates;
 mod job;
 mod kinds;
 mod lease;

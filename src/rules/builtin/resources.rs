@@ -90,15 +90,6 @@ pub(crate) fn amount(node: Node) -> Option<Quantity> {
     Some(Quantity(if rest == 0 { nanos } else { (nanos - rest).saturating_add(MILLI * nanos.signum()) }))
 }
 
-/// A rounded [`amount`] as text.
-pub(super) fn spelled(amount: Quantity) -> String {
-    if amount.is_whole() {
-        (amount.0 / Quantity::from_units(1).0).to_string()
-    } else {
-        format!("{}m", amount.0 / MILLI)
-    }
-}
-
 pub(super) fn not_negative(cx: &mut Context, rule: &'static Rule, node: Node) {
     if Quantity::of(node).is_some_and(|amount| amount < Quantity::ZERO) {
         cx.report(rule, node, format!("{} cannot be negative", subject(node))).help("write an amount of 0 or more");

@@ -1,5 +1,6 @@
 //! What a rule is given.
 
+use super::order::Unordered;
 use crate::cluster::Cluster;
 use crate::document::{Document, FieldPath, Node};
 use crate::finding::{Elsewhere, Finding, Rule};
@@ -13,6 +14,7 @@ pub(crate) struct Context<'a> {
     pub findings: Vec<Finding>,
     /// Fields that could not be decoded, or that a misspelled or misplaced one stands for.
     pub unreadable: Vec<FieldPath>,
+    pub unordered: Unordered,
     /// What has been done to the object, in order, beyond filling in defaults.
     changes: Vec<Change>,
 }
@@ -28,7 +30,14 @@ struct Change {
 
 impl<'a> Context<'a> {
     pub fn new(request: &'a Request<'a>, cluster: &'a Cluster) -> Context<'a> {
-        Context { request, cluster, findings: Vec::new(), unreadable: Vec::new(), changes: Vec::new() }
+        Context {
+            request,
+            cluster,
+            findings: Vec::new(),
+            unreadable: Vec::new(),
+            unordered: Unordered::default(),
+            changes: Vec::new(),
+        }
     }
 
     /// Whether the cluster runs Kubernetes 1.`minor` or later.
@@ -49,9 +58,10 @@ impl<'a> Context<'a> {
     /// Does `work` for another request, and keeps its findings.
     pub fn with_request<T>(&mut self, request: &Request, work: impl FnOnce(&mut Context) -> T) -> T {
         let (findings, unreadable) = (std::mem::take(&mut self.findings), std::mem::take(&mut self.unreadable));
-        let mut inner = Context { request, cluster: self.cluster, findings, unreadable, changes: Vec::new() };
+        let mut inner = Context { findings, unreadable, ..Context::new(request, self.cluster) };
         let outcome = work(&mut inner);
         (self.findings, self.unreadable) = (inner.findings, inner.unreadable);
+        self.unordered.include(inner.unordered);
         outcome
     }
 

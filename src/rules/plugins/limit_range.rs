@@ -10,8 +10,9 @@ use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::amount::canonical;
 use crate::rules::builtin::defaults::{self, Edit};
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::resources::amount;
-use crate::rules::kit::Context;
+use crate::rules::kit::{Context, order};
 
 /// The server notes here which defaults it has filled in, so a policy finds that the Pod has annotations.
 const ANNOTATION: &str = "kubernetes.io/limit-ranger";
@@ -34,14 +35,14 @@ rules! {
 /// Gives each container of a new Pod the limits and requests that it lacks.
 pub(crate) fn fill_in(cx: &mut Context, pod: &mut Document) {
     let mut ranges = in_namespace(cx, "LimitRange");
-    // Of two that have a default for one resource, the server takes either.
-    if cx.request.reverses_order {
-        ranges.reverse();
-    }
-    // The Pod's own requests are settled first, and do not count these defaults. For 1.37 that is not confirmed.
-    if !ranges.is_empty() && !cx.since(37) {
+    // Before the gate, the Pod's own requests are settled first, and do not count these defaults.
+    if !ranges.is_empty() && !Gate::LatePodResources.is_on(cx) {
         defaults::whole_pod_requests(&mut Edit::new(cx, pod));
     }
+    // Of two that have a default for one resource, the server takes either.
+    ranges.retain(|range| items(range, "Container").next().is_some());
+    cx.unordered.limit_ranges = cx.unordered.limit_ranges.max(ranges.len());
+    order::arrange(&mut ranges, cx.request.order.limit_ranges);
     for range in ranges {
         let Some(item) = items(range, "Container").last() else { continue };
         let (before, mut filled) = (pod.clone(), Vec::new());

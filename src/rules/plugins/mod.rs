@@ -7,8 +7,6 @@ pub(crate) mod quota;
 pub(crate) mod references;
 mod usage;
 
-pub(crate) use held::in_namespace;
-
 use crate::finding::Rule;
 
 pub(super) fn catalog() -> Vec<&'static Rule> {

@@ -9,6 +9,7 @@ use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::amount::canonical;
+use crate::rules::builtin::pod::has_own_resources;
 use crate::rules::builtin::resources::amount;
 use crate::rules::kit::Context;
 
@@ -37,8 +38,11 @@ pub(crate) fn check(cx: &mut Context, resource: &str, object: Node, old: Option<
     if resource == "pods" && old.is_some() {
         return;
     }
-    for quota in in_namespace(cx, "ResourceQuota").into_iter().filter(|quota| usage::is_in_scope(object, quota.spec()))
-    {
+    let mut quotas = in_namespace(cx, "ResourceQuota");
+    // A quota is not there yet when it is created.
+    let is_itself = |quota: &StateObject| resource == "resourcequotas" && quota.name() == cx.request.name;
+    quotas.retain(|quota| !is_itself(quota) && usage::is_in_scope(cx, object, quota.spec()));
+    for quota in quotas {
         for (name, hard) in quota.spec().get("hard").entries() {
             if object.document().kind() == "Pod" {
                 require_amounts(cx, quota, hard, object.get("spec"));
@@ -53,8 +57,7 @@ pub(crate) fn check(cx: &mut Context, resource: &str, object: Node, old: Option<
 
 fn require_amounts(cx: &mut Context, quota: &StateObject, hard: Node, spec: Node) {
     let (list, name) = hard.key().split_once('.').unwrap_or(("requests", hard.key()));
-    let is_of_whole_pod = ["requests", "limits"].iter().any(|list| !spec.get("resources").get(list).is_empty());
-    if !matches!(name, "cpu" | "memory") || !matches!(list, "requests" | "limits") || is_of_whole_pod {
+    if !matches!(name, "cpu" | "memory") || !matches!(list, "requests" | "limits") || has_own_resources(spec) {
         return;
     }
     for container in usage::containers(spec) {

@@ -4,9 +4,11 @@
 
 use crate::document::Node;
 use crate::go::Quantity;
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::pod::{self, PREFERRED, REQUIRED};
 use crate::rules::builtin::resources::{COUNTED, HUGE_PAGES, amount, is_extended};
 use crate::rules::builtin::storage::CLASS_ANNOTATION;
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each, has};
 
 const OF_CLASS: &str = ".storageclass.storage.k8s.io/";
@@ -94,11 +96,12 @@ fn storage<'a>(claim: Node<'a>, name: &str) -> Option<Usage<'a>> {
 }
 
 /// Whether the object lies in every scope of the quota with this `spec`. Only pods and claims lie in any.
-pub(super) fn is_in_scope(object: Node, quota: Node) -> bool {
-    let by_name = quota.get("scopes").items().all(|scope| lies_in(object, scope.str(), "Exists", scope));
+pub(super) fn is_in_scope(cx: &Context, object: Node, quota: Node) -> bool {
+    let by_name = quota.get("scopes").items().all(|scope| lies_in(cx, object, scope.str(), "Exists", scope));
     by_name
         && quota.dig("scopeSelector.matchExpressions").items().all(|expression| {
             lies_in(
+                cx,
                 object,
                 expression.get("scopeName").str(),
                 expression.get("operator").str(),
@@ -107,7 +110,7 @@ pub(super) fn is_in_scope(object: Node, quota: Node) -> bool {
         })
 }
 
-fn lies_in(object: Node, scope: &str, operator: &str, values: Node) -> bool {
+fn lies_in(cx: &Context, object: Node, scope: &str, operator: &str, values: Node) -> bool {
     let spec = object.get("spec");
     let selects = |class: Node| match operator {
         "Exists" => class.is_filled(),
@@ -118,8 +121,8 @@ fn lies_in(object: Node, scope: &str, operator: &str, values: Node) -> bool {
     match (object.get("kind").str(), scope) {
         ("Pod", "Terminating") => spec.get("activeDeadlineSeconds").is_set(),
         ("Pod", "NotTerminating") => !spec.get("activeDeadlineSeconds").is_set(),
-        ("Pod", "BestEffort") => is_best_effort(spec),
-        ("Pod", "NotBestEffort") => !is_best_effort(spec),
+        ("Pod", "BestEffort") => is_best_effort(cx, spec),
+        ("Pod", "NotBestEffort") => !is_best_effort(cx, spec),
         ("Pod", "PriorityClass") => selects(spec.get("priorityClassName")),
         ("Pod", "CrossNamespacePodAffinity") => looks_at_other_namespaces(spec.get("affinity")),
         ("PersistentVolumeClaim", "VolumeAttributesClass") => selects(spec.get("volumeAttributesClassName")),
@@ -127,12 +130,15 @@ fn lies_in(object: Node, scope: &str, operator: &str, values: Node) -> bool {
     }
 }
 
-fn is_best_effort(spec: Node) -> bool {
+fn is_best_effort(cx: &Context, spec: Node) -> bool {
     let asks = |holder: Node| {
         let lists = ["requests", "limits"].map(|list| holder.get("resources").get(list));
         lists.iter().any(|list| ["cpu", "memory"].iter().any(|name| amount(list.get(name)) > Some(Quantity::ZERO)))
     };
-    !if spec.get("resources").is_set() { asks(spec) } else { containers(spec).any(asks) }
+    // Before the gate, even an empty `resources` of the pod hides those of its containers.
+    let is_of_whole_pod =
+        if Gate::EmptyPodResources.is_on(cx) { pod::has_own_resources(spec) } else { spec.get("resources").is_set() };
+    !if is_of_whole_pod { asks(spec) } else { containers(spec).any(asks) }
 }
 
 fn looks_at_other_namespaces(affinity: Node) -> bool {

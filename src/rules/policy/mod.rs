@@ -16,7 +16,7 @@ mod view;
 
 pub(crate) use bindings::{any_mutating_names, any_names};
 pub(crate) use matching::Resource;
-pub(crate) use mutation::{Mutations, report_order};
+pub(crate) use mutation::{Mutations, allow_for_untried_orders, refused_in_one_order};
 pub(crate) use objects::{check_binding, check_policy};
 pub(crate) use validation::validate;
 

@@ -2,7 +2,7 @@
 //!
 //! Follows `dispatchInvocations` in `apiserver/pkg/admission/plugin/policy/mutating`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::bindings::{Bound, MUTATING, bindings};
 use super::invocation::Invocation;
@@ -14,13 +14,13 @@ use super::view::{View, builtin_kind};
 use crate::cel::Meter;
 use crate::cluster::StateObject;
 use crate::document::{Document, FieldPath, Node, Segment, quoted};
-use crate::finding::{Finding, Stage, Verdict};
+use crate::finding::{Finding, Stage};
 use crate::merge::replay;
 use crate::rules::builtin::defaults::{self, Edit};
 use crate::rules::common::decode;
 use crate::rules::crd::resource;
-use crate::rules::kit::Context;
 use crate::rules::kit::expression::ASK_THE_CLUSTER;
+use crate::rules::kit::{Context, order};
 use crate::schema::Schema;
 
 /// The mutating policies' work on one object.
@@ -31,34 +31,53 @@ pub(crate) struct Mutations<'a> {
     schema: Option<&'a Schema>,
     meter: Meter,
     /// In the second round: the bindings, each with a parameter's name, that ran in the first and asked to run again.
-    again: Option<HashSet<(&'a str, &'a str)>>,
+    /// Each has its place in the first round's order.
+    again: Option<HashMap<(&'a str, &'a str), usize>>,
     /// The policies whose effect is not known, each with the reason.
     undecided: Vec<(Bound<'a>, String)>,
+}
+
+/// One run of a policy.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    bound: Bound<'a>,
+    policy: &'a StateObject,
+    parameter: Option<&'a Document>,
+}
+
+impl<'a> Call<'a> {
+    fn key(&self) -> (&'a str, &'a str) {
+        (self.bound.binding.name(), self.parameter.map_or("", Document::name))
+    }
 }
 
 impl<'a> Mutations<'a> {
     pub fn new(cx: &Context<'a>, resource: Resource<'a>, schema: Option<&'a Schema>) -> Mutations<'a> {
         let mut bindings = bindings(cx, MUTATING);
         bindings.sort_by_key(|bound| bound.policy_name());
-        if cx.request.reverses_order {
-            bindings.reverse();
-        }
         Mutations { bindings, resource, schema, meter: Meter::default(), again: None, undecided: Vec::new() }
     }
 
     /// Runs each policy that matches. Returns whether one did, and the server then goes round a second and last time.
     pub fn round(&mut self, cx: &mut Context<'a>, object: &mut Document, old: Option<&Document>) -> bool {
-        let (mut again, mut has_run) = (HashSet::new(), false);
-        for (bound, policy, parameter) in self.matching(cx, object, old) {
-            let key = (bound.binding.name(), parameter.map_or("", Document::name));
-            if self.again.as_ref().is_some_and(|again| !again.contains(&key)) {
-                continue;
-            }
+        let (mut again, mut has_run) = (HashMap::new(), false);
+        let mut calls = self.matching(cx, object, old);
+        if let Some(places) = &self.again {
+            calls.retain(|call| places.contains_key(&call.key()));
+            calls.sort_by_key(|call| places[&call.key()]);
+        } else {
+            cx.unordered.policies = cx.unordered.policies.max(calls.len());
+            order::arrange(&mut calls, cx.request.order.policies);
+        }
+        for (place, call) in calls.into_iter().enumerate() {
+            let Call { bound, policy, parameter } = call;
             let mut parameter = parameter.map(|manifest| View::of_manifest(cx, manifest));
             parameter.iter_mut().for_each(View::hide_secrets);
             if self.invoke(cx, bound, policy, parameter.as_ref(), object, old) {
                 has_run = true;
-                again.extend((policy.spec().get("reinvocationPolicy").str() == "IfNeeded").then_some(key));
+                again.extend(
+                    (policy.spec().get("reinvocationPolicy").str() == "IfNeeded").then_some((call.key(), place)),
+                );
             }
         }
         self.again = Some(again);
@@ -66,19 +85,14 @@ impl<'a> Mutations<'a> {
     }
 
     /// Which policies run with which parameters is settled before any of them changes the object.
-    fn matching(
-        &mut self,
-        cx: &mut Context<'a>,
-        object: &Document,
-        old: Option<&Document>,
-    ) -> Vec<(Bound<'a>, &'a StateObject, Option<&'a Document>)> {
+    fn matching(&mut self, cx: &mut Context<'a>, object: &Document, old: Option<&Document>) -> Vec<Call<'a>> {
         let mut found = Vec::new();
         let Some(attributes) = Attributes::of(cx.request, self.resource, object, old) else { return found };
         for bound in self.bindings.clone() {
             match parameters_of(cx, &attributes, bound) {
-                Ok(all) => {
-                    found.extend(all.into_iter().filter_map(|parameter| Some((bound, bound.policy?, parameter))))
-                }
+                Ok(all) => found.extend(
+                    all.into_iter().filter_map(|parameter| Some(Call { bound, policy: bound.policy?, parameter })),
+                ),
                 Err(failure) => self.fail(cx, bound, None, failure),
             }
         }
@@ -161,16 +175,24 @@ impl<'a> Mutations<'a> {
     }
 }
 
+const MAKE_INDEPENDENT: &str = "put changes that depend on each other into one policy or LimitRange";
+
 /// Says of an admitted object that another order of the policies or LimitRanges refuses it.
-pub(crate) fn report_order(verdict: &mut Verdict, refusal: &Finding) {
+pub(crate) fn refused_in_one_order(refusal: &Finding) -> Finding {
     let message = format!(
         "the server takes mutating policies and LimitRanges in no fixed order, and in one of them {}",
         refusal.message
     );
-    verdict
-        .findings
-        .push_mut(Finding::new(&UNDECIDED, refusal.path.clone(), message))
-        .help("put changes that depend on each other into one policy or LimitRange");
+    let mut finding = Finding::new(&UNDECIDED, refusal.path.clone(), message);
+    finding.help(MAKE_INDEPENDENT);
+    finding
+}
+
+/// Turns an error into an unchecked notice, where the order matters and there are too many to try.
+pub(crate) fn allow_for_untried_orders(error: &mut Finding) {
+    error.message += ", unless another order of the mutating policies and LimitRanges mends that";
+    error.rule = &UNDECIDED;
+    error.warning().help(MAKE_INDEPENDENT);
 }
 
 /// One entry for each time that the policy runs: none if it does not match.

@@ -66,3 +66,98 @@ fn an_api_that_is_off_by_default_is_a_warning() {
     let class = "apiVersion: resource.k8s.io/v1beta1\nkind: DeviceClass\nmetadata: {name: gpu}\nspec: {}\n";
     assert!(judged(class, "v1.34.1-eks-1").contains(&"warning api/disabled".into()));
 }
+
+/// Whether `manifest` is refused in each of two releases, where the cluster holds `state`.
+fn refusals(manifest: &str, state: &str, releases: [&str; 2]) -> [bool; 2] {
+    releases.map(|release| {
+        let output = check(manifest, Some(state), &format!("--kubernetes-version {release}"));
+        column(&output, "severity").contains(&"error".into())
+    })
+}
+
+fn pod(own: &str, of_container: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: web, namespace: shop}}\nspec:\n  {own}\n  \
+         containers: [{{name: web, image: nginx, resources: {of_container}}}]\n"
+    )
+}
+
+fn in_shop(kind: &str, spec: &str) -> String {
+    format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: team, namespace: shop}}\nspec: {spec}\n")
+}
+
+fn wanting(resource: &str, expression: &str) -> String {
+    format!(
+        "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata: {{name: own}}\nspec:\n  \
+         matchConstraints:\n    resourceRules: [{{apiGroups: ['*'], apiVersions: [v1], operations: [CREATE], resources: [{resource}]}}]\n  \
+         validations: [{{expression: \"{expression}\"}}]\n---\n\
+         apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicyBinding\nmetadata: {{name: own}}\n\
+         spec: {{policyName: own, validationActions: [Deny]}}\n"
+    )
+}
+
+#[test]
+fn from_1_37_a_pod_with_requests_of_its_own_gets_limits() {
+    let web = pod("resources: {requests: {cpu: 2}}", "{limits: {cpu: 1, memory: 1Gi}}");
+    let filled =
+        "object.spec.resources == {'requests': {'cpu': '2', 'memory': '1Gi'}, 'limits': {'cpu': '2', 'memory': '1Gi'}}";
+    assert_eq!(refusals(&web, &wanting("pods", filled), ["1.36", "1.37"]), [true, false]);
+    let at_least = in_shop("LimitRange", "{limits: [{type: Pod, min: {cpu: 2}}]}");
+    assert_eq!(refusals(&web, &at_least, ["1.36", "1.37"]), [true, false]);
+    let quota = in_shop("ResourceQuota", "{hard: {limits.cpu: 1}}");
+    assert_eq!(refusals(&web, &quota, ["1.36", "1.37"]), [false, true]);
+}
+
+#[test]
+fn from_1_37_a_pod_keeps_its_own_resources_in_an_update() {
+    let old = pod("resources: {limits: {cpu: 2}}", "{}");
+    assert_eq!(refusals(&pod("", "{}"), &old, ["1.36", "1.37"]), [true, false]);
+    assert_eq!(refusals(&old, &old, ["1.36", "1.37"]), [false, false]);
+    assert_eq!(refusals(&old.replace("cpu: 2", "cpu: 3"), &old, ["1.36", "1.37"]), [true, true]);
+}
+
+#[test]
+fn from_1_37_empty_resources_do_not_make_a_pod_best_effort() {
+    let quota = in_shop("ResourceQuota", "{hard: {pods: 0}, scopes: [BestEffort]}");
+    assert_eq!(refusals(&pod("resources: {}", "{requests: {cpu: 1}}"), &quota, ["1.36", "1.37"]), [true, false]);
+}
+
+#[test]
+fn a_policy_sees_the_defaults_of_1_37() {
+    let set = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db}\nspec:\n  selector: {matchLabels: {app: db}}\n  \
+               template: {metadata: {labels: {app: db}}, spec: {containers: [{name: db, image: postgres}]}}\n";
+    let one_at_a_time = wanting("statefulsets", "object.spec.updateStrategy.rollingUpdate.maxUnavailable == 1");
+    assert_eq!(refusals(set, &one_at_a_time, ["1.36", "1.37"]), [true, false]);
+    let driver = "apiVersion: storage.k8s.io/v1\nkind: CSIDriver\nmetadata: {name: disk}\nspec: {}\n";
+    let schedules = wanting("csidrivers", "!object.spec.preventPodSchedulingIfMissing");
+    assert_eq!(refusals(driver, &schedules, ["1.36", "1.37"]), [true, false]);
+}
+
+#[test]
+fn from_1_36_a_storage_class_with_empty_parameters_can_be_updated() {
+    let class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: fast}\nprovisioner: disk\nparameters: {}\n";
+    assert_eq!(refusals(&format!("{class}allowVolumeExpansion: true\n"), class, ["1.35", "1.36"]), [true, false]);
+}
+
+#[test]
+fn a_suspended_job_may_change_the_generated_labels_that_it_does_not_select_by() {
+    let job = |labels: &str| {
+        format!(
+            "apiVersion: batch/v1\nkind: Job\nmetadata: {{name: sweep}}\nspec:\n  suspend: true\n  template:\n    \
+             metadata: {{labels: {{{labels}}}}}\n    spec: {{restartPolicy: Never, containers: [{{name: a, image: a}}]}}\n"
+        )
+    };
+    assert_eq!(refusals(&job("job-name: other"), &job(""), ["1.34", "1.37"]), [true, false]);
+    assert_eq!(refusals(&job("batch.kubernetes.io/controller-uid: other"), &job(""), ["1.34", "1.37"]), [true, true]);
+}
+
+#[test]
+fn a_deprecated_setting_of_a_service_is_a_warning_from_its_release_on() {
+    for (setting, before, since) in
+        [("trafficDistribution: PreferClose", "1.34", "1.35"), ("externalIPs: [192.0.2.7]", "1.35", "1.36")]
+    {
+        let service = in_shop("Service", &format!("{{ports: [{{port: 80}}], {setting}}}"));
+        assert_eq!(judged(&service, before), [""; 0]);
+        assert_eq!(judged(&service, since), ["warning service/deprecated"]);
+    }
+}

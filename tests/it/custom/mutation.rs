@@ -54,6 +54,30 @@ fn what_only_one_order_of_the_policies_refuses_is_unchecked() {
     assert_eq!(rules(&output), ["warning unchecked/policy"]);
 }
 
+/// Policies of which each copies what the one before it in `chain` has written, and one that wants the last copy.
+fn chained(chain: &str) -> String {
+    let names: Vec<_> = chain.split(' ').collect();
+    let link = |from, to| mutating(to, &format!("Object{{data: {{'{to}': object.data.?{from}.orValue('none')}}}}"));
+    let links: String = ["mode"].iter().chain(&names).zip(&names).map(|(from, to)| link(from, to)).collect();
+    links + &policy(&wanting(&format!("object.data.{} == 'fast'", names[names.len() - 1])), "")
+}
+
+#[test]
+fn every_order_of_up_to_four_policies_is_tried() {
+    for chain in ["b a c", "a c b", "b d a c", "c a d b"] {
+        assert_eq!(rules(&check(SETTINGS, &chained(chain)).success()), ["warning unchecked/policy"], "{chain}");
+        assert_eq!(rules(&check(&SETTINGS.replace("fast", "slow"), &chained(chain))), ["error policy/denied"]);
+    }
+}
+
+#[test]
+fn among_many_policies_an_error_stands_only_if_their_order_changes_nothing() {
+    assert_eq!(rules(&check(SETTINGS, &chained("b d a e c")).success()), ["warning unchecked/policy"]);
+    let independent = ["a", "b", "c", "d", "e"].map(|key| mutating(key, &format!("Object{{data: {{'{key}': 'x'}}}}")));
+    let state = independent.concat() + &policy(&wanting("object.data.mode == 'safe'"), "");
+    assert_eq!(rules(&check(SETTINGS, &state)), ["error policy/denied"]);
+}
+
 #[test]
 fn no_mutation_brings_a_secrets_value_into_a_message() {
     let secret =

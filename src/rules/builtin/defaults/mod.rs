@@ -6,8 +6,9 @@ mod image;
 mod pod;
 mod workload;
 
+use super::gates::{self, Gate};
 use super::network::service;
-use super::{gates, rbac};
+use super::rbac;
 use crate::document::{New, Node, encode_base64};
 use crate::go::names::Format;
 use crate::rules::kit::expect::Filled;
@@ -182,6 +183,9 @@ fn csi_driver(spec: &mut Edit) {
     spec.if_absent("attachRequired", true).if_absent("fsGroupPolicy", "ReadWriteOnceWithFSType");
     for key in ["podInfoOnMount", "storageCapacity", "requiresRepublish", "seLinuxMount"] {
         spec.if_absent(key, false);
+    }
+    if Gate::VolumeLimits.is_on(spec.cx) {
+        spec.if_absent("preventPodSchedulingIfMissing", false);
     }
     if spec.get("volumeLifecycleModes").is_empty() {
         spec.push("volumeLifecycleModes", "Persistent");

@@ -7,8 +7,11 @@ use super::gated;
 use super::image::pull_policy;
 use crate::document::{New, Node};
 use crate::go::Quantity;
+use crate::go::amount::canonical;
 use crate::rules::builtin::gates::{self, Gate};
-use crate::rules::builtin::pod::{CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED, total};
+use crate::rules::builtin::pod::{
+    CONTAINER_LISTS, HOOKS, PREFERRED, PROBES, REQUIRED, containers, has_own_resources, total,
+};
 use crate::rules::builtin::resources;
 use crate::rules::kit::expect::Filled;
 
@@ -163,22 +166,58 @@ pub(super) fn admitted_pod(pod: &mut Edit) {
     if !pod.cx.is_update() {
         merge_label_keys(pod);
     }
-    whole_pod_requests(pod);
+    if !Gate::LatePodResources.is_on(pod.cx) {
+        whole_pod_requests(pod);
+    } else if !pod.cx.is_update() && has_own_resources(pod.get("spec")) {
+        let spec = &mut pod.enter("spec");
+        requests_from_containers(spec);
+        limits_from_containers(spec);
+    }
 }
 
-/// A Pod with limits of its own requests what its containers do, or else its limits.
+/// Until 1.36, only a Pod with limits of its own gets requests.
 pub(crate) fn whole_pod_requests(pod: &mut Edit) {
-    if pod.node().dig("spec.resources.limits").is_empty() {
-        return;
+    if !pod.node().dig("spec.resources.limits").is_empty() {
+        requests_from_containers(&mut pod.enter("spec"));
     }
-    let spec = &mut pod.enter("spec");
+}
+
+/// A Pod requests what its containers do, or else its limits.
+fn requests_from_containers(spec: &mut Edit) {
     for name in ["cpu", "memory"] {
         let needed = total(spec.node(), "requests", name);
         if needed > Quantity::ZERO {
-            spec.enter("resources").enter("requests").if_absent(name, resources::spelled(needed).as_str());
+            let request = spelled_like_containers(needed, spec.node(), "requests", name);
+            spec.enter("resources").enter("requests").if_absent(name, request.as_str());
         }
     }
     spec.enter("resources").fill_from("requests", "limits");
+}
+
+/// Where every container has a limit, the Pod's is their total, or its own request if that is higher.
+///
+/// Follows `DefaultPodLevelResources` in `pkg/api/pod`.
+fn limits_from_containers(spec: &mut Edit) {
+    for name in ["cpu", "memory"] {
+        let is_limited = |container: Node| container.dig("resources.limits").get(name).is_set();
+        let written = spec.node().dig("resources.requests").get(name);
+        if let Some(request) = resources::amount(written)
+            && containers(spec.node()).all(is_limited)
+        {
+            let limit = match total(spec.node(), "limits", name) {
+                total if total < request => canonical(request, written.str()),
+                total => spelled_like_containers(total, spec.node(), "limits", name),
+            };
+            spec.enter("resources").enter("limits").if_absent(name, limit.as_str());
+        }
+    }
+}
+
+/// A sum keeps the suffixes of its first part, such as `Gi`.
+fn spelled_like_containers(sum: Quantity, spec: Node, list: &'static str, name: &str) -> String {
+    let mut containers = spec.get("containers").items().chain(spec.get("initContainers").items());
+    let first = containers.find_map(|container| container.get("resources").get(list).find(name));
+    canonical(sum, first.map_or("", Node::str))
 }
 
 /// A new Pod's `matchLabelKeys` become expressions of the selector beside them, with the Pod's own values.

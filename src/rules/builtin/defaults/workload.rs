@@ -5,7 +5,8 @@ use super::gated;
 use super::pod;
 use crate::document::{New, Node};
 use crate::go::names::Format;
-use crate::rules::builtin::{gates, job};
+use crate::rules::builtin::gates::{self, Gate};
+use crate::rules::builtin::job;
 use crate::rules::kit::expect::Filled;
 
 pub(super) fn long_running(spec: &mut Edit, kind: &str) {
@@ -40,7 +41,12 @@ fn stateful_set(spec: &mut Edit) {
         strategy.set("type", "RollingUpdate").if_absent("rollingUpdate", New::MAP);
     }
     if strategy.get("type").str() == "RollingUpdate" {
-        strategy.within("rollingUpdate", |rolling| _ = rolling.if_absent("partition", 0));
+        strategy.within("rollingUpdate", |rolling| {
+            rolling.if_absent("partition", 0);
+            if Gate::StatefulSetUnavailability.is_on(rolling.cx) {
+                rolling.if_absent("maxUnavailable", 1);
+            }
+        });
     }
     spec.enter("persistentVolumeClaimRetentionPolicy")
         .if_empty("whenDeleted", "Retain")

@@ -19,6 +19,10 @@ use crate::rules::kit::syntax::DOMAIN_AND_PATH;
 pub(super) const UID_LABELS: [&str; 2] = ["batch.kubernetes.io/controller-uid", "controller-uid"];
 pub(super) const NAME_LABELS: [&str; 2] = ["batch.kubernetes.io/job-name", "job-name"];
 
+/// In 1.37, an update need not keep the generated labels that the selector does not use. In 1.34 it must. It is not
+/// known which release between them made the change, so this is the lenient guess.
+pub(super) const FREE_LABELS_SINCE: u8 = 35;
+
 rules! {
     /// The pods of a Job need a `restartPolicy` of `Never` or `OnFailure`, since the default is `Always`. With a
     /// `podFailurePolicy` it is `Never`.
@@ -53,7 +57,9 @@ pub(super) fn check(cx: &mut Context, object: Node) {
     let (selector, manual) = (spec.get("selector"), spec.get("manualSelector"));
     check_spec(cx, spec);
     if !manual.bool() {
-        generated_selector(cx, metadata.get("name"), spec);
+        if !cx.is_update() || !cx.since(FREE_LABELS_SINCE) {
+            generated_selector(cx, metadata.get("name"), spec);
+        }
     } else if !selector.is_set() {
         cx.needs(&SELECTOR, selector, manual);
     } else if selector::check(cx, selector) {

@@ -51,6 +51,12 @@ rules! {
     IGNORED = Warning "service/ignored-field" in SERVICE,
     bad: "externalName: db.example.com\nports: [{port: 5432}]",
     good: "type: ExternalName\nexternalName: db.example.com";
+
+    /// A setting of a Service is deprecated: the `trafficDistribution` `PreferClose` from Kubernetes 1.35, and
+    /// `externalIPs` from 1.36.
+    DEPRECATED = Warning "service/deprecated" in SERVICE,
+    bad: "ports: [{port: 80}]\ntrafficDistribution: PreferClose",
+    good: "ports: [{port: 80}]\ntrafficDistribution: PreferSameZone";
 }
 
 const USUAL_NODE_PORTS: RangeInclusive<i64> = 30_000..=32_767;
@@ -109,6 +115,11 @@ fn in_cluster(cx: &mut Context, spec: Node) {
     ignored(cx, spec.get("externalName"));
     if !cluster_ip::is_headless(spec) {
         cx.required(&PORT, spec.get("ports"));
+        if let Some(addresses) = spec.find("externalIPs").filter(|list| list.is_filled() && cx.since(36)) {
+            cx.report(&DEPRECATED, addresses, "`externalIPs` is deprecated, and some clusters no longer route them")
+                .on_key()
+                .help("use a Service of type `LoadBalancer`, or a Gateway");
+        }
         return;
     }
     if has_node_ports(spec) {
@@ -246,7 +257,12 @@ fn traffic(cx: &mut Context, spec: Node, annotations: Node) {
     cx.choice_if_set(&TRAFFIC, spec.get("internalTrafficPolicy"), &["Cluster", "Local"]);
     let distributions = ["PreferClose", "PreferSameZone", "PreferSameNode"];
     let known = if Gate::SameZoneTraffic.is_on(cx) { &distributions[..] } else { &distributions[..1] };
-    cx.choice_if_set(&TRAFFIC, spec.get("trafficDistribution"), known);
+    let distribution = spec.get("trafficDistribution");
+    cx.choice_if_set(&TRAFFIC, distribution, known);
+    if distribution.str() == "PreferClose" && cx.since(35) {
+        cx.report(&DEPRECATED, distribution, "`PreferClose` is deprecated")
+            .help("write `PreferSameZone`, which means the same");
+    }
     if let Some(mode) = annotations.find("service.kubernetes.io/topology-mode")
         && let Some(hints) = annotations.find("service.kubernetes.io/topology-aware-hints")
         && !mode.same(hints)

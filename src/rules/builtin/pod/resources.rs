@@ -113,6 +113,11 @@ fn whole_pod(cx: &mut Context, pod: &Pod, resources: Node) {
     }
 }
 
+/// Whether a pod names an amount for itself as a whole.
+pub(crate) fn has_own_resources(spec: Node) -> bool {
+    ["requests", "limits"].into_iter().any(|list| !spec.get("resources").get(list).is_empty())
+}
+
 /// The most of a resource that the containers use at one time. Sidecars run beside all that start after them.
 pub(crate) fn total(spec: Node, list: &'static str, name: &str) -> Quantity {
     let of = |container: Node| container.get("resources").get(list).find(name).and_then(amount).unwrap_or_default().0;

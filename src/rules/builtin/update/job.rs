@@ -5,7 +5,7 @@
 use super::changes::{immutable, immutable_except, old_status, refuse};
 use super::compare::Pair;
 use crate::rules::builtin::gates::Gate;
-use crate::rules::builtin::job::{NAME_LABELS, UID_LABELS};
+use crate::rules::builtin::job::{FREE_LABELS_SINCE, NAME_LABELS, UID_LABELS};
 use crate::rules::kit::Context;
 
 pub(super) fn check(cx: &mut Context, spec: Pair) {
@@ -37,7 +37,8 @@ fn template(cx: &mut Context, spec: Pair) {
         _ => false,
     });
     if is_waiting && !spec.new.get("manualSelector").bool() {
-        let mut generated = UID_LABELS.into_iter().chain(NAME_LABELS).map(|key| labels.get(key));
+        let is_kept = |key: &&str| *key == UID_LABELS[0] || !cx.since(FREE_LABELS_SINCE);
+        let mut generated = UID_LABELS.into_iter().chain(NAME_LABELS).filter(is_kept).map(|key| labels.get(key));
         if let Some(label) = generated.find(|label| label.is_changed()) {
             immutable(cx, label);
         }

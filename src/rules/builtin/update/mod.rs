@@ -20,8 +20,10 @@ use crate::schema::builtin::{Kind, Type};
 
 /// Makes the changes that the server makes to a defaulted object because of the old one.
 pub(crate) fn prepare(object: &mut Edit, kind: &str, old: Node) {
-    if kind == "Service" {
-        service::prepare(&mut object.enter("spec"), old.get("spec"));
+    match kind {
+        "Service" => service::prepare(&mut object.enter("spec"), old.get("spec")),
+        "Pod" => pod::prepare(&mut object.enter("spec"), old.get("spec")),
+        _ => {}
     }
 }
 
@@ -109,7 +111,7 @@ pub(crate) fn check(cx: &mut Context, kind: &Kind, new: Node, old: Node) {
         "PersistentVolumeClaim" => storage::claim(cx, object),
         "ConfigMap" | "Secret" if old.get("immutable").bool() => others::frozen(cx, object),
         "StatefulSet" if !cx.since(33) => immutable(cx, spec.get("revisionHistoryLimit")),
-        "StorageClass" => storage::empty_parameters(cx, old),
+        "StorageClass" if !cx.since(36) => storage::empty_parameters(cx, old),
         "Node" => others::node(cx, spec),
         "ServiceCIDR" => others::service_ranges(cx, spec.get("cidrs")),
         "ResourceQuota" => others::quota_scopes(cx, spec.get("scopes")),

@@ -6,11 +6,21 @@ use std::collections::HashSet;
 
 use super::changes::{IMMUTABLE, immutable, immutable_except, refuse};
 use super::compare::Pair;
+use crate::document::Node;
+use crate::rules::builtin::defaults::Edit;
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::placement::toleration_identity;
 use crate::rules::builtin::pod::{APP_ARMOR, MIRROR, REQUIRED};
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each};
 use crate::rules::kit::lookup::Lookup;
+
+/// A Pod keeps its own `resources` when an update leaves them out.
+pub(super) fn prepare(spec: &mut Edit, old: Node) {
+    if let Some(resources) = old.find("resources").filter(|_| Gate::LatePodResources.is_on(spec.cx)) {
+        spec.if_absent("resources", resources);
+    }
+}
 
 pub(super) fn check(cx: &mut Context, object: Pair) {
     let spec = object.get("spec");

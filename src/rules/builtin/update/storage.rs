@@ -79,7 +79,7 @@ pub(super) fn node_drivers(cx: &mut Context, drivers: Pair) {
     }
 }
 
-/// The server stores no empty map, and for this one field it tells an empty map from none.
+/// The server stores no empty map, and until 1.35, for this one field, it tells an empty map from none.
 pub(super) fn empty_parameters(cx: &mut Context, old: Node) {
     let Some(written) = cx.request.object.map(|manifest| manifest.root().get("parameters")) else { return };
     if written.is_map() && written.is_empty() && old.get("parameters").is_empty() {
