@@ -171,6 +171,8 @@ pub struct Finding {
     /// The values that the field may have, where the rule knows them all.
     pub(crate) choices: Box<[String]>,
     pub(crate) fix: Option<Box<Fix>>,
+    /// How many like faults it stands for, such as the plain values of one Secret. A baseline counts each.
+    pub(crate) count: u32,
 }
 
 /// A change of the finding's field that would mend it. It is only a proposal until the result has been judged.
@@ -215,7 +217,20 @@ impl Finding {
         let severity = if rule.level == Level::Error { Severity::Error } else { Severity::Warning };
         let (message, related, elsewhere) = (message.into(), Vec::new(), Vec::new());
         let (label, help, choices, fix) = Default::default();
-        Finding { rule, severity, path, on_key: false, message, label, help, related, elsewhere, choices, fix }
+        Finding {
+            rule,
+            severity,
+            path,
+            on_key: false,
+            message,
+            label,
+            help,
+            related,
+            elsewhere,
+            choices,
+            fix,
+            count: 1,
+        }
     }
 
     /// A finding on a file or an object as a whole.

@@ -163,3 +163,16 @@ fn levels_can_be_set_for_files_and_for_builds() {
         ["a.yaml:4 warning metadata/name", "base/a.yaml:4 error metadata/name", "old/a.yaml:4 error metadata/name"];
     assert_eq!(folder.check("").findings(), expected);
 }
+
+#[test]
+fn one_more_plain_value_is_new() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  user: ann\n";
+    let generator = "secretGenerator: [{name: b, envs: [b.env]}]";
+    let folder = recorded(&[("a.yaml", secret), ("app/kustomization.yaml", generator), ("app/b.env", "USER=ann\n")]);
+    assert_eq!(folder.check("").success().count("warnings"), 0);
+    folder.write("a.yaml", format!("{secret}  pin: hunter2\n"));
+    folder.write("app/b.env", "USER=ann\nPIN=hunter2\n");
+    assert_eq!(folder.check("").success().count("warnings"), 2);
+    folder.run("ksplint baseline").success();
+    assert_eq!(folder.check("").success().count("warnings"), 0);
+}

@@ -135,7 +135,10 @@ impl Baseline {
             let (faults, severity) =
                 (baseline.subjects.entry(Subject::of(diagnostic, root)).or_default(), diagnostic.finding.severity);
             let allowance = faults.entry(Fault::of(diagnostic)).or_insert(Allowance { severity, count: 0 });
-            *allowance = Allowance { severity: allowance.severity.max(severity), count: allowance.count + 1 };
+            *allowance = Allowance {
+                severity: allowance.severity.max(severity),
+                count: allowance.count + diagnostic.finding.count as usize,
+            };
         }
         baseline
     }

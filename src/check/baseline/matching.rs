@@ -22,7 +22,7 @@ pub(crate) struct Matcher<'a> {
 
 #[derive(Default)]
 pub(crate) struct Matches {
-    /// How many findings each entry has hidden.
+    /// How many findings have counted against each entry.
     used: HashMap<(Subject, Fault), usize>,
     /// The hidden findings. Builds that share one count it once, as a report does.
     hidden: HashSet<(FileId, Span, &'static str, Option<String>, usize)>,
@@ -50,10 +50,13 @@ impl<'a> Matcher<'a> {
             return false;
         };
         let used = matches.used.entry((subject, fault)).or_default();
-        if *used >= allowance.count || finding.severity > allowance.severity {
+        if finding.severity > allowance.severity {
             return false;
         }
-        *used += 1;
+        *used += finding.count as usize;
+        if *used > allowance.count {
+            return false;
+        }
         let (number, key) = (*used, finding.path.segments().last().and_then(|it| it.key()).map(str::to_owned));
         matches.hidden.insert((place.source.id, place.span, finding.rule(), key, number));
         true

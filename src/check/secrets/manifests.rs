@@ -43,27 +43,25 @@ pub(super) fn check(cx: &Context, source: &Source, range: Range<usize>, secret: 
 }
 
 fn plain_values(cx: &Context, path: &Path, secret: &Document, policy: &Policy) -> Option<Fault> {
-    let mut readable = values::of_secret(secret.root()).filter(|(_, value)| value.is_readable()).peekable();
-    let section = readable.peek()?.0.parent()?;
-    let message = if marker(secret).str() == DONE {
-        "this Secret has been decrypted, and its values can be read"
+    let readable: Vec<_> = values::of_secret(secret.root()).filter(|(_, value)| value.is_readable()).collect();
+    let section = readable.first()?.0.parent()?;
+    let on_all = |message| Fault::on_key(&PLAINTEXT, section, message, ENCRYPT_IT).standing_for(readable.len());
+    Some(if marker(secret).str() == DONE {
+        on_all("this Secret has been decrypted, and its values can be read").error_if(true)
     } else if !policy.recipients.is_empty() {
-        "this Secret is not encrypted, though .ksp.yaml gives recipients for it"
-    } else if let Some((node, value)) = readable.find(|(_, value)| cx.is_new(path, value)) {
-        return Some(Fault::on_key(&PLAINTEXT, node, added(&value), ALLOW_A_DUMMY).error_if(true));
+        on_all("this Secret is not encrypted, though .ksp.yaml gives recipients for it").error_if(true)
+    } else if let Some((node, value)) = readable.iter().find(|(_, value)| cx.is_new(path, value)) {
+        Fault::on_key(&PLAINTEXT, *node, added(value), ALLOW_A_DUMMY).error_if(true)
     } else {
-        return Some(Fault::on_key(&PLAINTEXT, section, "this Secret is not encrypted", ENCRYPT_IT));
-    };
-    Some(Fault::on_key(&PLAINTEXT, section, message, ENCRYPT_IT).error_if(true))
+        on_all("this Secret is not encrypted")
+    })
 }
 
 fn plain_copy(secret: &Document) -> Option<Fault> {
     let annotation = secret.root().dig("metadata.annotations").find(LAST_APPLIED)?;
     let copy = Document::from_json(&serde_json::from_str(annotation.str()).ok()?);
-    values::of_secret(copy.root()).find(|(_, value)| value.is_readable())?;
+    let readable = values::of_secret(copy.root()).filter(|(_, value)| value.is_readable()).count();
     let help = "remove it, as `ksp encrypt` does; if it has been pushed, change the values too";
-    Some(
-        Fault::on_key(&PLAINTEXT, annotation, "this annotation holds the Secret's values unencrypted", help)
-            .error_if(true),
-    )
+    let fault = Fault::on_key(&PLAINTEXT, annotation, "this annotation holds the Secret's values unencrypted", help);
+    (readable > 0).then(|| fault.standing_for(readable).error_if(true))
 }

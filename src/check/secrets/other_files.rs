@@ -120,14 +120,15 @@ fn of_unguarded_input(cx: &Context, kustomization: &Source, input: &generator::I
     let policy = cx.policies.of(&kustomization.origin.parent()?.join(input.path)).ok()?;
     let file = read_found(&policy.real_path).filter(|_| !policy.holds_secrets())?;
     let format = if input.kind == generator::InputKind::Env { Format::Env } else { Format::Whole };
-    let values = values::of_text(&file.text, format, &policy.hints);
-    let value =
-        values.iter().find(|value| value.is_readable()).filter(|_| sops::find(file.text.as_bytes()).is_none())?;
+    let mut values = values::of_text(&file.text, format, &policy.hints);
+    values.retain(Value::is_readable);
+    let value = values.first().filter(|_| sops::find(file.text.as_bytes()).is_none())?;
     let (span, name) = (input.node.span()?, file.name.display());
     Some(if format == Format::Whole && cx.is_new(&file.origin, value) {
         Fault::at(&PLAINTEXT, span, format!("this commit adds {name} unencrypted"), ALLOW_A_DUMMY).error_if(true)
     } else {
         Fault::at(&PLAINTEXT, span, format!("{name} goes into a Secret, and is not encrypted"), ENCRYPT_IT)
+            .standing_for(values.len())
     })
 }
 

@@ -78,6 +78,11 @@ impl Fault {
         Fault { finding, span: node.key_span().or(node.span()).unwrap_or_default() }
     }
 
+    pub fn standing_for(mut self, values: usize) -> Fault {
+        self.finding.count = values as u32;
+        self
+    }
+
     pub fn error_if(mut self, is_error: bool) -> Fault {
         self.finding.severity = if is_error { Severity::Error } else { Severity::Warning };
         self
