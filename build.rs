@@ -7,59 +7,93 @@ use std::path::Path;
 
 const TABLE: &str = "src/schema/builtin.tsv";
 
-fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
-    write_statics()
-}
+/// The fields of each struct, by the length of their name and then by name. Each has the rest of its row.
+type Structs<'a> = BTreeMap<&'a str, BTreeMap<(usize, &'a str), [&'a str; 4]>>;
 
 /// The table's head describes its columns.
-fn write_statics() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
     println!("cargo::rerun-if-changed={TABLE}");
     let table = std::fs::read_to_string(TABLE)?;
-    let mut kinds = BTreeMap::new();
-    let mut structs: BTreeMap<&str, BTreeMap<(usize, &str), String>> = BTreeMap::new();
+    let (mut kinds, mut structs) = (BTreeMap::new(), Structs::new());
     for line in table.lines().filter(|line| !line.starts_with('#')) {
         match line.split('\t').collect::<Vec<_>>()[..] {
             ["kind", api_version, kind, resource, scope, status, releases, shape] => {
                 let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-                let code = format!(
-                    "Kind {{ kind: {kind:?}, group: {group:?}, version: {version:?}, resource: {resource:?}, \
-                     namespaced: {}, has_status: {}, releases: {}, shape: &{} }}",
-                    scope == "namespaced",
-                    status == "status",
-                    releases_code(releases),
-                    identifier(shape),
-                );
-                kinds.insert((kind, group, version), code);
+                kinds.insert((kind, group, version), [resource, scope, status, releases, shape]);
             }
             ["field", shape, name, of, releases, required, list] => {
-                let keys: Vec<&str> = list.strip_prefix("keys:").map_or(Vec::new(), |keys| keys.split(',').collect());
-                let code = format!(
-                    "Field {{ name: {name:?}, of: {}, releases: {}, required: {}, list_keys: &{keys:?}, is_set: {} }}",
-                    type_code(of),
-                    releases_code(releases),
-                    releases_code(required),
-                    list == "set",
-                );
-                structs.entry(shape).or_default().insert((name.len(), name), code);
+                structs.entry(shape).or_default().insert((name.len(), name), [of, releases, required, list]);
             }
             ["empty", shape] => drop(structs.entry(shape).or_default()),
             _ => return Err(format!("{TABLE}: cannot read {line:?}").into()),
         }
     }
 
-    let mut code = format!("static KINDS: &[Kind] = &[{}];\n", kinds.into_values().collect::<Vec<_>>().join(",\n"));
-    let names: Vec<String> = structs.keys().map(|name| format!("&{}", identifier(name))).collect();
-    writeln!(code, "static STRUCTS: &[&Struct] = &[{}];", names.join(", "))?;
-    for (name, fields) in structs {
-        let fields = fields.into_values().collect::<Vec<_>>().join(",\n");
-        writeln!(code, "static {}: Struct = Struct {{ name: {name:?}, fields: &[{fields}] }};", identifier(name))?;
+    let mut code = String::from("static KINDS: &[Kind] = &[\n");
+    for ((kind, group, version), [resource, scope, status, releases, shape]) in kinds {
+        writeln!(
+            code,
+            "Kind {{ kind: {kind:?}, group: {group:?}, version: {version:?}, resource: {resource:?}, namespaced: {}, \
+             has_status: {}, releases: {}, shape: {} }},",
+            scope == "namespaced",
+            status == "status",
+            releases_code(releases),
+            struct_code(shape, &structs),
+        )?;
     }
+    code += "];\n";
+    code += &structs_code(&structs);
     Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("builtin.rs"), code)?)
 }
 
-fn identifier(shape: &str) -> String {
-    shape.replace(['.', '-'], "_").to_uppercase()
+/// The statics `STRUCTS` and `FIELDS`, and those that they count into.
+fn structs_code(structs: &Structs) -> String {
+    let mut names = String::new();
+    let mut name_code = |name: &str| {
+        let start = names.find(name).unwrap_or(names.len());
+        names += if start == names.len() { name } else { "" };
+        format!("Run {{ start: {start}, len: {} }}", name.len())
+    };
+    let (mut shapes, mut fields, mut types, mut list_keys) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (name, own) in structs {
+        let run = format!("Run {{ start: {}, len: {} }}", fields.len(), own.len());
+        shapes.push(format!("Struct {{ name: {}, fields: {run} }}", name_code(name)));
+        for ((_, name), [of, releases, required, list]) in own {
+            let keys: Vec<&str> = list.strip_prefix("keys:").map_or(Vec::new(), |keys| keys.split(',').collect());
+            fields.push(format!(
+                "Field {{ name: {}, of: {}, list_keys: {}, releases: {}, required: {}, is_set: {} }}",
+                name_code(name),
+                position_in(&mut types, type_code(of, structs)),
+                position_in(&mut list_keys, format!("&{keys:?}")),
+                releases_code(releases),
+                releases_code(required),
+                *list == "set",
+            ));
+        }
+    }
+    let arrays = [
+        ("STRUCTS", "Struct", shapes),
+        ("FIELDS", "Field", fields),
+        ("TYPES", "Type", types),
+        ("LIST_KEYS", "&[&str]", list_keys),
+    ];
+    let arrays =
+        arrays.map(|(name, of, items)| format!("static {name}: [{of}; {}] = [{}];\n", items.len(), items.join(",\n")));
+    format!("{}static NAMES: &str = {names:?};\n", arrays.concat())
+}
+
+/// Adds `item` if it is new.
+fn position_in(items: &mut Vec<String>, item: String) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}
+
+fn struct_code(name: &str, structs: &Structs) -> String {
+    assert!(structs.contains_key(name), "{TABLE} lacks the struct {name}");
+    format!("&STRUCTS[{}]", structs.range(..name).count())
 }
 
 fn releases_code(releases: &str) -> String {
@@ -67,15 +101,15 @@ fn releases_code(releases: &str) -> String {
     format!("Releases {{ first: {first}, last: {last} }}")
 }
 
-fn type_code(of: &str) -> String {
+fn type_code(of: &str, structs: &Structs) -> String {
     if let Some((shape, other)) = of.split_once('|').filter(|_| !of.starts_with(['[', '{'])) {
-        format!("Type::StructOr(&{}, &{})", identifier(shape), type_code(other))
+        format!("Type::StructOr({}, &{})", struct_code(shape, structs), type_code(other, structs))
     } else if let Some(item) = of.strip_prefix("[]") {
-        format!("Type::List(&{})", type_code(item))
+        format!("Type::List(&{})", type_code(item, structs))
     } else if let Some(value) = of.strip_prefix("{}") {
-        format!("Type::Map(&{})", type_code(value))
+        format!("Type::Map(&{})", type_code(value, structs))
     } else if of.contains('.') {
-        format!("Type::Struct(&{})", identifier(of))
+        format!("Type::Struct({})", struct_code(of, structs))
     } else {
         format!("Type::{of}")
     }

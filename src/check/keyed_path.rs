@@ -22,7 +22,7 @@ pub(super) fn keyed_path(document: &Document, path: &FieldPath) -> Option<String
             Segment::Key(key) => {
                 let field = shape.and_then(|shape| shape.field(key));
                 (shape, merge_keys) =
-                    (field.and_then(|field| struct_in(&field.of)), field.map_or(&[][..], |it| it.list_keys));
+                    (field.and_then(|field| struct_in(&field.of())), field.map_or(&[][..], |it| it.list_keys()));
                 node = node.and_then(|node| node.find(key));
                 write!(text, ".{key}").ok()?;
             }

@@ -83,7 +83,7 @@ impl<'a> Shape<'a> {
     fn child(self, segment: &Segment) -> Option<Shape<'a>> {
         match (self, segment) {
             (Shape::Builtin(Type::Struct(shape) | Type::StructOr(shape, _)), Segment::Key(key)) => {
-                shape.field(key).map(|field| Shape::Builtin(field.of))
+                shape.field(key).map(|field| Shape::Builtin(field.of()))
             }
             (Shape::Builtin(Type::StructOr(_, other)), _) => Shape::Builtin(*other).child(segment),
             (Shape::Builtin(Type::Map(of)), Segment::Key(_)) | (Shape::Builtin(Type::List(of)), Segment::Index(_)) => {
@@ -113,9 +113,9 @@ impl<'a> Shape<'a> {
     pub fn fields(self, version: Version) -> Vec<Field<'a>> {
         match self {
             Shape::Builtin(Type::Struct(shape) | Type::StructOr(shape, _)) => {
-                let served = shape.fields.iter().filter(|field| field.releases.contains(version));
+                let served = shape.fields().iter().filter(|field| field.releases.contains(version));
                 served
-                    .map(|field| Field { name: field.name, shape: Shape::Builtin(field.of), is_required: false })
+                    .map(|field| Field { name: field.name(), shape: Shape::Builtin(field.of()), is_required: false })
                     .collect()
             }
             Shape::Builtin(_) => Vec::new(),
@@ -145,7 +145,7 @@ impl<'a> Shape<'a> {
             Shape::Builtin(Type::List(of)) => return format!("list of {}", Shape::Builtin(*of).type_name()),
             Shape::Builtin(Type::Map(of)) => return format!("map of {}", Shape::Builtin(*of).type_name()),
             Shape::Builtin(Type::Struct(shape) | Type::StructOr(shape, _)) => {
-                shape.name.rsplit('.').next().unwrap_or("object")
+                shape.name().rsplit('.').next().unwrap_or("object")
             }
             Shape::Builtin(Type::String) => "string",
             Shape::Builtin(Type::Bool) => "boolean",

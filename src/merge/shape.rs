@@ -56,7 +56,7 @@ impl<'a> Shape<'a> {
     pub fn field(self, key: &str) -> Shape<'a> {
         let shape = match self {
             Shape::Builtin(Type::Struct(shape), _) => {
-                shape.field(key).map(|field| Shape::Builtin(field.of, Some(field)))
+                shape.field(key).map(|field| Shape::Builtin(field.of(), Some(field)))
             }
             Shape::Builtin(Type::Map(value), _) => Some(Shape::Builtin(*value, None)),
             Shape::Custom(schema) if key == "metadata" && schema.is_resource => {
@@ -79,7 +79,7 @@ impl<'a> Shape<'a> {
     /// Whether this is a list whose items are merged one by one: a set, or one with keys.
     pub fn is_associative(self) -> bool {
         match self {
-            Shape::Builtin(_, Some(field)) => field.is_set || !field.list_keys.is_empty(),
+            Shape::Builtin(_, Some(field)) => field.is_set || !field.list_keys().is_empty(),
             Shape::Custom(schema) => !matches!(schema.list_type, ListType::Atomic),
             _ => false,
         }
@@ -98,11 +98,11 @@ impl<'a> Shape<'a> {
     pub fn is_atomic_map(self) -> bool {
         match self {
             Shape::Builtin(Type::Struct(shape), field) => {
-                let name = shape.name.rsplit('.').next().unwrap_or_default();
-                let is_atomic = ATOMIC_STRUCTS.contains(&name) || ATOMIC_IN_ONE_API.contains(&shape.name);
-                is_atomic && field.is_none_or(|field| field.name != "claimRef")
+                let name = shape.name().rsplit('.').next().unwrap_or_default();
+                let is_atomic = ATOMIC_STRUCTS.contains(&name) || ATOMIC_IN_ONE_API.contains(&shape.name());
+                is_atomic && field.is_none_or(|field| field.name() != "claimRef")
             }
-            Shape::Builtin(Type::Map(_), Some(field)) => matches!(field.name, "nodeSelector" | "selector"),
+            Shape::Builtin(Type::Map(_), Some(field)) => matches!(field.name(), "nodeSelector" | "selector"),
             Shape::Custom(schema) => schema.is_atomic,
             _ => false,
         }
@@ -111,7 +111,7 @@ impl<'a> Shape<'a> {
     /// The fields that tell this list's items apart. A set has none.
     pub fn keys(self) -> Vec<&'a str> {
         match self {
-            Shape::Builtin(_, Some(field)) => field.list_keys.to_vec(),
+            Shape::Builtin(_, Some(field)) => field.list_keys().to_vec(),
             Shape::Custom(Schema { list_type: ListType::Map(keys), .. }) => keys.iter().map(|key| &**key).collect(),
             _ => Vec::new(),
         }
@@ -136,7 +136,7 @@ impl<'a> Shape<'a> {
     fn default_key(self, key: &str) -> Value<'a> {
         match (self.item(), self.item().field(key)) {
             (_, Shape::Custom(schema)) => schema.default.as_ref().map_or(Value::Absent, |it| it.root().value()),
-            (Shape::Builtin(Type::Struct(item), _), _) if item.name == "core.v1.ObjectReference" => Value::Absent,
+            (Shape::Builtin(Type::Struct(item), _), _) if item.name() == "core.v1.ObjectReference" => Value::Absent,
             (_, Shape::Builtin(Type::String, _)) => Value::Str(if key == "protocol" { "TCP" } else { "" }),
             _ => Value::Int(0),
         }

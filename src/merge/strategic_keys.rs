@@ -81,8 +81,8 @@ impl Schema {
     pub fn field(self, name: &str) -> Schema {
         let Some(Type::Struct(shape)) = self.of else { return Schema::default() };
         let Some(field) = shape.field(name) else { return Schema::default() };
-        let is_merged = (field.is_set || !field.list_keys.is_empty()) && is_merged(shape.name, name);
-        Schema { of: Some(field.of), merge_keys: is_merged.then_some(field.list_keys) }
+        let is_merged = (field.is_set || !field.list_keys().is_empty()) && is_merged(shape.name(), name);
+        Schema { of: Some(field.of()), merge_keys: is_merged.then_some(field.list_keys()) }
     }
 
     pub fn item(self) -> Schema {

@@ -82,14 +82,14 @@ impl<'w> Merge<'_, 'w> {
                 (None, _) if inner.written.exists() || inner.applied.exists() || key == "managedFields" => {}
                 (None, _) if shape.is_some_and(is_union) => {}
                 (None, _) => _ = self.object.set(map, key, stored),
-                (Some(id), Some(field)) => match (field.of, field.list_keys.first()) {
+                (Some(id), Some(field)) => match (field.of(), field.list_keys().first()) {
                     (Type::List(item), Some(merge_key)) => self.carry_items(id, inner, *item, merge_key),
                     // The one list of scalars that is merged, and in which the server would refuse a repeat.
                     (Type::List(_), None) if key == "podCIDRs" => {
                         let mut seen = HashSet::new();
                         self.object.retain(id, |range| seen.insert(range.str().to_owned()));
                     }
-                    (Type::Struct(_) | Type::Map(_), _) => self.carry(id, inner, field.of),
+                    (Type::Struct(_) | Type::Map(_), _) => self.carry(id, inner, field.of()),
                     _ => {}
                 },
                 (Some(_), None) => {}
@@ -181,7 +181,7 @@ fn keeps_fields(new: Node, old: Node) -> bool {
 
 /// Whether the struct keeps only the fields that the manifest names, so that one alternative can replace another.
 fn is_union(shape: &Struct) -> bool {
-    matches!(shape.name, "apps.v1.DeploymentStrategy" | "core.v1.Volume" | "core.v1.PodResourceClaim")
+    matches!(shape.name(), "apps.v1.DeploymentStrategy" | "core.v1.Volume" | "core.v1.PodResourceClaim")
 }
 
 /// A list whose items are told apart by one field.

@@ -1,4 +1,6 @@
 //! The built-in kinds and their fields. `build.rs` turns `builtin.tsv` into the statics, so nothing is read at start.
+//!
+//! Structs and fields hold offsets and no pointers, since the loader rewrites every pointer at each start.
 
 use crate::document::same_key;
 use crate::version::Version;
@@ -33,23 +35,35 @@ pub(crate) struct Kind {
 
 #[derive(Debug)]
 pub(crate) struct Struct {
-    /// Such as `core.v1.PodSpec`.
-    pub name: &'static str,
-    /// Sorted by the length of the name, then by name.
-    pub fields: &'static [Field],
+    name: Run,
+    fields: Run,
 }
 
 #[derive(Debug)]
 pub(crate) struct Field {
-    pub name: &'static str,
-    pub of: Type,
+    name: Run,
+    /// A position in `TYPES`.
+    of: u16,
+    /// A position in `LIST_KEYS`.
+    list_keys: u8,
     pub releases: Releases,
     /// The releases whose OpenAPI document calls the field required. The server itself enforces other things.
     pub required: Releases,
-    /// The keys that tell the items of a list apart, for server-side apply.
-    pub list_keys: &'static [&'static str],
     /// Whether the list is a set of scalars, for server-side apply.
     pub is_set: bool,
+}
+
+/// A stretch of `NAMES` or of `FIELDS`.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    start: u16,
+    len: u16,
+}
+
+impl Run {
+    fn range(self) -> std::ops::Range<usize> {
+        usize::from(self.start)..usize::from(self.start) + usize::from(self.len)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -86,13 +100,38 @@ impl std::fmt::Debug for Type {
 include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 impl Struct {
+    /// Such as `core.v1.PodSpec`.
+    pub fn name(&self) -> &'static str {
+        &NAMES[self.name.range()]
+    }
+
+    /// Sorted by the length of the name, then by name.
+    pub fn fields(&self) -> &'static [Field] {
+        &FIELDS[self.fields.range()]
+    }
+
     /// The field called `name`, in whichever release.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
-        let from = self.fields.partition_point(|field| field.name.len() < name.len());
-        self.fields[from..]
+        let (fields, length) = (self.fields(), |field: &Field| usize::from(field.name.len));
+        fields[fields.partition_point(|field| length(field) < name.len())..]
             .iter()
-            .take_while(|field| field.name.len() == name.len())
-            .find(|field| same_key(field.name.as_bytes(), name.as_bytes()))
+            .take_while(|field| length(field) == name.len())
+            .find(|field| same_key(&NAMES.as_bytes()[field.name.range()], name.as_bytes()))
+    }
+}
+
+impl Field {
+    pub fn name(&self) -> &'static str {
+        &NAMES[self.name.range()]
+    }
+
+    pub fn of(&self) -> Type {
+        TYPES[usize::from(self.of)]
+    }
+
+    /// The keys that tell the items of a list apart, for server-side apply.
+    pub fn list_keys(&self) -> &'static [&'static str] {
+        LIST_KEYS[usize::from(self.list_keys)]
     }
 }
 
@@ -103,9 +142,13 @@ pub(crate) fn kinds() -> &'static [Kind] {
 
 /// The API versions of the kind called `kind`, in any group and release.
 pub(crate) fn versions_of(kind: &str) -> &'static [Kind] {
-    // Byte by byte, since the first nearly always decides and a call to `memcmp` costs more.
-    let rest = &KINDS[KINDS.partition_point(|known| known.kind.bytes().lt(kind.bytes()))..];
-    &rest[..rest.iter().take_while(|known| same_key(known.kind.as_bytes(), kind.as_bytes())).count()]
+    // Only the first letter is searched for, since comparing whole names costs more than passing over a few.
+    let letter = |name: &str| name.bytes().next();
+    let is_it = |known: &Kind| same_key(known.kind.as_bytes(), kind.as_bytes());
+    let rest = &KINDS[KINDS.partition_point(|known| letter(known.kind) < letter(kind))..];
+    let first = rest.iter().take_while(|known| letter(known.kind) == letter(kind)).position(is_it);
+    let rest = first.map_or(&[][..], |first| &rest[first..]);
+    &rest[..rest.iter().take_while(|known| is_it(known)).count()]
 }
 
 /// The kind, in whichever release.
@@ -115,5 +158,5 @@ pub(crate) fn kind(group: &str, version: &str, kind: &str) -> Option<&'static Ki
 
 /// A struct by its name in `builtin.tsv`, such as `core.v1.PodSpec`.
 pub(crate) fn shape(name: &str) -> Option<&'static Struct> {
-    STRUCTS.binary_search_by_key(&name, |shape| shape.name).ok().map(|index| STRUCTS[index])
+    STRUCTS.binary_search_by_key(&name, |shape| shape.name()).ok().map(|index| &STRUCTS[index])
 }

@@ -95,20 +95,20 @@ impl Builder {
 
     fn of_struct(&self, shape: &Struct) -> Schema {
         let mut schema = Schema::of(SchemaType::Object);
-        for field in shape.fields.iter().filter(|field| field.releases.last >= GENERATED_FROM) {
-            let default = DEFAULTS.iter().find(|(of, name, _)| (*of, *name) == (shape.name, field.name));
+        for field in shape.fields().iter().filter(|field| field.releases.last >= GENERATED_FROM) {
+            let default = DEFAULTS.iter().find(|(of, name, _)| (*of, *name) == (shape.name(), field.name()));
             let of = match default {
                 Some(&(.., default)) => Some(Arc::new(Schema {
                     default: Some(Document::new(default).into()),
                     ..Schema::of(SchemaType::String)
                 })),
-                None => self.of_type(field.of, Some(field)),
+                None => self.of_type(field.of(), Some(field)),
             };
-            schema.properties.extend(of.map(|of| (field.name.into(), of)));
+            schema.properties.extend(of.map(|of| (field.name().into(), of)));
             if field.required.first <= field.releases.first.max(LAST_WITHOUT_DECLARED)
                 && field.required.last >= GENERATED_FROM
             {
-                schema.required.push(field.name.into());
+                schema.required.push(field.name().into());
             }
         }
         schema.properties.sort_unstable_by(|a, b| a.0.cmp(&b.0));
@@ -117,7 +117,7 @@ impl Builder {
 
     fn of_type(&self, of: Type, field: Option<&Field>) -> Option<Arc<Schema>> {
         Some(Arc::new(match of {
-            Type::Struct(shape) => return self.named(shape.name),
+            Type::Struct(shape) => return self.named(shape.name()),
             Type::String | Type::Bytes | Type::Time | Type::MicroTime => return self.named("string"),
             Type::Bool => return self.named("bool"),
             Type::Int32 => return self.named("int32"),
@@ -132,8 +132,8 @@ impl Builder {
             Type::List(item) => {
                 let list_type = match field {
                     Some(field) if field.is_set => ListType::Set,
-                    Some(Field { list_keys: keys @ [_, ..], .. }) => {
-                        ListType::Map(keys.iter().map(|&key| key.into()).collect())
+                    Some(field) if !field.list_keys().is_empty() => {
+                        ListType::Map(field.list_keys().iter().map(|&key| key.into()).collect())
                     }
                     _ => ListType::Atomic,
                 };

@@ -128,13 +128,14 @@ pub(super) fn level(cx: &mut Context, spec: Node) {
 }
 
 fn queues(cx: &mut Context, queuing: Node) {
-    const HASH_BITS: f64 = 60.0;
+    /// A hand is dealt from a hash with this many values.
+    const HASH_VALUES: i64 = 1 << 60;
     let (queues, hand) = (queuing.get("queues"), queuing.get("handSize"));
     cx.number(&LEVEL, queuing.get("queueLengthLimit"), POSITIVE);
     if !cx.number(&LEVEL, queues, QUEUES) || !cx.number(&LEVEL, hand, POSITIVE) {
         return;
     }
-    let most = queues.int().min((HASH_BITS / (queues.int() as f64).log2()) as i64);
+    let most = queues.int().min(HASH_VALUES.checked_ilog(queues.int()).map_or(1, i64::from));
     if hand.int() > most {
         cx.report(&LEVEL, hand, format!("a `handSize` of {} is too large for {} queues", hand.int(), queues.int()))
             .related(queues, "the hand is drawn from these")

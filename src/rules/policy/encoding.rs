@@ -63,10 +63,10 @@ fn respell(document: &mut Document, id: NodeId, step: i128) {
 }
 
 fn encode_struct(document: &mut Document, id: NodeId, shape: &Struct, version: Version) {
-    let marks = EXCEPTIONS.get(shape.name).map_or(&[][..], Vec::as_slice);
+    let marks = EXCEPTIONS.get(shape.name()).map_or(&[][..], Vec::as_slice);
     document.retain(id, |field| {
         let mark = marks.iter().find(|(_, name)| *name == field.key()).map(|(mark, _)| *mark);
-        match (field.value(), shape.field(field.key()).map(|field| field.of)) {
+        match (field.value(), shape.field(field.key()).map(|field| field.of())) {
             (Value::Int(0) | Value::Bool(false), _) => mark != Some(Mark::NotWhenZero),
             (Value::Str(""), Some(Type::String | Type::Bytes)) => {
                 mark.is_some() || is_required(shape, field.key(), version)
@@ -79,20 +79,20 @@ fn encode_struct(document: &mut Document, id: NodeId, shape: &Struct, version: V
     });
     let always = marks.iter().filter(|(mark, _)| *mark == Mark::Always).map(|(_, name)| *name).chain(["metadata"]);
     for field in always.filter_map(|name| shape.field(name)).filter(|field| field.releases.contains(version)) {
-        let zero = match field.of {
+        let zero = match field.of() {
             Type::String => Value::Str(""),
             Type::Bool => Value::Bool(false),
             Type::Int32 | Type::Int64 | Type::IntOrString | Type::Quantity => Value::Int(0),
             Type::Struct(_) => Value::Map,
             _ => Value::Null,
         };
-        document.set_default(id, field.name, New::Value(zero));
+        document.set_default(id, field.name(), New::Value(zero));
     }
-    let typed = |(key, field): (&str, Node)| Some((field.id()?, shape.field(key)?.of));
+    let typed = |(key, field): (&str, Node)| Some((field.id()?, shape.field(key)?.of()));
     let fields: Vec<_> = document.node(id).entries().filter_map(typed).collect();
     for (field, of) in fields {
         // The core API's lists of resources are kept in thousandths.
-        if matches!(of, Type::Map(Type::Quantity)) && shape.name.starts_with("core.") {
+        if matches!(of, Type::Map(Type::Quantity)) && shape.name().starts_with("core.") {
             let amounts: Vec<NodeId> = document.node(field).children().filter_map(Node::id).collect();
             amounts.into_iter().for_each(|amount| respell(document, amount, MILLI));
         } else {

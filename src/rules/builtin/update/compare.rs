@@ -52,7 +52,7 @@ const ALWAYS_THERE: &[&str] =
 impl<'a> Pair<'a> {
     pub fn get(self, key: &'a str) -> Pair<'a> {
         let of = match self.of {
-            Type::Struct(shape) => shape.field(key).map_or(Type::Any, |field| field.of),
+            Type::Struct(shape) => shape.field(key).map_or(Type::Any, |field| field.of()),
             Type::Map(values) => *values,
             _ => Type::Any,
         };

@@ -32,16 +32,16 @@ impl<'a> Home<'a> {
 
     /// The struct in `field`, or the first of a list of them.
     fn below(&self, field: &'static Field) -> Option<Home<'a>> {
-        let child = self.map.get(field.name);
-        let (shape, map, brackets) = match field.of {
+        let child = self.map.get(field.name());
+        let (shape, map, brackets) = match field.of() {
             Type::Struct(shape) => (shape, child, ""),
             Type::List(&Type::Struct(shape)) => (shape, child.item(0)?, "[]"),
             _ => return None,
         };
         let dot = if self.route.is_empty() { "" } else { "." };
         Some(Home {
-            path: if map.exists() { map.path() } else { self.path.clone().join(field.name) },
-            route: format!("{}{dot}{}{brackets}", self.route, field.name),
+            path: if map.exists() { map.path() } else { self.path.clone().join(field.name()) },
+            route: format!("{}{dot}{}{brackets}", self.route, field.name()),
             map,
             shape,
             steps_down: self.steps_down + 1,
@@ -55,7 +55,7 @@ impl<'a> Home<'a> {
 /// The search spreads up and down from there. It prefers fields that the manifest has to those that it lacks, so that
 /// `containers` wins over `ephemeralContainers`.
 pub(super) fn find<'a>(node: Node, ancestors: &[(Node<'a>, &'static Struct)], version: Version) -> Option<Home<'a>> {
-    let takes_it = |field: &Field| field.releases.contains(version) && could_hold(field.of, node);
+    let takes_it = |field: &Field| field.releases.contains(version) && could_hold(field.of(), node);
     let mut homes = Vec::new();
     for (steps_up, &(map, shape)) in ancestors.iter().rev().enumerate() {
         let deepest = match steps_up {
@@ -71,7 +71,8 @@ pub(super) fn find<'a>(node: Node, ancestors: &[(Node<'a>, &'static Struct)], ve
             } else if home.steps_down < deepest {
                 let is_own_map = steps_up == 0 && home.steps_down == 0;
                 let is_likely = |name| is_own_map || home.map.find(name).is_some() || WRAPPERS.contains(&name);
-                let fields = home.shape.fields.iter().filter(|field| field.name != "status" && is_likely(field.name));
+                let fields =
+                    home.shape.fields().iter().filter(|field| field.name() != "status" && is_likely(field.name()));
                 queue.extend(fields.filter_map(|field| home.below(field)));
             }
         }

@@ -146,7 +146,7 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         self.ancestors.push((map, shape));
         for (key, value) in map.entries() {
             let is_kept = match shape.field(key).filter(|field| field.releases.contains(version)) {
-                Some(field) => value.is_set() && self.value(value, field.of),
+                Some(field) => value.is_set() && self.value(value, field.of()),
                 None => {
                     suggest::unknown_builtin_field(self.cx, value, &self.ancestors);
                     false
@@ -165,10 +165,10 @@ impl<'doc> Decoder<'_, '_, 'doc> {
 
     fn require_fields(&mut self, map: Node, shape: &Struct) {
         let version = self.cx.cluster.version();
-        for field in shape.fields.iter().filter(|field| field.required.contains(version)) {
-            let value = map.get(field.name);
+        for field in shape.fields().iter().filter(|field| field.required.contains(version)) {
+            let value = map.get(field.name());
             if !value.is_set() {
-                let message = format!("inside a `List`, kubectl requires `{}`", field.name);
+                let message = format!("inside a `List`, kubectl requires `{}`", field.name());
                 self.cx
                     .report(&LIST_ITEM, value, message)
                     .help("set the field, or make the object a document of its own");

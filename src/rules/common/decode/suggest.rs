@@ -89,10 +89,11 @@ pub(super) fn unknown_builtin_field(cx: &mut Context, node: Node, ancestors: &[(
         report(cx, node, format!("it {when}, and this check is for {version}: see `--kubernetes-version`"));
         return;
     }
-    let fields = shape.fields.iter().filter(|field| field.releases.contains(version));
-    let slip = ranked(node.key(), fields.clone().filter(|field| could_hold(field.of, node)).map(|field| field.name));
+    let fields = shape.fields().iter().filter(|field| field.releases.contains(version));
+    let slip =
+        ranked(node.key(), fields.clone().filter(|field| could_hold(field.of(), node)).map(|field| field.name()));
     if let Some((0..=1, meant)) = slip {
-        return misspelled(cx, node, meant, fields.map(|field| field.name));
+        return misspelled(cx, node, meant, fields.map(|field| field.name()));
     }
     match misindented::find(node, ancestors, version) {
         Some(home) => {
@@ -100,6 +101,6 @@ pub(super) fn unknown_builtin_field(cx: &mut Context, node: Node, ancestors: &[(
                 .unsafe_fix(Edit::Move(home.path.clone()));
             cx.unreadable.push(home.path.join(node.key()));
         }
-        None => unknown_field(cx, node, fields.map(|field| field.name)),
+        None => unknown_field(cx, node, fields.map(|field| field.name())),
     }
 }
