@@ -38,6 +38,7 @@ pub mod secrets;
 #[cfg(feature = "ksp")]
 pub mod serve;
 mod sync;
+mod threads;
 mod version;
 mod yaml;
 

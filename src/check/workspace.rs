@@ -57,6 +57,10 @@ impl Workspace {
         let sources = options.sources.clone().unwrap_or_else(|| Sources::open(&options.config, &tree.root));
         let target = Arc::new(Target::new(options.version, options.namespace.as_deref(), sources));
         let plans = Plans::find(&tree, &target);
+        // A few lines can ask for a long build.
+        if plans.all.len() > 1 {
+            crate::threads::start();
+        }
         tree.inputs.append(&mut unlisted_parts(&tree, &plans, &opened, &options));
         let roles = plans.roles(&tree);
         let given = state::read(&options.state, &tree.files)?;

@@ -10,6 +10,7 @@ use crate::config::FailOn;
 use crate::files::Files;
 use crate::fix::{self, Fixed, Safety};
 use crate::report::{Format, Report, count, printable, write_diff};
+use crate::threads::Start;
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -47,7 +48,8 @@ fn parse_shard(text: &str) -> Result<Shard, &'static str> {
 
 impl Check {
     pub fn run(&self) -> Outcome {
-        let options = Options { pre_commit: self.pre_commit, no_baseline: self.no_baseline, ..self.options.resolve()? };
+        let common = self.options.resolve_with(Start::WhenNeeded)?;
+        let options = Options { pre_commit: self.pre_commit, no_baseline: self.no_baseline, ..common };
         let (format, fail_on) = (self.report.format, self.report.fail_on(&options.config));
         if (self.fix || self.diff) && options.paths.iter().any(|path| path == "-") {
             return Err("standard input cannot be fixed; name its files".into());

@@ -10,10 +10,8 @@ use super::output::complain;
 use crate::check::{self, Options};
 use crate::config::{Config, FailOn, UnknownKinds};
 use crate::report::Format;
+use crate::threads::{self, Start};
 use crate::version::Version;
-
-/// Threads get this much, since a document is walked by recursion.
-const STACK_BYTES: usize = 16 << 20;
 
 /// What to read, and the cluster to hold it against.
 #[derive(clap::Args)]
@@ -70,14 +68,12 @@ impl ReportOptions {
 impl CheckOptions {
     /// Reads `.ksp.yaml`, lets the flags win over it, and starts the threads.
     pub fn resolve(&self) -> Result<Options, check::Error> {
+        self.resolve_with(Start::Now)
+    }
+
+    pub fn resolve_with(&self, start: Start) -> Result<Options, check::Error> {
         let config = config_for(&self.paths)?;
-        let threads = self.jobs.map_or(0, |jobs| jobs.get().min(512));
-        // This fails only if the pool is running already.
-        let _ = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .use_current_thread()
-            .build_global();
+        threads::set_up(self.jobs, start);
         check::check_rule_ids(&config)?;
         let version = self.kubernetes_version.or(config.kubernetes_version).unwrap_or_default();
         if version > Version::NEWEST {

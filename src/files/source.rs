@@ -40,6 +40,7 @@ pub(crate) enum ReadError {
 
 impl Source {
     pub fn new(name: PathBuf, origin: PathBuf, bytes: Vec<u8>) -> Source {
+        crate::threads::note_reading(bytes.len());
         let Decoded { text, damaged_at, encoding } = yaml::decode(bytes);
         let is_utf16 = matches!(encoding, Encoding::Utf16Little | Encoding::Utf16Big);
         static NEXT_ID: AtomicU32 = AtomicU32::new(1);

@@ -47,6 +47,7 @@ pub(crate) fn read_paths(
             batch.extend(choose(entry));
             if batch.len() == FILES_PER_BATCH {
                 let (full, own_number) = (std::mem::replace(&mut batch, Vec::with_capacity(FILES_PER_BATCH)), number);
+                crate::threads::start();
                 scope.spawn(move |_| read_batch(own_number, full));
                 number += 1;
             }

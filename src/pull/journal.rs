@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::sync::lock;
+use crate::threads::STACK_BYTES;
 
 /// They mostly wait for the network, so their number does not follow the cores.
 const THREADS: usize = 8;
-/// A document is walked by recursion.
-const STACK_BYTES: usize = 16 << 20;
 
 /// What a pull has come to.
 pub(crate) struct Summary {
