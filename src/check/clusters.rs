@@ -134,9 +134,5 @@ fn upstream_crds(store: &Path, options: &Options) -> Result<Layer, Error> {
 }
 
 fn crds_in<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<Layer, Error> {
-    let mut layer = Layer::default();
-    for folder in folders {
-        pulled::add_crds(&mut layer, &folder.join(CRDS_FOLDER)).map_err(Error::State)?;
-    }
-    Ok(layer)
+    pulled::crd_layer(folders.into_iter().map(|folder| folder.join(CRDS_FOLDER))).map_err(Error::State)
 }

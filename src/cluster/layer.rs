@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::crd_store::{CrdStore, StoredCrds};
 use super::definition::LazyDefinition;
 use super::keys::GroupKind;
 use super::kinds::CRD;
@@ -23,9 +24,15 @@ pub(crate) struct Layer {
     objects: ByKind<ByName>,
     /// By the kind that they define.
     definitions: ByKind<Namesakes<LazyDefinition>>,
+    stored: Option<StoredCrds>,
 }
 
 impl Layer {
+    /// A layer with the CRDs of `store`.
+    pub fn of_store(store: impl CrdStore + 'static) -> Layer {
+        Layer { stored: Some(StoredCrds::new(Box::new(store))), ..Layer::default() }
+    }
+
     /// `origin` is the absolute path of the object's file, or of the build that made it.
     pub fn add(&mut self, origin: PathBuf, document: Arc<Document>) {
         let (group, kind) = (document.group(), document.kind());
@@ -54,15 +61,23 @@ impl Layer {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.definitions.is_empty()
+        self.objects.is_empty() && self.definitions.is_empty() && self.stored.is_none()
     }
 
     pub(super) fn objects(&self, group: &str, kind: &str) -> Option<&ByName> {
         self.objects.get(group)?.get(kind)
     }
 
-    pub(super) fn definitions(&self) -> &ByKind<Namesakes<LazyDefinition>> {
-        &self.definitions
+    pub(super) fn definitions(&self, group: &str, kind: &str) -> Option<&Namesakes<LazyDefinition>> {
+        let added = self.definitions.get(group).and_then(|kinds| kinds.get(kind));
+        added.or_else(|| Some(self.stored.as_ref()?.of_kind(GroupKind::new(group, kind))))
+    }
+
+    /// The group and the kind that each CRD defines.
+    pub(super) fn defined_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        let added = self.definitions.iter().flat_map(|(group, kinds)| kinds.keys().map(move |kind| (group, kind)));
+        let stored = self.stored.iter().flat_map(StoredCrds::kinds).map(|it| (&it.group, &it.kind));
+        added.chain(stored).map(|(group, kind)| (group.as_str(), kind.as_str()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a cluster already holds, as far as it bears on a verdict: its release, CRDs, policies, Namespaces and limits.
 
+mod crd_store;
 mod definition;
 mod facts;
 mod keys;
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use crd_store::CrdStore;
 pub(crate) use definition::Definition;
 use definition::LazyDefinition;
 pub(crate) use facts::Facts;
@@ -89,16 +91,18 @@ impl Cluster {
     /// Every CRD, with the group that it defines. This parses them all.
     #[cfg(feature = "ksp")]
     pub(crate) fn all_definitions(&self) -> impl Iterator<Item = (&str, &Definition)> {
-        self.layers.iter().flat_map(|layer| layer.definitions()).flat_map(|(group, kinds)| {
-            let definitions = kinds.values().flat_map(Namesakes::iter).filter_map(LazyDefinition::get);
-            definitions.map(move |definition| (group.as_str(), definition))
+        self.layers.iter().flat_map(|layer| {
+            layer.defined_kinds().flat_map(|(group, kind)| {
+                let namesakes = layer.definitions(group, kind).into_iter().flat_map(Namesakes::iter);
+                namesakes.filter_map(LazyDefinition::get).map(move |definition| (group, definition))
+            })
         })
     }
 
     /// The kinds of a group that have a CRD. This parses none.
     pub(crate) fn kinds_in<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a str> {
-        let groups = self.layers.iter().filter_map(move |layer| layer.definitions().get(group));
-        groups.flat_map(BTreeMap::keys).map(String::as_str)
+        let kinds = self.layers.iter().flat_map(|layer| layer.defined_kinds());
+        kinds.filter(move |(own, _)| *own == group).map(|(_, kind)| kind)
     }
 
     /// The CRDs of a kind that share the most folders with `origin`. Each is parsed only when it is reached.
@@ -108,7 +112,7 @@ impl Cluster {
         kind: &str,
         origin: Option<&Path>,
     ) -> impl Iterator<Item = &'a Definition> + use<'a> {
-        let mut by_layer = self.layers.iter().filter_map(|layer| layer.definitions().get(group)?.get(kind));
+        let mut by_layer = self.layers.iter().filter_map(|layer| layer.definitions(group, kind));
         let nearest = by_layer.find_map(|namesakes| namesakes.sharing_most(origin, |crd| crd.get().is_some()));
         nearest.into_iter().flatten().filter_map(LazyDefinition::get)
     }

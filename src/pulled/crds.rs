@@ -1,12 +1,12 @@
-//! Stored CRDs. Each is a YAML file `<group>_<Kind>.crd`, so one listing tells a check all the kinds.
+//! Stored CRDs. Each is a YAML file `<group>_<Kind>.crd`, so a check finds one without listing the others.
 
+use std::fs::ReadDir;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use crate::cluster::{CRD, GroupKind, Layer};
+use crate::cluster::{CRD, CrdStore, GroupKind, Layer};
 use crate::document::Document;
 use crate::files::Source;
 use crate::yaml;
@@ -94,15 +94,10 @@ impl SlimCrd {
     /// Returns nothing for what defines no kind in a cluster of today, or has names that cannot be a file's.
     pub fn of(crd: &Document) -> Option<SlimCrd> {
         let (kind, spec) = (GroupKind::defined_by(crd), crd.root().get("spec"));
-        let is_plain = |name: &str| {
-            (1..200).contains(&name.len())
-                && !name.starts_with('.')
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
-        };
         let versions = spec.get("versions");
         let is_whole = !versions.is_empty() && versions.items().all(|it| it.dig("schema.openAPIV3Schema").is_map());
         let is_crd = crd.kind() == CRD && crd.api_version() == "apiextensions.k8s.io/v1";
-        if !(is_crd && is_whole && is_plain(&kind.group) && is_plain(&kind.kind) && !kind.kind.contains('.')) {
+        if !(is_crd && is_whole && can_name_a_file(&kind)) {
             return None;
         }
         let mut slim = json!({
@@ -131,6 +126,15 @@ impl SlimCrd {
             json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": CRD, "metadata": metadata, "spec": self.spec});
         Document::from_json(&crd)
     }
+}
+
+fn can_name_a_file(kind: &GroupKind) -> bool {
+    let is_plain = |name: &str| {
+        (1..200).contains(&name.len())
+            && !name.starts_with('.')
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+    };
+    is_plain(&kind.group) && is_plain(&kind.kind) && !kind.kind.contains('.')
 }
 
 /// Descriptions are five sixths of a CRD. A field that is itself called `description` stays.
@@ -166,10 +170,20 @@ pub(crate) fn list_crds(folder: &Path) -> Result<Vec<(GroupKind, PathBuf)>, Stri
 }
 
 pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    match folder.read_dir().and_then(|children| children.map(|child| Ok(child?.path())).collect()) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Vec::new()),
-        outcome => outcome.map_err(|error| format!("cannot read {}: {error}", folder.display())),
+    let children = open(folder)?.into_iter().flatten();
+    children.map(|child| child.map(|child| child.path()).map_err(|error| unreadable(folder, &error))).collect()
+}
+
+/// Returns nothing if there is no such folder.
+fn open(folder: &Path) -> Result<Option<ReadDir>, String> {
+    match folder.read_dir() {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        outcome => outcome.map(Some).map_err(|error| unreadable(folder, &error)),
     }
+}
+
+fn unreadable(folder: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {error}", folder.display())
 }
 
 /// Returns nothing for a damaged file, whose kind then has no schema until it is pulled again.
@@ -178,12 +192,31 @@ pub(crate) fn read_crd(path: &Path) -> Option<Document> {
     yaml::documents(&source.text).next()
 }
 
-/// Gives `layer` the CRDs in `folder`. Each is read when an object first needs it.
-pub(crate) fn add_crds(layer: &mut Layer, folder: &Path) -> Result<(), String> {
-    for (kind, path) in list_crds(folder)? {
-        layer.add_unparsed_crd(kind, path.clone(), move || read_crd(&path).map(Arc::new));
+/// The CRDs in `folders`. Each is read when an object first needs it.
+pub(crate) fn crd_layer(folders: impl Iterator<Item = PathBuf>) -> Result<Layer, String> {
+    let mut present = Vec::new();
+    for folder in folders {
+        if open(&folder)?.is_some() {
+            present.push(folder);
+        }
     }
-    Ok(())
+    Ok(if present.is_empty() { Layer::default() } else { Layer::of_store(CrdFolders(present)) })
+}
+
+struct CrdFolders(Vec<PathBuf>);
+
+impl CrdStore for CrdFolders {
+    fn kinds(&self) -> Vec<GroupKind> {
+        self.0.iter().flat_map(|folder| list_crds(folder).unwrap_or_default()).map(|(kind, _)| kind).collect()
+    }
+
+    fn read(&self, kind: &GroupKind) -> Vec<(PathBuf, Document)> {
+        let in_folder = |folder| (1..).map(move |number| crd_path(folder, kind, number)).take_while(|it| it.exists());
+        let paths = self.0.iter().filter(|_| can_name_a_file(kind)).map(PathBuf::as_path).flat_map(in_folder);
+        let crds = paths.filter_map(|path| read_crd(&path).map(|crd| (path, crd)));
+        // Some file systems find a name in any case.
+        crds.filter(|(_, crd)| GroupKind::defined_by(crd) == *kind).collect()
+    }
 }
 
 /// Whether `text` has `version` on its own, and not as the start or the end of another number.

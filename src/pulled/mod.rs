@@ -16,7 +16,7 @@ mod write;
 pub(crate) use cache::Cache;
 pub(crate) use cluster::{CLUSTERS_FOLDER, FACTS_FILE, OBJECTS_FILE, StoredCluster, StoredFacts, stored_clusters};
 pub(crate) use crds::{
-    Basis, CRDS_FOLDER, Provenance, SlimCrd, add_crds, crd_path, list_crds, mentions_version, read_crd,
+    Basis, CRDS_FOLDER, Provenance, SlimCrd, crd_layer, crd_path, list_crds, mentions_version, read_crd,
 };
 pub(crate) use json_schema::{crd_of_schemas, schema_rank};
 pub(crate) use lock::{FORMAT, LOCK_FILE, Lock, Pin};
