@@ -149,6 +149,12 @@ impl Document {
         size_of_val(&self.slots[..]) + size_of_val(&self.links[..]) + self.extra.len()
     }
 
+    /// No string value has more bytes than this. It takes far less time than a walk of the tree.
+    pub(crate) fn longest_string(&self) -> usize {
+        let length = |slot: &Slot| if let Raw::Str(text) = slot.value { text.len as usize } else { 0 };
+        self.slots.iter().map(length).max().unwrap_or_default()
+    }
+
     /// A copy with room for the server's defaults, so that adding them does not move everything again.
     pub(crate) fn working_copy(&self) -> Document {
         fn roomy<T: Copy>(items: &[T], room: usize) -> Vec<T> {

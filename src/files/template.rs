@@ -22,11 +22,11 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     // Most files have none of this, and a large CRD only on a few lines.
     let (mut with_braces, mut with_dollar, mut line_end) = (Vec::new(), Vec::new(), 0);
     for at in memchr::memchr_iter(b'{', text.as_bytes()) {
-        let has_braces = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
-        if at >= line_end && (has_braces || text[..at].ends_with(['$', '%'])) {
+        let is_double = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
+        if at >= line_end && (is_double || text[..at].ends_with(['$', '%'])) {
             line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
             let line = &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..line_end];
-            with_braces.extend(["{{", "{%", "{#"].iter().any(|start| line.contains(start)).then_some(line));
+            with_braces.extend(has_braces(line).then_some(line));
             with_dollar.extend(has_interpolation(line).then_some(line));
         }
     }
@@ -54,7 +54,8 @@ fn is_jinja_or_go(input: &Input, suspects: &[&str]) -> bool {
         return true;
     }
     let has_own_templates = std::cell::LazyCell::new(|| GROUPS_WITH_TEMPLATES.iter().any(|group| text.contains(group)));
-    let is_broken = || yaml::split(text).into_iter().any(|piece| piece.parse(text).is_err());
+    let with_braces = || yaml::split(text).into_iter().filter(|piece| has_braces(&text[piece.span.range()]));
+    let is_broken = || with_braces().any(|piece| piece.parse(text).is_err());
     let is_evidence = |line: &str| {
         let starts_line = line.trim_start().starts_with('{');
         line.trim_start().starts_with("{#")
@@ -126,6 +127,10 @@ fn structural_lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+fn has_braces(text: &str) -> bool {
+    ["{{", "{%", "{#"].iter().any(|start| text.contains(start))
+}
+
 fn has_interpolation(line: &str) -> bool {
     line.contains("${") || line.contains("%{")
 }
@@ -141,7 +146,7 @@ fn is_terraform(input: &Input, suspects: &[&str], files: &Files) -> bool {
     let is_evidence = |line: &str| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start));
     let any_line = |holds: &dyn Fn(&str) -> bool| structural_lines(&input.source.text).any(holds);
     suspects.iter().any(|line| is_evidence(line)) && any_line(&is_evidence)
-        || is_rendered_by_terraform(input, files) && any_line(&has_interpolation)
+        || any_line(&has_interpolation) && is_rendered_by_terraform(input, files)
 }
 
 /// Whether a module in the file's folder, or in one of the two above, passes it to a function that renders templates.

@@ -1,5 +1,9 @@
 //! Finding ciphertext wherever it stands: as a whole value or inside a longer one, bare or under layers of base64.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::framing::{Flaw, Reader, Scheme};
 use super::marker::{ALLOW_CIPHERTEXT, INJECT, LAST_APPLIED, SECTIONS, names_an_injector};
 use super::message::Message;
@@ -35,11 +39,12 @@ pub(crate) struct Found<'a> {
 /// Left out are the values of a Secret that names an injector, kubectl's copy of the manifest, and an object that
 /// has [`ALLOW_CIPHERTEXT`]. sops's comes first, since sops wraps its own key in messages like ours.
 pub(crate) fn stray_ciphertext(object: Node<'_>) -> Option<Found<'_>> {
-    let annotations = object.dig("metadata.annotations");
-    if annotations.get(ALLOW_CIPHERTEXT).str() == "true" {
+    let annotations = object.get("metadata").get("annotations");
+    let is_secret = object.get("kind").str() == "Secret" && !object.get("apiVersion").str().contains('/');
+    if annotations.get(ALLOW_CIPHERTEXT).str() == "true" || !is_secret && object.document().longest_string() < SHORTEST
+    {
         return None;
     }
-    let is_secret = object.get("kind").str() == "Secret" && !object.get("apiVersion").str().contains('/');
     let is_sealed = is_secret && names_an_injector(annotations.get(INJECT).str());
     let mut found = Vec::new();
     for field in object.children() {
@@ -122,7 +127,8 @@ fn binary_messages(bytes: &[u8]) -> Vec<(usize, Ciphertext)> {
         }
     };
     read_all(Scheme::Gpg, &mut openpgp::starts(bytes));
-    read_all(Scheme::Age, &mut memchr::memmem::find_iter(bytes, age::START));
+    static AGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(age::START));
+    read_all(Scheme::Age, &mut AGE.find_iter(bytes));
     found
 }
 
@@ -145,6 +151,13 @@ fn base64_runs(text: &[u8]) -> impl Iterator<Item = Run> {
     let mut at = 0;
     std::iter::from_fn(move || {
         while at + SHORTEST <= text.len() {
+            // Prose is passed over many bytes at a time.
+            let may_be_in_a_run =
+                |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'%' | b'\\');
+            if let Some(other) = text[at..at + SHORTEST].iter().rposition(|byte| !may_be_in_a_run(byte)) {
+                at += other + 1;
+                continue;
+            }
             let start = at;
             let length = std::iter::from_fn(|| next_digit(text, &mut at)).count();
             if length >= SHORTEST {

@@ -1,5 +1,9 @@
 //! Recognising what sops has encrypted.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::document::Node;
 
 const VALUE_START: &[u8] = b"ENC[AES256_GCM,data:";
@@ -8,7 +12,8 @@ const VALUE_START: &[u8] = b"ENC[AES256_GCM,data:";
 pub(crate) fn find(text: &[u8]) -> Option<usize> {
     /// So much base64 is a value even if the rest is cut off.
     const TELLING: usize = 16;
-    memchr::memmem::find_iter(text, VALUE_START).find(|at| {
+    static START: LazyLock<Finder> = LazyLock::new(|| Finder::new(VALUE_START));
+    START.find_iter(text).find(|at| {
         let rest = &text[at + VALUE_START.len()..];
         let data = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte)).count();
         data >= TELLING || rest[data..].starts_with(b",iv:")

@@ -3,6 +3,7 @@
 //! Every command and every check asks here, so that none of them goes by a link or by the current folder.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -59,7 +60,9 @@ impl Policy {
 /// Remembers what each folder says.
 #[derive(Default)]
 pub(crate) struct Policies {
-    configs: Mutex<HashMap<PathBuf, Option<Arc<Config>>>>,
+    real_folders: Mutex<HashMap<OsString, PathBuf>>,
+    /// For each real folder, the nearest `.ksp.yaml` that has recipients.
+    configs: Mutex<HashMap<OsString, Option<Arc<Config>>>>,
     inputs: Mutex<HashMap<PathBuf, Arc<[GeneratorInput]>>>,
     /// What generators read from outside their own folders, as far as [`Policies::learn`] has come upon them.
     distant: Mutex<Vec<GeneratorInput>>,
@@ -81,13 +84,11 @@ impl Policies {
 
     /// The same without a look at the kustomizations, which have no say on a manifest.
     pub fn of_manifest(&self, path: &Path) -> Result<Policy, ConfigError> {
-        let real_path = real_path(path);
+        let real_path = self.real_path(path);
         let mut policy = Policy::default();
         policy.hints.is_kustomization =
             path.file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|own| name == *own));
-        // A `.ksp.yaml` that only has settings for checks does not hide the recipients of one further up.
-        if let Some(config) = folders_above(&real_path).find_map(|folder| self.config_in(folder).transpose()) {
-            let config = config?;
+        if let Some(config) = real_path.parent().map_or(Ok(None), |folder| self.config_for(folder))? {
             policy.is_configured = true;
             policy.apply(&config, &real_path);
         }
@@ -104,17 +105,38 @@ impl Policies {
     /// Takes `config` for the file in its folder, which may not be written yet.
     #[cfg(feature = "ksp")]
     pub fn assume(&self, config: Config) {
-        lock(&self.configs).insert(config.root.clone(), Some(Arc::new(config)));
+        let mut configs = lock(&self.configs);
+        configs.retain(|folder, known| known.as_ref().is_some_and(|known| known.root == *folder));
+        configs.insert(config.root.clone().into(), Some(Arc::new(config)));
     }
 
-    fn config_in(&self, folder: &Path) -> Result<Option<Arc<Config>>, ConfigError> {
-        if let Some(known) = lock(&self.configs).get(folder) {
+    /// The same as [`real_path`], which asks the disk about each folder on the way for every file.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        let is_plain = path.is_absolute() && path.symlink_metadata().is_ok_and(|it| !it.is_symlink());
+        let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| is_plain) else {
+            return real_path(path);
+        };
+        let known = lock(&self.real_folders).get(folder.as_os_str()).cloned();
+        let real_folder = known.unwrap_or_else(|| {
+            let real = self.real_path(folder);
+            lock(&self.real_folders).insert(folder.into(), real.clone());
+            real
+        });
+        real_folder.join(name)
+    }
+
+    /// A `.ksp.yaml` that only has settings for checks does not hide the recipients of one further up.
+    fn config_for(&self, folder: &Path) -> Result<Option<Arc<Config>>, ConfigError> {
+        if let Some(known) = lock(&self.configs).get(folder.as_os_str()) {
             return Ok(known.clone());
         }
         let path = folder.join(crate::config::FILE_NAME);
-        let config = path.symlink_metadata().is_ok().then(|| Config::load(&path)).transpose()?;
-        let config = config.filter(|config| !config.secrets.is_empty()).map(Arc::new);
-        lock(&self.configs).insert(folder.to_owned(), config.clone());
+        let own = path.symlink_metadata().is_ok().then(|| Config::load(&path)).transpose()?;
+        let config = match own.filter(|config| !config.secrets.is_empty()) {
+            Some(own) => Some(Arc::new(own)),
+            None => next_above(folder).map_or(Ok(None), |above| self.config_for(above))?,
+        };
+        lock(&self.configs).insert(folder.into(), config.clone());
         Ok(config)
     }
 
@@ -172,7 +194,12 @@ pub(crate) fn read_found(path: &Path) -> Option<Arc<Source>> {
 
 /// From a file's own folder up to its repository's root.
 fn folders_above(file: &Path) -> impl Iterator<Item = &Path> {
-    std::iter::successors(file.parent(), |folder| folder.parent().filter(|_| !folder.join(".git").exists()))
+    std::iter::successors(file.parent(), |folder| next_above(folder))
+}
+
+/// The folder around `folder`, unless that is a repository's root.
+fn next_above(folder: &Path) -> Option<&Path> {
+    folder.parent().filter(|_| !folder.join(".git").exists())
 }
 
 /// Reads the key files among `sources`. No keyring is asked.
