@@ -14,7 +14,7 @@ use crate::rules::builtin::{self as rules, update};
 use crate::rules::common::{api, apply, decode};
 use crate::rules::crd::definition;
 use crate::rules::kit::Context;
-use crate::rules::plugins::controllers;
+use crate::rules::plugins::{controllers, default_class};
 use crate::rules::policy::{self, Mutations, Resource};
 use crate::rules::secret;
 use crate::schema::builtin::{self, Kind};
@@ -63,6 +63,7 @@ fn create(cx: &mut Context, kind: &'static Kind, mut object: Document) {
 
 fn create_copies<'a>(cx: &mut Context<'a>, kind: &'static Kind, object: &mut Document, copies: i64) -> Mutations<'a> {
     default(cx, kind, object, None);
+    default_class::fill_in(cx, object);
     let mutations = plugins::mutate(cx, resource(kind), None, object, None);
     validate(cx, kind, object, None);
     defaults::generate(&mut Edit::new(cx, object), kind.kind);
@@ -90,6 +91,9 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
         _ => merge::client_side(cx, kind, &mut object, &mut old, managers.as_ref()),
     };
     default(cx, kind, &mut object, Some(&old));
+    if !update::is_stored(&old) {
+        default_class::fill_in_both(cx, &mut object, &mut old);
+    }
     let mutations = plugins::mutate(cx, resource(kind), None, &mut object, Some(&old));
     if managers.is_some() {
         validate(cx, kind, &object, Some(&old));

@@ -1,9 +1,10 @@
 //! The two steps of admission control, each with its plugins in the server's order.
 
 use crate::document::Document;
+use crate::rules::builtin::defaults::{self, Edit};
 use crate::rules::builtin::pod_security;
 use crate::rules::kit::Context;
-use crate::rules::plugins::{limit_range, quota, references};
+use crate::rules::plugins::{in_namespace, limit_range, quota, references};
 use crate::rules::policy::{self, Mutations, Resource};
 use crate::schema::Schema;
 
@@ -16,11 +17,15 @@ pub(super) fn mutate<'a>(
     old: Option<&Document>,
 ) -> Mutations<'a> {
     let is_new_pod = schema.is_none() && resource.name == "pods" && old.is_none();
+    let mut mutations = Mutations::new(cx, resource, schema);
     if is_new_pod {
+        // Otherwise validation goes first, so that its findings are about what the manifest says.
+        if !mutations.is_empty() || !in_namespace(cx, "LimitRange").is_empty() {
+            defaults::early_pod_requests(&mut Edit::new(cx, object));
+        }
         limit_range::fill_in(cx, object);
         references::apply_classes(cx, object);
     }
-    let mut mutations = Mutations::new(cx, resource, schema);
     if mutations.round(cx, object, old) {
         if is_new_pod {
             limit_range::fill_in(cx, object);

@@ -19,6 +19,8 @@ impl Stop {
     pub(super) const OVERFLOW: Stop = Stop::error("a number or a time overflows");
     pub(super) const NO_OVERLOAD: Stop = Stop::error("an operator or function got a value of the wrong type");
     pub const PATTERN_TOO_LARGE: Stop = Stop::Unknown("a regular expression is larger than ksplint compiles");
+    pub const PERHAPS_ADDED: Stop =
+        Stop::Unknown("it needs a field that the manifest lacks, and that most clusters add");
     pub const UNSUPPORTED: Stop = Stop::Unknown("it uses a part of CEL that ksplint does not implement");
 
     pub(super) const fn error(message: &'static str) -> Stop {

@@ -55,7 +55,7 @@ pub(super) fn gather(
     found.sort_by_key(|(source, _)| source.origin.as_os_str());
     tree.files.keep(found.iter().map(|&(source, _)| source));
 
-    let (mut own, mut own_keys) = (Layer::default(), HashSet::new());
+    let (mut own, mut own_keys) = (Layer::of_repository(), HashSet::new());
     for (source, found) in found {
         match found {
             Found::Object(object) => {

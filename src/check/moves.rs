@@ -3,15 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-/// Words in a path that name an environment. Spellings of one stand together.
-const ENVIRONMENTS: [&[&str]; 6] = [
-    &["prod", "production", "prd", "live"],
-    &["staging", "stage", "stg", "preprod"],
-    &["dev", "development"],
-    &["test", "testing"],
-    &["qa", "uat"],
-    &["preview", "sandbox"],
-];
+use crate::cluster::environment;
 
 /// Up to this many files are all compared with each other. Among more, only those that share a word this rare are.
 const FEW: usize = 16;
@@ -66,10 +58,8 @@ fn words(path: &Path) -> HashSet<String> {
 /// How many words two paths share, or nothing if they name different environments.
 fn likeness(a: &Path, b: &Path) -> Option<usize> {
     let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
-    let [a, b] = [a, b].map(|path| words(&path.components().skip(shared).collect::<PathBuf>()));
-    let environments =
-        |words: &HashSet<String>| ENVIRONMENTS.map(|names| names.iter().any(|name| words.contains(*name)));
-    let (ours, theirs) = (environments(&a), environments(&b));
+    let [a, b] = [a, b].map(|path| path.components().skip(shared).collect::<PathBuf>());
+    let (ours, theirs) = (environment::named_in(&a), environment::named_in(&b));
     let differ = ours.contains(&true) && theirs.contains(&true) && ours != theirs;
-    (!differ).then(|| shared + a.intersection(&b).count())
+    (!differ).then(|| shared + words(&a).intersection(&words(&b)).count())
 }

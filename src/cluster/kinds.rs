@@ -12,6 +12,8 @@ pub(crate) fn bears_on_verdicts(group: &str, kind: &str) -> bool {
         "Namespace" | "LimitRange" | "ResourceQuota" => group.is_empty(),
         CRD => group == "apiextensions.k8s.io",
         "PriorityClass" => group == "scheduling.k8s.io",
+        "StorageClass" => group == "storage.k8s.io",
+        "IngressClass" => group == "networking.k8s.io",
         "RuntimeClass" => group == "node.k8s.io",
         _ => is_policy(group, kind.strip_suffix("Binding").unwrap_or(kind)),
     }

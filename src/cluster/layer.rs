@@ -25,9 +25,15 @@ pub(crate) struct Layer {
     /// By the kind that they define.
     definitions: ByKind<Namesakes<LazyDefinition>>,
     stored: Option<StoredCrds>,
+    /// A repository may hold the objects of several clusters.
+    pub(super) is_repository: bool,
 }
 
 impl Layer {
+    pub fn of_repository() -> Layer {
+        Layer { is_repository: true, ..Layer::default() }
+    }
+
     /// A layer with the CRDs of `store`.
     pub fn of_store(store: impl CrdStore + 'static) -> Layer {
         Layer { stored: Some(StoredCrds::new(Box::new(store))), ..Layer::default() }

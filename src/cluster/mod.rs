@@ -2,6 +2,7 @@
 
 mod crd_store;
 mod definition;
+pub(crate) mod environment;
 mod facts;
 mod keys;
 mod kinds;
@@ -154,6 +155,25 @@ impl<'a> Objects<'a> {
     pub fn all_in(self, namespace: &str) -> Vec<&'a StateObject> {
         let names: BTreeSet<&String> = self.by_layer(namespace).flat_map(BTreeMap::keys).collect();
         names.into_iter().filter_map(|name| self.get(namespace, name)).collect()
+    }
+
+    /// Those of [`all_in`](Objects::all_in) that act on a manifest without being named by it. What the repository keeps
+    /// for another environment does not.
+    pub fn in_force(self, namespace: &str) -> Vec<&'a StateObject> {
+        let mut found = BTreeMap::new();
+        for layer in &self.cluster.layers {
+            let is_foreign = |file: &Path| {
+                let paths = file.parent().zip(self.origin).filter(|_| layer.is_repository);
+                paths.is_some_and(|(folder, origin)| environment::is_foreign(folder, origin))
+            };
+            let by_name = layer.objects(self.group, self.kind).and_then(|objects| objects.get(namespace));
+            for (name, namesakes) in by_name.into_iter().flatten() {
+                if let Some(object) = namesakes.nearest(self.origin, |file, _| !is_foreign(file)) {
+                    found.entry(name).or_insert(object);
+                }
+            }
+        }
+        found.into_values().collect()
     }
 
     /// The namespaces that have such objects.

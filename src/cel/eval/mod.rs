@@ -26,6 +26,8 @@ pub(crate) struct Scope<'a> {
     pub variables: &'a [(&'a str, &'a Program)],
     /// The document that [`Evaluator::last_read`] is about.
     pub watched: Option<&'a Document>,
+    /// Keys that the cluster may have added, so that it is not known whether reading one that is absent fails.
+    pub perhaps_added: &'a [&'a str],
     /// The cluster's minor release.
     pub minor: u8,
 }
@@ -206,6 +208,7 @@ impl<'a> Evaluator<'a> {
             }
             (None, Access::Plain) => Err(match (container, written) {
                 (Value::List(_), _) => Stop::error("an index is out of bounds"),
+                (_, Some(key)) if self.scope.perhaps_added.contains(&key) => Stop::PERHAPS_ADDED,
                 (_, Some(key)) => Stop::Error(format!("there is no key {}", quoted(key)).into()),
                 (_, None) => Stop::error("a key is missing from a map"),
             }),

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::types::{Map, Value};
+use super::types::{List, Map, Value};
 use crate::cel::meter::Meter;
 use crate::cel::stop::Stop;
 use crate::document::quoted;
@@ -11,6 +11,24 @@ impl Value<'_> {
     /// The type of an object inside another has to be named after its field, as in `Object{spec: Object.spec{}}`.
     pub fn to_json(&self, meter: &Meter) -> Result<Json, Stop> {
         self.json(None, meter)
+    }
+
+    /// Whether this is a list of JSON patches, of which one has a list or a map with an object in it as its value.
+    pub fn has_patch_with_loose_object(&self) -> bool {
+        let Value::List(List::Owned(patches, _)) = self else { return false };
+        patches.iter().any(|patch| match patch {
+            Value::Map(Map::Struct(_, fields)) => fields.values().any(Value::holds_object),
+            _ => false,
+        })
+    }
+
+    fn holds_object(&self) -> bool {
+        let is_or_holds = |inner: &Value| matches!(inner, Value::Map(Map::Struct(..))) || inner.holds_object();
+        match self {
+            Value::List(List::Owned(items, _)) => items.iter().any(is_or_holds),
+            Value::Map(Map::Owned(entries)) => entries.values().any(is_or_holds),
+            _ => false,
+        }
     }
 
     /// `wanted` is the name that an object in this place must have.

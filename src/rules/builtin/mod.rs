@@ -19,7 +19,7 @@ mod kinds;
 mod lease;
 mod limit_range;
 mod namespace;
-mod network;
+pub(super) mod network;
 mod node;
 mod object_meta;
 mod placement;

@@ -131,6 +131,8 @@ fn final_name(object: Node) -> String {
 fn replica_set(set: &mut Json, name: &str) {
     set["metadata"]["name"] = json!(format!("{name}-{HASH}"));
     set["metadata"]["annotations"]["deployment.kubernetes.io/revision"] = json!("1");
+    set["metadata"]["annotations"]["deployment.kubernetes.io/desired-replicas"] =
+        json!(set["spec"]["replicas"].to_string());
     let spec = &mut set["spec"];
     if let Some(fields) = spec.as_object_mut() {
         fields.retain(|key, _| matches!(key.as_str(), "replicas" | "minReadySeconds" | "selector" | "template"));

@@ -12,7 +12,7 @@ pub(crate) fn in_namespace<'a>(cx: &Context<'a>, kind: &'static str) -> Vec<&'a 
     if objects.is_empty() {
         return Vec::new();
     }
-    let mut found = objects.all_in(cx.request.namespace.unwrap_or("default"));
+    let mut found = objects.in_force(cx.request.namespace.unwrap_or("default"));
     if cx.request.object.is_some_and(|manifest| manifest.namespace().is_none()) {
         let folder = cx.request.origin.and_then(Path::parent);
         found.extend(objects.all_in("").into_iter().filter(|object| object.origin.parent() == folder));

@@ -9,8 +9,6 @@ use crate::document::{Document, New, Node, NodeId, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::amount::canonical;
-use crate::rules::builtin::defaults::{self, Edit};
-use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::resources::amount;
 use crate::rules::kit::{Context, order};
 
@@ -35,10 +33,6 @@ rules! {
 /// Gives each container of a new Pod the limits and requests that it lacks.
 pub(crate) fn fill_in(cx: &mut Context, pod: &mut Document) {
     let mut ranges = in_namespace(cx, "LimitRange");
-    // Before the gate, the Pod's own requests are settled first, and do not count these defaults.
-    if !ranges.is_empty() && !Gate::LatePodResources.is_on(cx) {
-        defaults::whole_pod_requests(&mut Edit::new(cx, pod));
-    }
     // Of two that have a default for one resource, the server takes either.
     ranges.retain(|range| items(range, "Container").next().is_some());
     cx.unordered.limit_ranges = cx.unordered.limit_ranges.max(ranges.len());

@@ -71,10 +71,14 @@ pub(crate) fn apply_classes(cx: &mut Context, pod: &mut Document) {
     let class = match name.str() {
         "" => {
             let defaults =
-                priorities.all_in("").into_iter().filter(|class| class.document.root().get("globalDefault").bool());
+                priorities.in_force("").into_iter().filter(|class| class.document.root().get("globalDefault").bool());
             defaults.min_by_key(|class| class.document.root().get("value").int())
         }
-        system if system_priority(system).is_some() => None,
+        system if let Some(priority) = system_priority(system) => {
+            pod.set_default(spec, "priority", priority);
+            pod.set_default(spec, "preemptionPolicy", "PreemptLowerPriority");
+            None
+        }
         _ => find(cx, priorities, name, "PriorityClass"),
     };
     if let Some(class) = class {

@@ -27,7 +27,7 @@ pub(super) fn bindings<'a>(cx: &Context<'a>, kind: &'static str) -> Vec<Bound<'a
     let policies = objects(kind.strip_suffix("Binding").unwrap_or_default());
     let pair =
         |binding: &'a StateObject| Bound { binding, policy: policies.get("", binding.spec().get("policyName").str()) };
-    objects(kind).all_in("").into_iter().map(pair).collect()
+    objects(kind).in_force("").into_iter().map(pair).collect()
 }
 
 /// Whether the rules of a bound policy name one of `resources`.

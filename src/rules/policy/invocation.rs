@@ -12,6 +12,11 @@ use crate::rules::kit::Context;
 use crate::rules::kit::expect::each;
 use crate::schema::Schema;
 
+/// Before this release, the server panics at an `Object` inside a list or a map that is the value of a JSON patch.
+const LOOSE_OBJECTS_SINCE: u8 = 37;
+const LOOSE_OBJECT: &str =
+    "before Kubernetes 1.37 the `value` of a JSON patch cannot be a list or a map that holds an `Object`";
+
 pub(super) struct Invocation<'a> {
     /// What a patch is applied to.
     pub encoded: Document,
@@ -41,7 +46,7 @@ impl<'a> Invocation<'a> {
         let (globals, mut outcome) = (self.inputs.for_conditions(self.parameter), Ok(true));
         for condition in each(self.spec.get("matchConditions"), "expression") {
             let program = cel::compiled(condition.str());
-            let scope = Scope { globals: &globals, minor: cx.cluster.version().minor(), ..Scope::default() };
+            let scope = Scope { globals: &globals, ..self.scope(cx) };
             match Evaluator::new(scope, self.meter).test(&program) {
                 Ok(true) => {}
                 Ok(false) => return Ok(false),
@@ -70,14 +75,25 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    fn evaluate(&self, cx: &Context, globals: &Globals, expression: Node) -> Result<Document, Stop> {
+    fn evaluate(&self, cx: &Context, globals: &Globals, expression: Node) -> Result<Document, Failure> {
         let declared = self.spec.get("variables");
         let programs: Vec<Arc<Program>> =
             each(declared, "expression").map(|source| cel::compiled(source.str())).collect();
         let variables: Vec<_> = each(declared, "name").map(Node::str).zip(programs.iter().map(Arc::as_ref)).collect();
-        let (program, minor) = (cel::compiled(expression.str()), cx.cluster.version().minor());
-        let scope = Scope { globals, variables: &variables, watched: None, minor };
+        let program = cel::compiled(expression.str());
+        let scope = Scope { globals, variables: &variables, ..self.scope(cx) };
         let value = Evaluator::new(scope, self.meter).run(&program)?;
-        Ok(Document::from_json(&value.to_json(self.meter)?))
+        let json = value.to_json(self.meter)?;
+        // A list that comes of `+` hands its objects on as plain maps, and is spared.
+        let may_be_joined = || each(declared, "expression").chain([expression]).any(|text| text.str().contains('+'));
+        if !cx.since(LOOSE_OBJECTS_SINCE) && value.has_patch_with_loose_object() && !may_be_joined() {
+            return Err(Failure::Fatal(LOOSE_OBJECT.into()));
+        }
+        Ok(Document::from_json(&json))
+    }
+
+    fn scope(&self, cx: &Context) -> Scope<'static> {
+        let perhaps_added = view::perhaps_added(cx, &self.encoded);
+        Scope { perhaps_added, minor: cx.cluster.version().minor(), ..Scope::default() }
     }
 }

@@ -58,6 +58,10 @@ impl<'a> Mutations<'a> {
         Mutations { bindings, resource, schema, meter: Meter::default(), again: None, undecided: Vec::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bindings.is_empty()
+    }
+
     /// Runs each policy that matches. Returns whether one did, and the server then goes round a second and last time.
     pub fn round(&mut self, cx: &mut Context<'a>, object: &mut Document, old: Option<&Document>) -> bool {
         let (mut again, mut has_run) = (HashMap::new(), false);

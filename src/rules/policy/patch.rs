@@ -2,7 +2,7 @@
 //!
 //! Follows `jsonPatcher.Patch` and `ApplyStructuredMergeDiff` in `apiserver/pkg/admission/plugin/policy/mutating/patch`.
 
-use super::view::{READS_SECRET, builtin_kind};
+use super::view::{READS_SECRET, builtin_kind, perhaps_added};
 use crate::cel::{Meter, Stop};
 use crate::document::{Document, Node};
 use crate::finding::{Finding, Stage};
@@ -51,9 +51,7 @@ pub(super) fn by_json_patch(
                 operations.item(error.operation).map(|operation| operation.get("path").str()).unwrap_or_default();
             return Err(match error.fault {
                 PatchFault::TooLarge => Stop::Exhausted.into(),
-                _ if gets_token_volume(object) && (path.contains("/volumes") || path.contains("/volumeMounts")) => {
-                    Failure::Unknown("it patches a list to which the cluster adds the service account's token".into())
-                }
+                _ if path.split('/').any(|key| perhaps_added(cx, object).contains(&key)) => Stop::PERHAPS_ADDED.into(),
                 fault => Failure::Error(format!("its JSON patch does not apply: {fault}")),
             });
         }
@@ -62,10 +60,6 @@ pub(super) fn by_json_patch(
         Some(fault) => Err(Failure::Fatal(format!("its JSON patch gives an object that cannot be read{fault}"))),
         None => Ok(patched),
     }
-}
-
-fn gets_token_volume(object: &Document) -> bool {
-    object.kind() == "Pod" && object.root().dig("spec.automountServiceAccountToken").as_bool() != Some(false)
 }
 
 pub(super) fn by_apply_configuration(

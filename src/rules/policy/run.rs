@@ -8,7 +8,7 @@ use super::inputs::Inputs;
 use super::matching::Attributes;
 use super::outcomes::{DENIED, UNDECIDED, WARNED};
 use super::parameters::{self, NoParameters};
-use super::view::View;
+use super::view::{self, View};
 use crate::cel::{self, Evaluator, Meter, Program, Scope, Stop};
 use crate::document::{Document, Node, quoted};
 use crate::finding::{Finding, Rule};
@@ -84,6 +84,7 @@ impl Run<'_> {
             globals: &globals,
             variables: &variables,
             watched: Some(&self.inputs.object.document),
+            perhaps_added: view::perhaps_added(cx, attributes.object),
             minor: cx.cluster.version().minor(),
         };
 

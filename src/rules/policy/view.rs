@@ -8,6 +8,8 @@ use crate::cel::{Gaps, Shape, Stop, Value};
 use crate::document::{Document, New, Node, NodeId, split_api_version};
 use crate::request::Request;
 use crate::rules::builtin::defaults::{self, Edit};
+use crate::rules::builtin::network::service;
+use crate::rules::builtin::pod::{APP_ARMOR, containers};
 use crate::rules::builtin::update;
 use crate::rules::common::{decode, placeholder};
 use crate::rules::crd::resource::{self, generate_name, has_conversion_webhook};
@@ -165,7 +167,7 @@ impl View {
         self.open("metadata", "uid creationTimestamp resourceVersion generation managedFields", ASSIGNED);
         let spec = self.document.root().get("spec");
         match kind.filter(|_| !is_stored).map_or("", |kind| kind.kind) {
-            "Pod" => self.open("spec", "serviceAccountName serviceAccount priority preemptionPolicy", ASSIGNED),
+            "Pod" => self.open_assigned_of_pod(),
             "DaemonSet" => self.open("metadata.annotations", "deprecated.daemonset.template.generation", ASSIGNED),
             "Node" => self.open("spec", "taints", ASSIGNED),
             "Namespace" => self.open("spec", "finalizers", ASSIGNED),
@@ -174,13 +176,37 @@ impl View {
             }
             "Service" if spec.get("type").str() != "ExternalName" => {
                 let has_node_ports = matches!(spec.get("type").str(), "NodePort" | "LoadBalancer");
+                let has_health_check = service::has_health_check(spec);
                 let ports: Vec<NodeId> =
                     spec.get("ports").items().filter_map(Node::id).filter(|_| has_node_ports).collect();
                 ports.into_iter().for_each(|port| self.open_in(port, "nodePort", ASSIGNED));
                 self.open("spec", "clusterIP clusterIPs ipFamilies ipFamilyPolicy", ASSIGNED);
+                if has_health_check {
+                    self.open("spec", "healthCheckNodePort", ASSIGNED);
+                }
             }
             _ => {}
         }
+    }
+
+    fn open_assigned_of_pod(&mut self) {
+        let (annotations, spec) = (self.document.root().dig("metadata.annotations"), self.document.root().get("spec"));
+        let has_own_account = !matches!(spec.get("serviceAccountName").str(), "" | "default");
+        // The server turns the old annotation for AppArmor into the field.
+        let is_annotated =
+            |container: &Node| annotations.find(&format!("{APP_ARMOR}{}", container.get("name").str())).is_some();
+        for container in containers(spec).filter(is_annotated).filter_map(Node::id).collect::<Vec<_>>() {
+            let context = self.document.set_default(container, "securityContext", New::MAP);
+            self.open_in(context, "appArmorProfile", ASSIGNED);
+        }
+        if has_own_account {
+            self.open(
+                "spec",
+                "imagePullSecrets",
+                "it reads the pull secrets, which the Pod gets from its ServiceAccount",
+            );
+        }
+        self.open("spec", "serviceAccountName serviceAccount priority preemptionPolicy", ASSIGNED);
     }
 
     /// Makes a gap of each value that will be another by the time that the cluster sees it.
@@ -228,6 +254,19 @@ impl View {
         let fields =
             self.document.root().entries().filter(|(key, _)| !matches!(*key, "apiVersion" | "kind" | "metadata"));
         self.gaps.extend(fields.filter_map(|(_, field)| Some((field.id()?, CONVERTED))));
+    }
+}
+
+/// The keys that most clusters add to such an object: a service account's token and pull secrets, or a default class.
+pub(super) fn perhaps_added(cx: &Context, object: &Document) -> &'static [&'static str] {
+    match builtin_kind(object).filter(|_| !cx.request.from_server).map_or("", |kind| kind.kind) {
+        "Pod" if object.root().dig("spec.automountServiceAccountToken").as_bool() == Some(false) => {
+            &["imagePullSecrets"]
+        }
+        "Pod" => &["volumes", "volumeMounts", "imagePullSecrets"],
+        "PersistentVolumeClaim" => &["storageClassName"],
+        "Ingress" => &["ingressClassName"],
+        _ => &[],
     }
 }
 

@@ -48,3 +48,57 @@ fn a_name_that_grows_too_long_is_told_at_the_name() {
     assert_eq!(named(57), ["set.yaml:4 warning workload/never-starts"]);
     assert_eq!(named(63), ["set.yaml:4 warning workload/never-starts"]);
 }
+
+fn quota(name: &str, hard: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: ResourceQuota\nmetadata: {{name: {name}, namespace: default}}\nspec: {{hard: {hard}}}\n"
+    )
+}
+
+const CLAIM: &str = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n\
+                     spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 50Gi}}}\n";
+
+#[test]
+fn the_quota_of_one_overlay_does_not_hold_in_another() {
+    let folder = Folder::with(&[
+        ("base/kustomization.yaml", "resources: [claim.yaml]\n"),
+        ("base/claim.yaml", CLAIM),
+        ("overlays/large/kustomization.yaml", "resources: [../../base]\n"),
+        ("overlays/small/kustomization.yaml", "resources: [quota.yaml]\n"),
+        ("overlays/small/quota.yaml", &quota("small", "{requests.storage: 5Gi}")),
+    ]);
+    assert_eq!(folder.check("").findings(), [""; 0]);
+    folder.write("overlays/small/kustomization.yaml", "resources: [../../base, quota.yaml]\n");
+    assert_eq!(folder.check("").findings(), ["base/claim.yaml:4 error quota/exceeded"]);
+}
+
+#[test]
+fn a_limit_range_holds_in_its_own_environment_and_wherever_it_is_given_as_state() {
+    let large = pod("{limits: {memory: 3Gi}}");
+    let folder =
+        Folder::with(&[("infra/dev/caps.yaml", CAPS), ("apps/dev/pod.yaml", &large), ("apps/prod/pod.yaml", &large)]);
+    assert_eq!(folder.check("").findings(), ["apps/dev/pod.yaml:8 error quota/out-of-range"]);
+    let state = Folder::with(&[("dev/caps.yaml", CAPS)]);
+    let given = format!("--state {}", state.path("dev").display());
+    assert_eq!(
+        Folder::with(&[("prod/pod.yaml", &large)]).check(&given).findings(),
+        ["prod/pod.yaml:8 error quota/out-of-range"]
+    );
+}
+
+#[test]
+fn a_claim_without_a_class_counts_against_the_quota_of_the_default_class() {
+    let class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nprovisioner: disk\nmetadata:\n  name: gold\n  \
+                 annotations: {storageclass.kubernetes.io/is-default-class: 'true'}\n";
+    let quota = quota("team", "{gold.storageclass.storage.k8s.io/requests.storage: 5Gi}");
+    let folder = Folder::with(&[("quota.yaml", &quota), ("claim.yaml", CLAIM)]);
+    assert_eq!(folder.check("").findings(), [""; 0]);
+    folder.write("class.yaml", class);
+    assert_eq!(folder.check("").findings(), ["claim.yaml:4 error quota/exceeded"]);
+}
+
+#[test]
+fn a_quota_does_not_count_against_itself() {
+    let only = quota("only", "{resourcequotas: 0}");
+    assert_eq!(Folder::with(&[("only.yaml", &only)]).check("").findings(), [""; 0]);
+}

@@ -2,6 +2,7 @@
 
 use super::policies::{policy, wanting};
 use super::{check, rules};
+use crate::support::Folder;
 
 const SETTINGS: &str =
     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: shop}\ndata: {mode: fast}\n";
@@ -76,6 +77,87 @@ fn among_many_policies_an_error_stands_only_if_their_order_changes_nothing() {
     let independent = ["a", "b", "c", "d", "e"].map(|key| mutating(key, &format!("Object{{data: {{'{key}': 'x'}}}}")));
     let state = independent.concat() + &policy(&wanting("object.data.mode == 'safe'"), "");
     assert_eq!(rules(&check(SETTINGS, &state)), ["error policy/denied"]);
+}
+
+fn pod(spec: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: web, namespace: shop}}\nspec:\n  {spec}\n  \
+         containers: [{{name: web, image: nginx, resources: {{requests: {{memory: 1Gi}}}}}}]\n"
+    )
+}
+
+/// The findings for a manifest in a cluster of one release.
+fn in_release(release: &str, manifest: &str, state: &str) -> Vec<String> {
+    let folder = Folder::with(&[("new.yaml", manifest), ("state.yaml", state)]);
+    rules(
+        &folder.run(&format!("ksplint check new.yaml --state state.yaml --format json --kubernetes-version {release}")),
+    )
+}
+
+#[test]
+fn until_1_36_a_pods_own_requests_are_settled_before_a_mutation() {
+    let web = pod("resources: {limits: {memory: 2Gi}}");
+    let reads =
+        mutating("note", "Object{metadata: Object.metadata{labels: {'m': object.spec.resources.requests.memory}}}");
+    assert_eq!(
+        in_release("1.36", &web, &(reads + &policy(&wanting("object.metadata.labels.m == '1Gi'"), ""))),
+        [""; 0]
+    );
+    let sidecar = "[JSONPatch{op: 'add', path: '/spec/containers/-', \
+                   value: {'name': dyn('proxy'), 'image': dyn('proxy'), 'resources': dyn({'requests': {'memory': '1Mi'}})}}]";
+    assert_eq!(in_release("1.36", &web, &mutating("sidecar", sidecar)), ["error resources/request-above-limit"]);
+    assert_eq!(in_release("1.37", &web, &mutating("sidecar", sidecar)), [""; 0]);
+}
+
+#[test]
+fn until_1_36_the_value_of_a_patch_cannot_be_a_list_of_objects() {
+    let adding = |value: &str| {
+        let value = value.replace('$', "Object.spec.initContainers{name: 'wait', image: 'busybox'}");
+        mutating("wait", &format!("[JSONPatch{{op: 'add', path: '/spec/initContainers', value: {value}}}]"))
+    };
+    assert_eq!(in_release("1.36", &pod(""), &adding("[$]")), ["error policy/denied"]);
+    assert_eq!(in_release("1.37", &pod(""), &adding("[$]")), [""; 0]);
+    assert_eq!(in_release("1.36", &pod(""), &adding("[{'name': 'wait', 'image': 'busybox'}]")), [""; 0]);
+}
+
+#[test]
+fn a_policy_that_fails_for_want_of_what_most_clusters_add_is_unchecked() {
+    let judged = |manifest: &str, expression: &str| rules(&check(manifest, &policy(&wanting(expression), "")));
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n\
+                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let balancer = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n\
+                    spec: {type: LoadBalancer, externalTrafficPolicy: Local, ports: [{port: 80}]}\n";
+    let no_host_path = "object.spec.volumes.all(v, !has(v.hostPath))";
+    for (manifest, expression) in [
+        (&*pod(""), no_host_path),
+        (&pod(""), "object.spec.containers.all(c, size(c.volumeMounts) < 9)"),
+        (&pod("serviceAccountName: web"), "has(object.spec.imagePullSecrets)"),
+        (claim, "object.spec.storageClassName != 'slow'"),
+        (balancer, "object.spec.healthCheckNodePort > 0"),
+    ] {
+        assert_eq!(judged(manifest, expression), ["warning unchecked/policy"], "{expression}");
+    }
+    let annotated = pod("")
+        .replace("shop}", "shop, annotations: {container.apparmor.security.beta.kubernetes.io/web: runtime/default}}");
+    let confined = judged(&annotated, "object.spec.containers.all(c, has(c.securityContext.appArmorProfile))");
+    assert_eq!(confined.last().unwrap(), "warning unchecked/policy");
+    assert_eq!(judged(&pod("automountServiceAccountToken: false"), no_host_path), ["error policy/denied"]);
+    assert_eq!(judged(claim, "has(object.spec.storageClassName)"), ["error policy/denied"]);
+    assert_eq!(
+        judged(&pod("priorityClassName: system-node-critical"), "object.spec.priority < 9"),
+        ["error policy/denied"]
+    );
+}
+
+#[test]
+fn a_binding_for_one_environment_leaves_another_alone() {
+    let strict = policy(&wanting("object.data.mode == 'safe'"), "");
+    let folder = Folder::with(&[
+        ("infra/prod/policy.yaml", &strict),
+        ("apps/prod/a.yaml", SETTINGS),
+        ("apps/dev/a.yaml", SETTINGS),
+    ]);
+    assert_eq!(folder.check("").findings(), ["apps/prod/a.yaml:4 error policy/denied"]);
 }
 
 #[test]

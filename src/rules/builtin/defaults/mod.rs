@@ -15,7 +15,7 @@ use crate::rules::kit::expect::Filled;
 
 pub(crate) use edit::Edit;
 pub(super) use gated::RULES;
-pub(crate) use pod::whole_pod_requests;
+pub(crate) use pod::early_pod_requests;
 
 /// Gives an object its defaults, and takes from it the fields whose gate is off.
 pub(crate) fn apply(object: &mut Edit, kind: &str) {

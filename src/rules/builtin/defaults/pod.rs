@@ -166,18 +166,17 @@ pub(super) fn admitted_pod(pod: &mut Edit) {
     if !pod.cx.is_update() {
         merge_label_keys(pod);
     }
-    if !Gate::LatePodResources.is_on(pod.cx) {
-        whole_pod_requests(pod);
-    } else if !pod.cx.is_update() && has_own_resources(pod.get("spec")) {
+    early_pod_requests(pod);
+    if Gate::LatePodResources.is_on(pod.cx) && !pod.cx.is_update() && has_own_resources(pod.get("spec")) {
         let spec = &mut pod.enter("spec");
         requests_from_containers(spec);
         limits_from_containers(spec);
     }
 }
 
-/// Until 1.36, only a Pod with limits of its own gets requests.
-pub(crate) fn whole_pod_requests(pod: &mut Edit) {
-    if !pod.node().dig("spec.resources.limits").is_empty() {
+/// Until 1.36, only a Pod with limits of its own gets requests. They do not count what admission adds to its containers.
+pub(crate) fn early_pod_requests(pod: &mut Edit) {
+    if !pod.node().dig("spec.resources.limits").is_empty() && !Gate::LatePodResources.is_on(pod.cx) {
         requests_from_containers(&mut pod.enter("spec"));
     }
 }

@@ -5,7 +5,7 @@ mod cluster_ip;
 pub(super) mod endpoints;
 pub(super) mod ingress;
 pub(super) mod policy;
-pub(super) mod service;
+pub(crate) mod service;
 
 use crate::finding::Rule;
 

@@ -25,7 +25,7 @@ use crate::rules::common::metadata;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each};
 
-pub(super) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD};
+pub(crate) use annotations::{APP_ARMOR, MIRROR, SECCOMP_CONTAINER, SECCOMP_POD};
 pub(crate) use parts::{CONTAINER_LISTS, HOOKS, HOST_NAMESPACES, PREFERRED, PROBES, REQUIRED, containers, holder};
 use parts::{Pod, REFERENCE, RESTART_POLICY};
 pub(crate) use resources::{has_own_resources, total};
