@@ -11,7 +11,7 @@ use crate::merge::Shape;
 use crate::request::{Order, Request};
 use crate::rules::builtin::defaults::{self, Edit};
 use crate::rules::builtin::{self as rules, update};
-use crate::rules::common::{api, apply, decode};
+use crate::rules::common::{api, apply, decode, placeholder};
 use crate::rules::crd::definition;
 use crate::rules::kit::Context;
 use crate::rules::plugins::{controllers, default_class};
@@ -68,6 +68,7 @@ fn create_copies<'a>(cx: &mut Context<'a>, kind: &'static Kind, object: &mut Doc
     validate(cx, kind, object, None);
     defaults::generate(&mut Edit::new(cx, object), kind.kind);
     plugins::admit(cx, resource(kind), object, None, copies);
+    placeholder::skip_given(cx, object);
     mutations
 }
 
@@ -106,6 +107,7 @@ fn update(cx: &mut Context, kind: &'static Kind, mut object: Document, mut old: 
     update::check(cx, kind, object.root(), old.root());
     update::excuse_collisions(cx, &collisions);
     plugins::admit(cx, resource(kind), &object, Some(&old), 1);
+    placeholder::skip_given(cx, &object);
     if cx.request.manner.is_server_side() {
         apply::explain_kept_fields(cx, object.root(), old.root(), start);
     }

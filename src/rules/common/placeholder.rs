@@ -30,11 +30,37 @@ fn collect<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
     }
 }
 
+fn is_substituted(cx: &Context, object: &Document) -> bool {
+    cx.request.allow_placeholders
+        && object.root().dig("metadata.annotations").get("kustomize.toolkit.fluxcd.io/substitute").str() != "disabled"
+}
+
+/// Whether the cluster will hold this object with another `spec` than it has here.
+pub(crate) fn is_unfinished(cx: &Context, object: &Document) -> bool {
+    let mut nodes = Vec::new();
+    if is_substituted(cx, object) {
+        collect(object.root().get("spec"), &mut nodes);
+    }
+    !nodes.is_empty()
+}
+
+/// Drops the findings on placeholders that a LimitRange or a class has given to the object. They are told there.
+pub(crate) fn skip_given(cx: &mut Context, object: &Document) {
+    if !cx.findings.iter().any(Finding::is_error) {
+        return;
+    }
+    let places = |document: Option<&Document>| {
+        let mut nodes = Vec::new();
+        document.into_iter().for_each(|document| collect(document.root(), &mut nodes));
+        nodes.into_iter().map(Node::path).collect::<PathSet>()
+    };
+    let (all, written) = (places(Some(object)), places(cx.request.object));
+    cx.findings.retain(|finding| !all.covers(&finding.path) || written.covers(&finding.path));
+}
+
 /// Drops the findings that a placeholder may have caused or, where placeholders are not allowed, names the flag.
 pub(crate) fn skip_placeholder_findings(cx: &mut Context, object: &Document) {
-    let is_opted_out =
-        || object.root().dig("metadata.annotations").get("kustomize.toolkit.fluxcd.io/substitute").str() == "disabled";
-    let is_allowed = cx.request.allow_placeholders && !is_opted_out();
+    let is_allowed = is_substituted(cx, object);
     if !is_allowed && cx.findings.is_empty() {
         return;
     }

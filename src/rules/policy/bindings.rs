@@ -1,7 +1,8 @@
 //! Pairing bindings with their policies.
 
 use crate::cluster::{POLICY_GROUP, StateObject};
-use crate::document::Node;
+use crate::document::{Document, Node};
+use crate::rules::common::placeholder;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::each;
 
@@ -19,6 +20,12 @@ impl<'a> Bound<'a> {
     pub fn policy_name(self) -> &'a str {
         self.binding.spec().get("policyName").str()
     }
+}
+
+pub(super) const UNFINISHED: &str = "it or its binding has a placeholder";
+
+pub(super) fn is_unfinished(cx: &Context, policy: &Document, binding: &Document) -> bool {
+    [policy, binding].into_iter().any(|object| placeholder::is_unfinished(cx, object))
 }
 
 /// The bindings of one kind, by name.

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::bindings::{Bound, MUTATING, bindings};
+use super::bindings::{Bound, MUTATING, UNFINISHED, bindings, is_unfinished};
 use super::invocation::Invocation;
 use super::matching::{Attributes, Resource};
 use super::outcomes::{DENIED, UNDECIDED};
@@ -213,6 +213,7 @@ fn parameters_of<'a>(
     let (kind, reference) = (policy.spec().get("paramKind"), bound.binding.spec().get("paramRef"));
     match attributes.is_bound(cx, &policy.document, &bound.binding.document) {
         None => Ok(Vec::new()),
+        Some(_) if is_unfinished(cx, &policy.document, &bound.binding.document) => unknown(UNFINISHED),
         Some(matched) if !matched.is_certain => unknown("the labels of the Namespace are not known"),
         Some(matched) if matched.version != cx.request.version => {
             unknown("it changes the object in another API version")

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::bindings::{UNFINISHED, is_unfinished};
 use super::inputs::Inputs;
 use super::matching::Attributes;
 use super::outcomes::{DENIED, UNDECIDED, WARNED};
@@ -50,6 +51,12 @@ impl Run<'_> {
 
     /// Runs the policy once for each of its parameters.
     pub fn apply(&self, cx: &mut Context, attributes: &Attributes) {
+        if is_unfinished(cx, self.policy, self.binding) {
+            if self.action().is_some() {
+                self.undecided(cx, None, UNFINISHED);
+            }
+            return;
+        }
         let (kind, reference) = (self.spec("paramKind"), self.binding.root().dig("spec.paramRef"));
         if !kind.is_set() || !reference.is_set() {
             return self.once(cx, attributes, None);

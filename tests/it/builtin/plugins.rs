@@ -102,3 +102,11 @@ fn a_quota_does_not_count_against_itself() {
     let only = quota("only", "{resourcequotas: 0}");
     assert_eq!(Folder::with(&[("only.yaml", &only)]).check("").findings(), [""; 0]);
 }
+
+#[test]
+fn a_placeholder_in_a_limit_range_or_a_class_is_no_fault_of_the_pod() {
+    let caps = CAPS.replace("max: {memory: 1Gi}", "default: {cpu: '${CPU}'}, maxLimitRequestRatio: {cpu: 2}");
+    let class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: '${TIER}'}\nvalue: 5\nglobalDefault: true\n";
+    let folder = Folder::with(&[("caps.yaml", &caps), ("class.yaml", class), ("pod.yaml", &pod("{}"))]);
+    assert_eq!(folder.check("pod.yaml --allow-placeholders").findings(), [""; 0]);
+}

@@ -161,6 +161,18 @@ fn a_binding_for_one_environment_leaves_another_alone() {
 }
 
 #[test]
+fn a_policy_with_a_placeholder_is_unchecked() {
+    for state in [
+        policy(&wanting("object.data.mode == '${MODE}'"), ""),
+        mutating("site", "Object{metadata: Object.metadata{labels: {'site': '${SITE}'}}}"),
+    ] {
+        let folder = Folder::with(&[("new.yaml", SETTINGS), ("state.yaml", &state)]);
+        let output = folder.check("new.yaml --state state.yaml --allow-placeholders").success();
+        assert_eq!(rules(&output), ["warning unchecked/policy"]);
+    }
+}
+
+#[test]
 fn no_mutation_brings_a_secrets_value_into_a_message() {
     let secret =
         "apiVersion: v1\nkind: Secret\nmetadata: {name: db, labels: {a: b}}\nstringData: {password: hunter22}\n";
