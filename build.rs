@@ -5,6 +5,9 @@ use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
 
+#[path = "src/schema/field_hash.rs"]
+mod field_hash;
+
 const TABLE: &str = "src/schema/builtin.tsv";
 
 /// The fields of each struct, by the length of their name and then by name. Each has the rest of its row.
@@ -30,7 +33,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let mut code = String::from("static KINDS: &[Kind] = &[\n");
+    let before = |letter: u8| kinds.keys().filter(|(kind, ..)| kind.as_bytes()[0] < letter).count();
+    let mut code = format!("static KINDS_BEFORE: [u8; 27] = {:?};\n", Vec::from_iter((b'A'..=b'Z' + 1).map(before)));
+    code += "static KINDS: &[Kind] = &[\n";
     for ((kind, group, version), [resource, scope, status, releases, shape]) in kinds {
         writeln!(
             code,
@@ -56,10 +61,17 @@ fn structs_code(structs: &Structs) -> String {
         format!("Run {{ start: {start}, len: {} }}", name.len())
     };
     let (mut shapes, mut fields, mut types, mut list_keys) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut index = vec![u16::MAX; field_hash::PLACES];
     for (name, own) in structs {
-        let run = format!("Run {{ start: {}, len: {} }}", fields.len(), own.len());
+        let first_field = fields.len();
+        let run = format!("Run {{ start: {first_field}, len: {} }}", own.len());
         shapes.push(format!("Struct {{ name: {}, fields: {run} }}", name_code(name)));
         for ((_, name), [of, releases, required, list]) in own {
+            let mut place = field_hash::first_place(first_field, name.as_bytes());
+            while index[place] != u16::MAX {
+                place = (place + 1) % index.len();
+            }
+            index[place] = fields.len() as u16;
             let keys: Vec<&str> = list.strip_prefix("keys:").map_or(Vec::new(), |keys| keys.split(',').collect());
             fields.push(format!(
                 "Field {{ name: {}, of: {}, list_keys: {}, releases: {}, required: {}, is_set: {} }}",
@@ -75,6 +87,7 @@ fn structs_code(structs: &Structs) -> String {
     let arrays = [
         ("STRUCTS", "Struct", shapes),
         ("FIELDS", "Field", fields),
+        ("FIELD_INDEX", "u16", index.iter().map(u16::to_string).collect()),
         ("TYPES", "Type", types),
         ("LIST_KEYS", "&[&str]", list_keys),
     ];

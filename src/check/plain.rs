@@ -46,11 +46,17 @@ impl Run<'_> {
             judged
         };
         let per_task = inputs.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, FILES_PER_TASK);
-        let parts = inputs.par_chunks(per_task).map(judge_some);
-        parts.reduce(Judged::default, |mut all, part| {
-            all.append(part);
-            all
-        })
+        // The facts are joined once, at the end, since each join on the way would copy them all.
+        let apart = |judged: Judged| (judged.report, vec![judged.facts]);
+        let parts = inputs.par_chunks(per_task).map(judge_some).map(apart);
+        let (report, facts) = parts.reduce(Default::default, |(mut report, mut facts), (more, mut more_facts)| {
+            report.append(more);
+            facts.append(&mut more_facts);
+            (report, facts)
+        });
+        let mut all = Vec::with_capacity(facts.iter().map(Vec::len).sum());
+        facts.into_iter().for_each(|mut part| all.append(&mut part));
+        Judged { report, facts: all }
     }
 
     fn judge_file(&self, index: usize, input: &Input, judged: &mut Judged) {

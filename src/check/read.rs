@@ -64,7 +64,9 @@ impl Reader<'_> {
         visit: impl Fn(Object, &mut T) + Sync,
     ) -> Result<Vec<Diagnostic>, Skip> {
         let source = &self.input.source;
-        if !source.is_stdin() && !source.text.contains("kind") && !source.text.contains("piVersion") {
+        let has_a_key =
+            !self.input.kinds.is_empty() || source.text.contains("kind") || source.text.contains("piVersion");
+        if !source.is_stdin() && !has_a_key {
             return malformed::wide_text(source).map(|diagnostic| vec![diagnostic]).ok_or(Skip::NotManifest);
         }
         if files::is_template(self.input, self.files) {

@@ -52,7 +52,10 @@ pub(super) fn read_all(
         return Err(Error::State(failure.clone()));
     }
     let failure = |entry: &Entry, why: &dyn Display| Error::State(format!("{}: {why}", entry.name.display()));
-    let open = |entry: &Entry| files.read_listed(&entry.name, &entry.origin).map_err(|error| failure(entry, &error));
+    let open = |entry: &Entry| match files.read_listed(entry.clone()) {
+        Ok(input) => Ok(input.source),
+        Err(failed) => Err(failure(entry, &failed.1)),
+    };
     // Collected in order first, so that of several errors it is always the same one that is reported.
     let sources: Vec<Result<Arc<Source>, Error>> = listing.entries.par_iter().map(open).collect();
     let sources: Vec<Arc<Source>> = sources.into_iter().collect::<Result<_, _>>()?;

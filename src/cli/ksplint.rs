@@ -28,7 +28,7 @@ Exit status: 0 if all is fine, 1 for findings, 2 if the job could not be done.";
 
 /// The Kubernetes API server's verdict on your manifests, offline
 #[derive(Parser)]
-#[command(name = "ksplint", version, after_help = EXAMPLES)]
+#[command(name = "ksplint", version, after_help = EXAMPLES, defer = true)]
 enum Command {
     /// Check manifests as the API server would
     #[command(after_help = EXAMPLES)]

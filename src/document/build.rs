@@ -30,7 +30,7 @@ impl Builder {
     /// `bytes` is the length of the text to be read, from which the number of nodes is guessed.
     pub fn new(source: Arc<String>, bytes: usize) -> Builder {
         let mut document = Document::over(source);
-        let nodes = (bytes / 20).clamp(4, 1 << 16);
+        let nodes = (bytes / 16 + 4).min(1 << 16);
         document.slots.reserve(nodes);
         document.links.reserve(nodes);
         // A large document is mostly block scalars, which are all copied.

@@ -120,6 +120,11 @@ impl<'a> Node<'a> {
         self.slot().is_some_and(|slot| matches!(slot.value, Raw::List(_)))
     }
 
+    /// Tells without a look at the text.
+    pub(crate) fn is_str(self) -> bool {
+        self.slot().is_some_and(|slot| matches!(slot.value, Raw::Str(_)))
+    }
+
     /// The string, if this is one.
     #[inline]
     pub fn as_str(self) -> Option<&'a str> {
@@ -288,6 +293,15 @@ impl<'a> Node<'a> {
             && self.len() == other.len()
             && self.items().zip(other.items()).all(|(ours, theirs)| ours.same(theirs))
             && self.entries().all(|(key, ours)| other.find(key).is_some_and(|theirs| ours.same(theirs)))
+    }
+
+    /// Hands `visit` each string at or below this node that has at least `shortest` bytes.
+    pub(crate) fn visit_strings(self, shortest: usize, visit: &mut impl FnMut(Node<'a>)) {
+        match self.slot().map(|slot| slot.value) {
+            Some(Raw::Str(text)) if text.len as usize >= shortest => visit(self),
+            Some(Raw::List(_) | Raw::Map(_)) => self.children().for_each(|child| child.visit_strings(shortest, visit)),
+            _ => {}
+        }
     }
 
     /// How many collections deep the node is: 0 for a scalar.

@@ -34,6 +34,10 @@ impl KindFilter {
         KindFilter(bits(kind.strip_suffix("List").unwrap_or(kind)))
     }
 
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     /// False only if the file lacks a kind of `other`.
     pub fn contains(self, other: KindFilter) -> bool {
         self.0 & other.0 == other.0

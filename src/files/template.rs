@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::input::Input;
+use super::paths::lies_in;
 use super::view::Files;
 use crate::yaml;
 
@@ -24,8 +25,8 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     for at in memchr::memchr_iter(b'{', text.as_bytes()) {
         let is_double = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
         if at >= line_end && (is_double || text[..at].ends_with(['$', '%'])) {
-            line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
-            let line = &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..line_end];
+            line_end = memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length);
+            let line = &text[memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)..line_end];
             with_braces.extend(has_braces(line).then_some(line));
             with_dollar.extend(has_interpolation(line).then_some(line));
         }
@@ -128,11 +129,11 @@ fn structural_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn has_braces(text: &str) -> bool {
-    ["{{", "{%", "{#"].iter().any(|start| text.contains(start))
+    text.as_bytes().windows(2).any(|pair| matches!(pair, b"{{" | b"{%" | b"{#"))
 }
 
 fn has_interpolation(line: &str) -> bool {
-    line.contains("${") || line.contains("%{")
+    line.as_bytes().windows(2).any(|pair| matches!(pair, b"${" | b"%{"))
 }
 
 /// `suspects` are the lines that have an interpolation or a directive.
@@ -146,14 +147,14 @@ fn is_terraform(input: &Input, suspects: &[&str], files: &Files) -> bool {
     let is_evidence = |line: &str| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start));
     let any_line = |holds: &dyn Fn(&str) -> bool| structural_lines(&input.source.text).any(holds);
     suspects.iter().any(|line| is_evidence(line)) && any_line(&is_evidence)
-        || any_line(&has_interpolation) && is_rendered_by_terraform(input, files)
+        || is_rendered_by_terraform(input, files) && any_line(&has_interpolation)
 }
 
 /// Whether a module in the file's folder, or in one of the two above, passes it to a function that renders templates.
 fn is_rendered_by_terraform(input: &Input, files: &Files) -> bool {
     let Some(name) = input.origin().file_name().and_then(|name| name.to_str()) else { return false };
     let root = input.folder.repository.as_deref().unwrap_or(Path::new("/"));
-    let folders = input.origin().ancestors().skip(1).take(3).filter(|folder| folder.starts_with(root));
+    let folders = input.origin().ancestors().skip(1).take(3).filter(|folder| lies_in(folder, root));
     folders.flat_map(|folder| files.terraform_in(folder).to_vec()).any(|module| {
         module.text.contains(name) && ["templatefile", "template_file"].iter().any(|word| module.text.contains(word))
     })

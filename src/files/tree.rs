@@ -32,13 +32,9 @@ pub(crate) fn read_paths(
     config: &Config,
     mut choose: impl FnMut(Entry) -> Option<Entry>,
 ) -> Reading {
-    let read = |entry: Entry| match files.read_listed(&entry.name, &entry.origin) {
-        Ok(source) => Ok(Input::new(source, entry.folder)),
-        Err(error) => Err(Box::new((entry, error))),
-    };
     let done = Mutex::new(Vec::new());
     let read_batch = |number: usize, batch: Vec<Entry>| {
-        let results: Vec<_> = batch.into_iter().map(read).collect();
+        let results: Vec<_> = batch.into_iter().map(|entry| files.read_listed(entry)).collect();
         lock(&done).push((number, results));
     };
     let listing = rayon::in_place_scope(|scope| {
@@ -55,6 +51,9 @@ pub(crate) fn read_paths(
         read_batch(number, batch);
         listing
     });
+    if !listing.has_terraform {
+        files.rule_out_terraform(&listing.folders);
+    }
     let mut done = std::mem::take(&mut *lock(&done));
     done.sort_unstable_by_key(|(number, _)| *number);
     let mut reading = Reading { inputs: Vec::with_capacity(done.len() * FILES_PER_BATCH), unread: Vec::new(), listing };

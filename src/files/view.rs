@@ -7,9 +7,11 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use foldhash::{HashMap, HashSet};
 
-use super::paths::from_here;
+use super::input::Input;
+use super::paths::{from_here, lies_in};
 use super::revision::Revision;
 use super::source::{Place, ReadError, Source};
+use super::walk::Entry;
 use crate::document::{FileId, Span};
 use crate::process::PrivateFolder;
 
@@ -37,6 +39,8 @@ struct Known {
     /// Folders whose paths have no link in them.
     real_folders: HashSet<OsString>,
     terraform: HashMap<OsString, Arc<[Arc<Source>]>>,
+    /// Folders that have no `.tf` file anywhere below.
+    without_terraform: Vec<PathBuf>,
 }
 
 impl Files {
@@ -90,10 +94,13 @@ impl Files {
     }
 
     /// Reads a file that a walk has found or the user has named, which may be a pipe. It is not kept: see [`Self::keep`].
-    pub fn read_listed(&self, name: &Path, origin: &Path) -> Result<Arc<Source>, ReadError> {
-        match self.buffer(origin) {
-            Some(buffer) => Ok(buffer),
-            None => Source::read(name, origin).map(Arc::new),
+    pub fn read_listed(&self, entry: Entry) -> Result<Input, Box<(Entry, ReadError)>> {
+        if let Some(buffer) = self.buffer(&entry.origin) {
+            return Ok(Input::new(buffer, entry.folder));
+        }
+        match Source::bytes(&entry.name) {
+            Ok(bytes) => Ok(Input::new(Arc::new(Source::new(entry.name, entry.origin, bytes)), entry.folder)),
+            Err(error) => Err(Box::new((entry, error))),
         }
     }
 
@@ -181,8 +188,16 @@ impl Files {
         paths
     }
 
+    /// Spares looking for `.tf` files below `folders`, where a walk has found none.
+    pub(super) fn rule_out_terraform(&self, folders: &[PathBuf]) {
+        self.known.write().unwrap_or_else(PoisonError::into_inner).without_terraform.extend_from_slice(folders);
+    }
+
     /// The `.tf` files that the disk has in `folder`.
     pub(super) fn terraform_in(&self, folder: &Path) -> Arc<[Arc<Source>]> {
+        if self.known().without_terraform.iter().any(|walked| lies_in(folder, walked)) {
+            return Arc::default();
+        }
         if let Some(modules) = self.known().terraform.get(folder.as_os_str()) {
             return modules.clone();
         }

@@ -44,6 +44,8 @@ pub(crate) struct Listing {
     pub failures: Vec<String>,
     /// The absolute paths of the folders that were walked.
     pub folders: Vec<PathBuf>,
+    /// Some folder has a `.tf` file.
+    pub has_terraform: bool,
 }
 
 impl Listing {
@@ -213,6 +215,7 @@ impl Walker<'_> {
         if own_name == ".git" || own_name == ".ksp" || own_name.as_encoded_bytes().starts_with(b"..") {
             return None;
         }
+        self.listing.has_terraform |= own_name.as_encoded_bytes().ends_with(b".tf");
         let (kind, origin) = (child.file_type(), join(origin, own_name));
         let is_wanted = self.take.wants(&origin, self.config);
         if kind.is_file() && !is_wanted {

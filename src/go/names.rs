@@ -103,14 +103,17 @@ impl Format {
     pub fn fits(self, text: &str) -> bool {
         let all_allowed = || text.bytes().all(|byte| ALLOWED[self as usize][usize::from(byte)]);
         match self {
-            Format::Subdomain => all_allowed() && text.as_bytes().split(|&byte| byte == b'.').all(has_plain_ends),
+            Format::Subdomain => all_allowed() && has_plain_ends(text) && !has_a_stray_dot(text),
             Format::Label => all_allowed() && has_plain_ends(text),
             Format::LetterLabel => Format::Label.fits(text) && text.starts_with(char::is_alphabetic),
             Format::PathSegment => all_allowed() && text != "." && text != "..",
             Format::LabelValue => text.is_empty() || all_allowed() && has_plain_ends(text),
             Format::ConfigKey => all_allowed() && !text.is_empty() && text != "." && !text.starts_with(".."),
             Format::Qualified => {
-                let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+                let (prefix, name) = match text.bytes().position(|byte| byte == b'/') {
+                    Some(slash) => (Some(&text[..slash]), &text[slash + 1..]),
+                    None => (None, text),
+                };
                 prefix.is_none_or(|prefix| Format::Subdomain.accepts(prefix))
                     && !name.is_empty()
                     && Format::LabelValue.accepts(name)
@@ -133,7 +136,12 @@ static ALLOWED: [[bool; 256]; 7] = {
     table
 };
 
-fn has_plain_ends(text: impl AsRef<[u8]>) -> bool {
-    let bytes = text.as_ref();
+/// Whether a dot stands next to a dot or a dash.
+fn has_a_stray_dot(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| matches!(pair, b".." | b".-" | b"-."))
+}
+
+fn has_plain_ends(text: &str) -> bool {
+    let bytes = text.as_bytes();
     bytes.first().is_some_and(u8::is_ascii_alphanumeric) && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
 }

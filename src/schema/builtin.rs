@@ -2,6 +2,7 @@
 //!
 //! Structs and fields hold offsets and no pointers, since the loader rewrites every pointer at each start.
 
+use super::field_hash::{PLACES, first_place};
 use crate::document::same_key;
 use crate::version::Version;
 
@@ -112,11 +113,16 @@ impl Struct {
 
     /// The field called `name`, in whichever release.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
-        let (fields, length) = (self.fields(), |field: &Field| usize::from(field.name.len));
-        fields[fields.partition_point(|field| length(field) < name.len())..]
-            .iter()
-            .take_while(|field| length(field) == name.len())
-            .find(|field| same_key(&NAMES.as_bytes()[field.name.range()], name.as_bytes()))
+        let (own, mut place) = (self.fields.range(), first_place(self.fields.start.into(), name.as_bytes()));
+        loop {
+            // A free place holds the position of no field.
+            let position = usize::from(FIELD_INDEX[place]);
+            let field = FIELDS.get(position)?;
+            if own.contains(&position) && same_key(&NAMES.as_bytes()[field.name.range()], name.as_bytes()) {
+                return Some(field);
+            }
+            place = (place + 1) % PLACES;
+        }
     }
 }
 
@@ -142,11 +148,11 @@ pub(crate) fn kinds() -> &'static [Kind] {
 
 /// The API versions of the kind called `kind`, in any group and release.
 pub(crate) fn versions_of(kind: &str) -> &'static [Kind] {
-    // Only the first letter is searched for, since comparing whole names costs more than passing over a few.
-    let letter = |name: &str| name.bytes().next();
+    let Some(letter @ b'A'..=b'Z') = kind.bytes().next() else { return &[] };
+    let before = |letter: u8| usize::from(KINDS_BEFORE[usize::from(letter - b'A')]);
+    let rest = &KINDS[before(letter)..before(letter + 1)];
     let is_it = |known: &Kind| same_key(known.kind.as_bytes(), kind.as_bytes());
-    let rest = &KINDS[KINDS.partition_point(|known| letter(known.kind) < letter(kind))..];
-    let first = rest.iter().take_while(|known| letter(known.kind) == letter(kind)).position(is_it);
+    let first = rest.iter().position(is_it);
     let rest = first.map_or(&[][..], |first| &rest[first..]);
     &rest[..rest.iter().take_while(|known| is_it(known)).count()]
 }
@@ -159,4 +165,23 @@ pub(crate) fn kind(group: &str, version: &str, kind: &str) -> Option<&'static Ki
 /// A struct by its name in `builtin.tsv`, such as `core.v1.PodSpec`.
 pub(crate) fn shape(name: &str) -> Option<&'static Struct> {
     STRUCTS.binary_search_by_key(&name, |shape| shape.name()).ok().map(|index| &STRUCTS[index])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_and_field_is_found_and_no_other() {
+        assert!(
+            KINDS.iter().all(|it| kind(it.group, it.version, it.kind).is_some_and(|found| std::ptr::eq(found, it)))
+        );
+        assert!(["", "pod", "Zebra", "\u{c4}"].into_iter().all(|name| versions_of(name).is_empty()));
+        for shape in &STRUCTS {
+            for name in shape.fields().iter().map(Field::name).chain(["", "name", "spec", "nome"]) {
+                let by_scan = shape.fields().iter().find(|field| field.name() == name);
+                assert_eq!(shape.field(name).map(std::ptr::from_ref), by_scan.map(std::ptr::from_ref));
+            }
+        }
+    }
 }

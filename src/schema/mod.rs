@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 mod defaults;
+mod field_hash;
 pub(crate) mod fission;
 pub(crate) mod formats;
 mod structural;

@@ -60,15 +60,14 @@ pub(crate) fn stray_ciphertext(object: Node<'_>) -> Option<Found<'_>> {
 }
 
 fn collect<'a>(node: Node<'a>, shortest: usize, found: &mut Vec<Found<'a>>) {
-    match node.as_str() {
-        Some(text) if text.len() < shortest || node.key() == LAST_APPLIED => {}
-        Some(text) => {
-            let inside = ciphertexts(text.as_bytes()).into_iter().next().map(|(_, ciphertext)| ciphertext);
-            let stump = || whole(text.as_bytes()).filter(|_| shortest == 0);
+    node.visit_strings(shortest, &mut |node| {
+        if node.key() != LAST_APPLIED {
+            let text = node.str().as_bytes();
+            let inside = ciphertexts(text).into_iter().next().map(|(_, ciphertext)| ciphertext);
+            let stump = || whole(text).filter(|_| shortest == 0);
             found.extend(inside.or_else(stump).map(|ciphertext| Found { node, ciphertext }));
         }
-        None => node.children().for_each(|child| collect(child, shortest, found)),
-    }
+    });
 }
 
 /// All ciphertext in some bytes of any format, each with the offset where it, or the base64 around it, begins. Of

@@ -9,18 +9,22 @@ pub(crate) fn resolve(text: &str) -> Option<Raw> {
         None => Some(Raw::Null),
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
         Some(_) if text.len() > 5 => None,
-        Some(_) => match text {
-            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Raw::Bool(true)),
-            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
-                Some(Raw::Bool(false))
-            }
-            "~" | "null" | "Null" | "NULL" => Some(Raw::Null),
-            _ => None,
-        },
+        Some(_) => keyword(text),
+    }
+}
+
+#[inline(never)]
+fn keyword(text: &str) -> Option<Raw> {
+    match text {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Raw::Bool(true)),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(Raw::Bool(false)),
+        "~" | "null" | "Null" | "NULL" => Some(Raw::Null),
+        _ => None,
     }
 }
 
 /// A spelling with a fraction or an exponent stays a `Float` here, even if it is whole: see [`as_sent`].
+#[inline(never)]
 fn number(text: &str) -> Option<Raw> {
     match text {
         ".nan" | ".NaN" | ".NAN" => return Some(Raw::Float(f64::NAN)),

@@ -59,8 +59,8 @@ impl Facts {
         let document: &Document = &object.document;
         let (root, namespace) = (document.root(), document.namespace().or(default_namespace).unwrap_or("default"));
         let (spec, name) = (root.get("spec"), root.get("metadata").get("name"));
-        let identity =
-            (!name.str().is_empty()).then(|| hash((document.group(), document.kind(), namespace, name.str())));
+        let (group, kind) = (document.group(), document.kind());
+        let identity = (!name.str().is_empty()).then(|| hash((group, kind, namespace, name.str())));
         let mut facts = Facts {
             owner,
             span: object.span,
@@ -70,7 +70,7 @@ impl Facts {
             labels: Box::default(),
             wants: Vec::new(),
         };
-        match (document.group(), document.kind()) {
+        match (group, kind) {
             // A controller fills in a token's Secret, and often one that has no keys at all.
             ("", "ConfigMap" | "Secret") if root.get("type").str() != "kubernetes.io/service-account-token" => {
                 let keys =

@@ -17,6 +17,21 @@ static MAY_END: [bool; 256] = {
     table
 };
 
+/// Moves on to the first blank or colon, sixteen bytes at a time. It stops short where fewer are left.
+#[inline]
+fn skip_ordinary(bytes: &[u8], mut at: usize) -> usize {
+    let each = |byte: u8| u128::from_le_bytes([byte; 16]);
+    // The lowest byte that is below `limit` has its top bit set. Those above it may have too.
+    let below = |word: u128, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
+    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u128::from_le_bytes(*word)) {
+        match below(word, b' ' + 1) | below(word ^ each(b':'), 1) {
+            0 => at += 16,
+            stops => return at + stops.trailing_zeros() as usize / 8,
+        }
+    }
+    at
+}
+
 impl Parser<'_> {
     /// Reads `key:` if that is what stands here, and otherwise moves nothing.
     pub(super) fn key(&mut self, in_flow: bool) -> Option<Key> {
@@ -39,8 +54,10 @@ impl Parser<'_> {
         Some((text, Span::new(start, end)))
     }
 
+    #[inline]
     pub(super) fn starts_plain(&self, at: usize) -> bool {
         match self.byte(at) {
+            b'a'..=b'z' => true,
             b'-' => !self.is_blank(at + 1),
             b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@'
             | b'`' => false,
@@ -55,6 +72,9 @@ impl Parser<'_> {
         let mut end = at;
         loop {
             let word = at;
+            if !in_flow {
+                at = skip_ordinary(bytes, at);
+            }
             while at < bytes.len() && !MAY_END[usize::from(bytes[at])] {
                 at += 1;
             }

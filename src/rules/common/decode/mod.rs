@@ -40,7 +40,7 @@ pub(crate) fn object_meta(cx: &mut Context, object: &mut Document, metadata: Nod
 }
 
 fn decode(cx: &mut Context, object: &mut Document, start: NodeId, of: Type, as_list_item: bool) {
-    let mut decoder = Decoder { cx, as_list_item, ancestors: Vec::new(), repairs: Vec::new() };
+    let mut decoder = Decoder { cx, as_list_item, ancestors: Vec::with_capacity(12), repairs: Vec::new() };
     decoder.item(object.node(start), of);
     for repair in decoder.repairs {
         match repair {
@@ -146,6 +146,8 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         self.ancestors.push((map, shape));
         for (key, value) in map.entries() {
             let is_kept = match shape.field(key).filter(|field| field.releases.contains(version)) {
+                // Most fields are strings.
+                Some(field) if value.is_str() && matches!(field.of(), Type::String) => continue,
                 Some(field) => value.is_set() && self.value(value, field.of()),
                 None => {
                     suggest::unknown_builtin_field(self.cx, value, &self.ancestors);
