@@ -187,7 +187,20 @@ impl Config {
         let mut config = config.unwrap_or_default();
         config.root = path.parent().unwrap_or(path).to_owned();
         config.state = config.state.iter().map(|state| config.root.join(state)).collect();
+        if let Some(hidden) = config.excluded_values_file() {
+            return Err(fail(format!(
+                "`secrets` gives `fields` for {hidden:?}, which `exclude` hides from `ksp encrypt` and from the checks, \
+                 so its values would stay plain; of a chart, exclude only `templates`"
+            )));
+        }
         Ok(config)
+    }
+
+    /// A pattern for files with secret fields that can only match what is excluded.
+    fn excluded_values_file(&self) -> Option<&String> {
+        let with_fields = self.secrets.iter().filter(|rule| !rule.fields.is_empty() && !rule.recipients.is_empty());
+        let mut patterns = with_fields.flat_map(|rule| &rule.paths.written);
+        patterns.find(|pattern| self.exclude.set.is_match(pattern.trim_start_matches("./").trim_start_matches('/')))
     }
 
     /// The folder `.ksp`: beside the file, or without one in the repository's `root`.

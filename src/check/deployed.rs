@@ -99,7 +99,7 @@ impl Deployed {
                 Some(format!("{} is excluded by .ksp.yaml, so it is not rendered", name.display()))
             }
             Skip::Template => Some(format!(
-                "{} is a Helm chart; pipe `helm template` into `ksp render -`, or name it under `exclude` in .ksp.yaml",
+                "{} is a Helm chart; pipe `helm template` into `ksp render -`, or name its `templates` under `exclude` in .ksp.yaml",
                 from_here(folder.chart.as_deref().unwrap_or(origin)).display()
             )),
             Skip::NotRegular => {

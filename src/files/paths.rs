@@ -68,14 +68,19 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 /// The absolute `path` as it would be typed in the current folder.
 pub(crate) fn from_here(path: &Path) -> PathBuf {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    let here = &*HERE;
-    let shared = path.components().zip(here.components()).take_while(|(a, b)| a == b).count();
-    if shared <= 1 {
-        return path.to_owned();
-    }
-    let up = here.components().skip(shared).map(|_| Component::ParentDir);
+    if shared_steps(path, &HERE) > 1 { relative_to(path, &HERE) } else { path.to_owned() }
+}
+
+/// The way from `folder` to `path`, which are both absolute.
+pub(crate) fn relative_to(path: &Path, folder: &Path) -> PathBuf {
+    let shared = shared_steps(path, folder);
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let relative: PathBuf = up.chain(path.components().skip(shared)).collect();
     if relative.as_os_str().is_empty() { ".".into() } else { relative }
+}
+
+fn shared_steps(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
 }
 
 pub(crate) fn has_manifest_extension(name: &OsStr) -> bool {

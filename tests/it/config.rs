@@ -42,6 +42,7 @@ fn mistakes_in_it_are_refused_by_name() {
         ("rules: {metadata/name: fatal}", "unknown value `fatal`; the values here are `error`"),
         ("exclude: ['a[']", "a["),
         ("kubernetes-version: '1.2'", "from 1.30 on"),
+        ("{exclude: [a], secrets: [{paths: [a/v*.yaml], fields: [b], recipients: [c]}]}", "would stay plain"),
         ("secrets: [{paths: [a]}]", "`recipients` is missing"),
     ];
     for (text, expected) in mistakes {

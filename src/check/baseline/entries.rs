@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::builders::BuildName;
-use crate::files::{Source, from_here, real_path};
+use crate::files::{Source, from_here, real_path, relative_to};
 use crate::finding::Severity;
 use crate::report::Diagnostic;
 
@@ -82,10 +82,7 @@ impl Home {
 }
 
 fn relative(path: &Path, root: &Path) -> String {
-    let shared = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();
-    let up = root.components().skip(shared).map(|_| std::path::Component::ParentDir);
-    let relative: PathBuf = up.chain(path.components().skip(shared)).collect();
-    if relative.as_os_str().is_empty() { ".".into() } else { relative.to_string_lossy().into_owned() }
+    relative_to(path, root).to_string_lossy().into_owned()
 }
 
 impl Subject {

@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
         };
         let file = match Stored::read(name, &bytes, &policy.hints) {
             // `rekey` also reaches what cannot be parsed, such as a template.
-            Err(_) if self.reach == Reach::Encrypted && is_template(&bytes) && !is_stdin(path) => return Ok(()),
+            Err(_) if self.reach == Reach::Encrypted && has_template_braces(&bytes) && !is_stdin(path) => return Ok(()),
             file => file.map_err(|problem| blame(path, &problem))?,
         };
         if file.secrets.is_empty() && is_one_of_several && self.reach != Reach::Encrypted {
@@ -170,8 +170,8 @@ impl<'a> Search<'a> {
             Err(problem) if is_surely_meant || is_wanted && !is_yaml(path) && yaml::read(text.as_str()).is_err() => {
                 return Err(blame(path, &problem).into());
             }
-            Err(_) if self.reach == Reach::Encrypted && is_template(&bytes) => {}
-            Err(problem) if may_have_secret && declares_a_secret(&text) && is_template(&bytes) => {
+            Err(_) if self.reach == Reach::Encrypted && has_template_braces(&bytes) => {}
+            Err(problem) if may_have_secret && declares_a_secret(&text) && has_template_braces(&bytes) => {
                 let advice = "if it is a template, name it under `exclude` in .ksp.yaml";
                 return Err(format!("{}; {advice}", blame(path, &problem)).into());
             }
@@ -216,7 +216,7 @@ fn is_yaml(path: &Path) -> bool {
     extension == "yaml" || extension == "yml"
 }
 
-fn is_template(bytes: &[u8]) -> bool {
+fn has_template_braces(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"{{").is_some()
 }
 
