@@ -153,27 +153,28 @@ impl<'a> Objects<'a> {
 
     /// One object of each name in the namespace, sorted by name.
     pub fn all_in(self, namespace: &str) -> Vec<&'a StateObject> {
-        let names: BTreeSet<&String> = self.by_layer(namespace).flat_map(BTreeMap::keys).collect();
-        names.into_iter().filter_map(|name| self.get(namespace, name)).collect()
+        self.names_in(namespace).into_iter().filter_map(|name| self.get(namespace, name)).collect()
     }
 
     /// Those of [`all_in`](Objects::all_in) that act on a manifest without being named by it. What the repository keeps
     /// for another environment does not.
     pub fn in_force(self, namespace: &str) -> Vec<&'a StateObject> {
-        let mut found = BTreeMap::new();
-        for layer in &self.cluster.layers {
+        self.names_in(namespace).into_iter().filter_map(|name| self.get_in_force(namespace, name)).collect()
+    }
+
+    pub fn get_in_force(self, namespace: &str, name: &str) -> Option<&'a StateObject> {
+        self.cluster.layers.iter().find_map(|layer| {
             let is_foreign = |file: &Path| {
                 let paths = file.parent().zip(self.origin).filter(|_| layer.is_repository);
                 paths.is_some_and(|(folder, origin)| environment::is_foreign(folder, origin))
             };
-            let by_name = layer.objects(self.group, self.kind).and_then(|objects| objects.get(namespace));
-            for (name, namesakes) in by_name.into_iter().flatten() {
-                if let Some(object) = namesakes.nearest(self.origin, |file, _| !is_foreign(file)) {
-                    found.entry(name).or_insert(object);
-                }
-            }
-        }
-        found.into_values().collect()
+            let namesakes = layer.objects(self.group, self.kind)?.get(namespace)?.get(name)?;
+            namesakes.nearest(self.origin, |file, _| !is_foreign(file))
+        })
+    }
+
+    fn names_in(self, namespace: &str) -> BTreeSet<&'a String> {
+        self.by_layer(namespace).flat_map(BTreeMap::keys).collect()
     }
 
     /// The namespaces that have such objects.

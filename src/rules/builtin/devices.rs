@@ -42,9 +42,16 @@ const ATTRIBUTE: Pattern = Pattern {
     advice: "write a name such as `gpu.example.com/model`",
 };
 
+const EXTENDED_RESOURCE: Pattern = Pattern {
+    accepts: |name| Format::Qualified.accepts(name) && super::resources::is_extended(name),
+    fault: "is not the name of an extended resource",
+    advice: "write a name in a domain of your own, such as `example.com/gpu`",
+};
+
 pub(super) fn class(cx: &mut Context, spec: Node) {
     selectors(cx, spec.get("selectors"));
     configurations(cx, spec.get("config"));
+    cx.text_if_set(&DEVICES, spec.get("extendedResourceName"), EXTENDED_RESOURCE);
 }
 
 pub(super) fn template(cx: &mut Context, spec: Node) {

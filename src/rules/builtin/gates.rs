@@ -164,6 +164,8 @@ const DRIVER_SPEC: &[Gated] = &[
     gated(&["preventPodSchedulingIfMissing"], VOLUME_LIMITS, 37),
 ];
 
+const DEVICE_CLASS_SPEC: &[Gated] = &[gated(&["extendedResourceName"], "DRAExtendedResource", 36)];
+
 const NODE_SPEC: &[Gated] = &[gated(&["podPreemptionPolicy"], "InPlacePodVerticalScalingSchedulerPreemption", NEVER)];
 
 const LEASE_SPEC: &[Gated] = &[
@@ -180,6 +182,7 @@ pub(super) fn of_spec(kind: &str) -> &'static [Gated] {
         "PersistentVolume" | "PersistentVolumeClaim" => VOLUME_SPEC,
         "HorizontalPodAutoscaler" => AUTOSCALER_SPEC,
         "CSIDriver" => DRIVER_SPEC,
+        "DeviceClass" => DEVICE_CLASS_SPEC,
         "Node" => NODE_SPEC,
         "Lease" => LEASE_SPEC,
         _ => &[],

@@ -110,3 +110,15 @@ fn a_placeholder_in_a_limit_range_or_a_class_is_no_fault_of_the_pod() {
     let folder = Folder::with(&[("caps.yaml", &caps), ("class.yaml", class), ("pod.yaml", &pod("{}"))]);
     assert_eq!(folder.check("pod.yaml --allow-placeholders").findings(), [""; 0]);
 }
+
+#[test]
+fn the_pod_security_of_one_cluster_does_not_hold_in_another() {
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {pod-security.kubernetes.io/enforce: baseline}}\n";
+    let on_host = pod("{}") + "  hostNetwork: true\n";
+    let folder = Folder::with(&[
+        ("clusters/eu/namespace.yaml", namespace),
+        ("clusters/eu/pod.yaml", &on_host),
+        ("clusters/us/pod.yaml", &on_host),
+    ]);
+    assert_eq!(folder.check("").findings(), ["clusters/eu/pod.yaml:9 error pod-security/baseline"]);
+}

@@ -15,6 +15,18 @@ fn template(spec: &str) -> String {
     )
 }
 
+fn device_class(resource: &str) -> String {
+    format!(
+        "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {{name: gpu}}\nspec: {{extendedResourceName: {resource}}}\n"
+    )
+}
+
+#[test]
+fn from_1_36_a_device_class_stands_for_an_extended_resource() {
+    assert_eq!(judged(&device_class("example.com/gpu"), "1.35"), ["warning feature/gate-off"]);
+    assert_eq!(judged(&device_class("example.com/gpu"), "1.36"), [""; 0]);
+}
+
 #[test]
 fn a_later_release_refuses_what_the_one_before_admits() {
     let resized =
@@ -27,6 +39,7 @@ fn a_later_release_refuses_what_the_one_before_admits() {
         (template("volumes: [{name: data, image: {pullPolicy: Always}}]"), "1.36", "1.37"),
         (template(resized), "1.35", "1.36"),
         (queue.into(), "1.35", "1.36"),
+        (device_class("gpu"), "1.35", "1.36"),
     ] {
         let is_refused = |release| judged(&manifest, release).iter().any(|finding| finding.starts_with("error"));
         assert!(!is_refused(admits) && is_refused(refuses), "{manifest}");

@@ -12,6 +12,7 @@ use review::{Outcome, Review};
 
 use super::pod::{self, containers};
 use super::scaffolds::NAMESPACE;
+use crate::cluster::StateObject;
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::rules::kit::Context;
@@ -95,7 +96,7 @@ pub(super) fn check_labels(cx: &mut Context, labels: Node) {
 pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>, pods_are_mutated: impl Fn(&Context) -> bool) {
     let Some(holder) = pod::holder(cx.request.kind, object) else { return };
     let name = cx.request.namespace.unwrap_or("default");
-    let Some(namespace) = cx.cluster.namespace(name, cx.request.origin) else { return };
+    let Some(namespace) = labelled_namespace(cx, name) else { return };
     let is_pod = cx.request.kind == "Pod";
     // A Pod that runs is judged again only when one of its images changes.
     if is_pod && old.is_some_and(|old| images(old).eq(images(object))) {
@@ -119,6 +120,14 @@ pub(crate) fn check(cx: &mut Context, object: Node, old: Option<Node>, pods_are_
             restricted::check(&mut review);
         }
     }
+}
+
+/// The Namespace, if it asks for a level. Only then is it worth asking which cluster it is meant for.
+fn labelled_namespace<'a>(cx: &Context<'a>, name: &str) -> Option<&'a StateObject> {
+    let namespaces = cx.cluster.objects("", "Namespace", cx.request.origin);
+    let labels = namespaces.get("", name)?.document.root().dig("metadata.labels");
+    let has_level = [ENFORCE, WARN].iter().any(|mode| labels.get(mode.level).is_set());
+    has_level.then(|| namespaces.get_in_force("", name)).flatten()
 }
 
 fn images(pod: Node<'_>) -> impl Iterator<Item = &str> {
