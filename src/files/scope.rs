@@ -130,7 +130,8 @@ impl Scope {
                 self.spec_ignores.extend(patterns(folder, marker));
             }
             FISSION_MARKER => traits.fission_specs = Some(folder.into()),
-            CHAINSAW_MARKER => self.in_chainsaw_test = true,
+            // At a repository's root, it tests the manifests around it.
+            CHAINSAW_MARKER => self.in_chainsaw_test |= traits.repository.as_deref() != Some(folder),
             CHART => (self.is_chart, traits.chart) = (true, Some(folder.into())),
             _ if KUSTOMIZATIONS.contains(&marker) => traits.kustomization = Some(folder.into()),
             _ => {}

@@ -24,6 +24,13 @@ fn other_tools_templates_are_skipped() {
 }
 
 #[test]
+fn a_chainsaw_test_at_the_root_hides_no_manifest() {
+    let folder = Folder::with(&[("chainsaw-test.yaml", ""), ("apps/a.yaml", &config_map("Not_Fine"))]);
+    folder.run("git init -q").success();
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
 fn a_kustomization_that_another_tool_writes_out_is_unchecked() {
     let folder = Folder::with(&[
         ("roles/app/tasks/main.yml", "- debug: {}\n"),
