@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::object::Object;
+use crate::builders::Plans;
 use crate::cluster::Cluster;
 use crate::document::Document;
 use crate::files::Files;
@@ -16,17 +18,20 @@ const FLUX_OPERATOR_KINDS: [&str; 3] = ["FluxInstance", "ResourceSet", "Resource
 const GROUPS_WITH_FREE_NAMES: [&str; 4] =
     ["authorization.openshift.io", "image.openshift.io", "oauth.openshift.io", "user.openshift.io"];
 
+const PACKAGE_GROUP: &str = "meta.pkg.crossplane.io/";
+
 /// One object with the cluster that has judged it.
 pub(super) struct Judged<'a> {
-    pub object: &'a Document,
-    pub origin: &'a Path,
+    pub object: &'a Object,
+    /// What the cluster got for it.
+    pub sent: &'a Document,
     pub cluster: &'a Cluster,
 }
 
 /// Drops the errors that an installer's patch would lift, and makes warnings of those that rest on a doubtful CRD.
 /// `root` is the folder that holds `.ksp`.
-pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut Vec<Finding>) {
-    let Judged { object, origin, cluster } = judged;
+pub(super) fn weigh(judged: &Judged, root: &Path, plans: &Plans, files: &Files, findings: &mut Vec<Finding>) {
+    let (object, origin, cluster) = (judged.sent, judged.object.origin(), judged.cluster);
     if object.group() == "notification.toolkit.fluxcd.io" && cluster.facts().is_none() {
         findings.retain(|finding| !names_flux_operator_kind(object, finding));
     }
@@ -52,11 +57,31 @@ pub(super) fn weigh(judged: &Judged, root: &Path, files: &Files, findings: &mut 
             (_, Basis::Guessed | Basis::Contested) if finding.rule.stage == Stage::Discover => {
                 format!("the cluster may have another release than {}; run `ksplint pull`", first.shown())
             }
+            _ if is_packaged(judged.object, root, files) => {
+                format!("a Crossplane package may be for another release than {}", first.shown())
+            }
+            _ if finding.rule.stage == Stage::Discover && is_left_out(judged.object, plans) => {
+                format!("no sync deploys this, so it may be for another release than {}", first.shown())
+            }
             _ => continue,
         };
         finding.severity = Severity::Warning;
         finding.message += &format!(" ({doubt})");
     }
+}
+
+/// A pin says what the repository's own clusters have. What its syncs leave out may have been archived long ago.
+fn is_left_out(object: &Object, plans: &Plans) -> bool {
+    object.plan().is_none_or(|plan| plan.requested_in.is_none())
+        && plans.all.iter().any(|plan| ["Flux Kustomization", "Application"].contains(&plan.name.noun))
+}
+
+/// Whether the object is a part of a Crossplane package, which is installed wherever its users choose.
+fn is_packaged(object: &Object, root: &Path, files: &Files) -> bool {
+    let has_package =
+        |folder: &Path| files.read(&folder.join("crossplane.yaml")).is_ok_and(|it| it.text.contains(PACKAGE_GROUP));
+    object.plan().is_none()
+        && object.origin().ancestors().skip(1).take_while(|folder| folder.starts_with(root)).any(has_package)
 }
 
 /// Whether a fork could have the field that is refused, or a webhook fill in the one that is missing. A typo is neither.

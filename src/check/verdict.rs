@@ -160,8 +160,8 @@ impl Workspace {
         let mut findings = admit_with_every_rule(&request, case.cluster).findings;
         if findings.iter().any(Finding::is_error) {
             let store = self.options.config.store_folder(&self.tree.root);
-            let judged = Judged { object: case.sent, origin: case.object.origin(), cluster: case.cluster };
-            doubt::weigh(&judged, store.parent().unwrap_or(&store), &self.tree.files, &mut findings);
+            let judged = Judged { object: case.object, sent: case.sent, cluster: case.cluster };
+            doubt::weigh(&judged, store.parent().unwrap_or(&store), &self.plans, &self.tree.files, &mut findings);
         }
         // A chart or another build may make what the cluster lacks.
         let missing =

@@ -10,8 +10,15 @@ pub(super) struct Project {
     pub source: CrdSource,
     /// The charts whose version is the project's release.
     pub charts: Vec<&'static str>,
-    /// It marks its releases with branches, and not with tags.
-    pub has_release_branches: bool,
+    pub marks: Marks,
+}
+
+/// What a project marks its releases with.
+#[derive(Clone, Copy)]
+pub(super) enum Marks {
+    Tags,
+    Branches,
+    Nothing,
 }
 
 impl Project {
@@ -26,7 +33,7 @@ impl Project {
 
 /// The user's own sources, and then the index. A kind belongs to the first that owns it.
 pub(super) fn projects(config: &Config) -> Vec<Project> {
-    let own = |source: &CrdSource| Project { source: source.clone(), charts: Vec::new(), has_release_branches: false };
+    let own = |source: &CrdSource| Project { source: source.clone(), charts: Vec::new(), marks: Marks::Tags };
     let rows = INDEX.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     config.crd_sources.iter().map(own).chain(rows.map(row)).collect()
 }
@@ -41,7 +48,11 @@ fn row(line: &'static str) -> Project {
     Project {
         source: CrdSource { groups, repository, paths, reference: None, tag_prefix },
         charts: option("charts").into_iter().flat_map(|charts| charts.split(',')).collect(),
-        has_release_branches: option("branches").is_some(),
+        marks: match option("branches") {
+            Some(_) => Marks::Branches,
+            None if words.clone().any(|word| word == "untagged") => Marks::Nothing,
+            None => Marks::Tags,
+        },
     }
 }
 

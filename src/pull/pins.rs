@@ -10,6 +10,9 @@ use crate::document::Document;
 use crate::files::Tree;
 use crate::pulled::{Basis, Pin, Provenance, Source, SourceKind, mentions_version};
 
+/// These publish other projects' software in charts of the same name, under version numbers of their own.
+const REPACKAGERS: [&str; 4] = ["bitnami", "tccr.io", "truecharts", "trueforge"];
+
 /// What a tree says about releases.
 pub(super) struct Pins<'a> {
     pub tree: &'a Tree,
@@ -28,7 +31,8 @@ impl Pins<'_> {
         let is_its = |url: &str| format!("{}/", address(url)).starts_with(&format!("{repository}/"));
         let mut pins = BTreeSet::new();
         for source in &self.sources {
-            if source.kind == SourceKind::Chart && project.charts.contains(&source.short_name()) {
+            let is_repackaged = REPACKAGERS.iter().any(|publisher| source.url.contains(publisher));
+            if source.kind == SourceKind::Chart && project.charts.contains(&source.short_name()) && !is_repackaged {
                 pins.insert((source.version.clone(), source.short_name().to_owned()));
             } else if source.kind != SourceKind::Chart && is_its(&source.url) {
                 pins.insert((written_version(source).to_owned(), name.to_owned()));

@@ -1,6 +1,6 @@
 //! Taking CRDs from the project that owns their group: from the release that the tree pins, or else one that fits it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use globset::GlobSet;
 
 use super::fetch::check_against_lock;
 use super::git::Remote;
-use super::index::Project;
+use super::index::{Marks, Project};
 use super::pins::Pins;
 use super::releases::{api_age, is_within, releases};
 use super::store::Haul;
@@ -45,8 +45,12 @@ pub(super) fn source_of(project: &Project, reference: &str) -> Source {
 
 /// The CRDs of `kinds`, and the project's others of the same groups.
 pub(super) fn pull_project(project: &Project, kinds: &[GroupKind], pins: &Pins, locked: &Lock) -> Result<Haul, String> {
-    let (remote, paths) = (Remote::open(&project.source.repository)?, globs(&project.source.paths)?);
-    let names = if project.has_release_branches { &remote.branches } else { &remote.tags }.clone();
+    let (remote, paths) = (Remote::open(&project.source.repository)?, globs(&project.source.paths, kinds)?);
+    let names = match project.marks {
+        Marks::Tags => remote.tags.clone(),
+        Marks::Branches => remote.branches.clone(),
+        Marks::Nothing => BTreeSet::new(),
+    };
     let mut all = releases(names.iter().map(String::as_str), &project.source.tag_prefix);
     let mut reader = Reader { project, remote, paths, locked, known: BTreeMap::new() };
     let mut haul = Haul::default();
@@ -116,6 +120,15 @@ impl Reader<'_> {
         Ok(self.known.entry(reference.into()).or_insert(Rc::new(Release { source, pin, crds })).clone())
     }
 
+    /// The position of the newest release that has `kind`. A project may have dropped it long ago, and its earliest
+    /// releases lack it too, so the steps back double until one has it.
+    fn last_with(&mut self, kind: &GroupKind, minors: &[&str]) -> Option<usize> {
+        let mut lacks = |name: &&str| !self.read(name).is_ok_and(|release| release.crds.contains_key(kind));
+        let steps = std::iter::successors(Some(0), |step| Some(1.max(step * 2)));
+        let found = steps.take_while(|&step| step < minors.len()).find(|&step| !lacks(&minors[step]))?;
+        Some(found / 2 + minors[found / 2..found].partition_point(lacks))
+    }
+
     /// An object that is in the tree has most likely been deployed. So if the newest release refuses it and another
     /// takes it, the cluster may well have that one. A release that cannot be read is just not a candidate.
     fn find_fitting(&mut self, object: &Document, minors: &[&str], haul: &mut Haul) {
@@ -124,6 +137,8 @@ impl Reader<'_> {
         if refusals_so_far(haul).is_some_and(|refusals| refusals.is_empty()) {
             return;
         }
+        let last = self.last_with(&kind, minors).unwrap_or(0);
+        let minors = &minors[last..];
         let mut has_dropped_version = |name: &&str| {
             let is_later = |other: &str| api_age(other) > api_age(version);
             self.read(name).is_ok_and(|release| release.crds.get(&kind).is_some_and(|crd| served(crd).all(is_later)))
@@ -132,7 +147,7 @@ impl Reader<'_> {
             true => minors.partition_point(has_dropped_version),
             false => 0,
         };
-        let first = if start == 0 { Some(&"HEAD") } else { minors.get(start) };
+        let first = if start + last == 0 { Some(&"HEAD") } else { minors.get(start) };
         for name in first.into_iter().chain(STEPS_BACK.iter().filter_map(|steps| minors.get(start + steps))) {
             let Ok(release) = self.read(name) else { continue };
             let Some(crd) = release.crds.get(&kind).filter(|crd| served(crd).any(|it| it == version)) else { continue };
@@ -183,7 +198,10 @@ fn has_field_of(crd: &SlimCrd, refusal: &Finding) -> bool {
 }
 
 /// A path names a file or a folder.
-fn globs(paths: &[String]) -> Result<GlobSet, String> {
+fn globs(paths: &[String], kinds: &[GroupKind]) -> Result<GlobSet, String> {
+    let for_groups =
+        paths.iter().flat_map(|path| kinds.iter().map(|it| path.replace("{group}", &globset::escape(&it.group))));
+    let paths: BTreeSet<String> = for_groups.collect();
     let mut set = GlobSet::builder();
     for path in paths.iter().map(|path| path.trim_start_matches("./").trim_matches('/')) {
         let patterns =

@@ -98,6 +98,77 @@ fn a_pinned_release_judges_until_the_pin_moves() {
 }
 
 #[test]
+fn a_kind_that_its_project_has_dropped_comes_from_the_last_release_with_it() {
+    let world = World::with(&[("a.yaml", &certificate("v1", "days"))]);
+    for minor in 0..12 {
+        match minor {
+            2 => release(&world, "v1.2.0", "v1", "hours"),
+            3 | 4 => release(&world, &format!("v1.{minor}.0"), "v1", "days"),
+            _ => world.release(CERT_MANAGER, &format!("v1.{minor}.0"), &[("deploy/crds/certificates.yaml", "")]),
+        }
+    }
+    world.pull().success();
+    assert!(world.stored()[".ksp/crds/cert-manager.io_Certificate.crd"].contains("ksp/release: v1.4.0"));
+    assert_eq!(world.check().success().count("unchecked"), 0);
+}
+
+#[test]
+fn a_row_may_pass_over_old_tags_or_name_a_file_for_each_group() {
+    let (hive, bucket) = (("hive.openshift.io/v1", "ClusterPool"), ("s3.aws.upbound.io/v1", "Bucket"));
+    let world =
+        World::with(&[("a.yaml", &object(hive.0, hive.1, "size")), ("b.yaml", &object(bucket.0, bucket.1, "sise"))]);
+    world.release("openshift/hive", "v1.0.0", &[("config/crds/pools.yaml", &crd(hive.0, hive.1, "size"))]);
+    world.release("openshift/hive", "latest", &[("config/crds/pools.yaml", &crd(hive.0, hive.1, "size"))]);
+    let file = ("package/crds/s3.aws.upbound.io_buckets.yaml", &*crd(bucket.0, bucket.1, "size"));
+    world.release("crossplane-contrib/provider-upjet-aws", "v1.0.0", &[file]);
+    world.pull().success();
+    assert!(world.stored()[".ksp/crds/hive.openshift.io_ClusterPool.crd"].contains("ksp/release: HEAD"));
+    assert_eq!(errors(&world.check()), ["b.yaml:5"]);
+}
+
+#[test]
+fn a_pin_does_not_hold_for_what_is_archived_or_packaged() {
+    let sync = format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: a, namespace: argocd}}\nspec:\n  sources:\n  \
+         - {{repoURL: 'https://github.com/shop/cluster', path: apps}}\n  \
+         - {{repoURL: 'https://github.com/{CERT_MANAGER}', targetRevision: v1.0.0, path: deploy/crds}}\n"
+    );
+    let package = "{apiVersion: meta.pkg.crossplane.io/v1, kind: Configuration, metadata: {name: a}}";
+    let world = World::with(&[
+        ("sync.yaml", &sync),
+        ("apps/old.yaml", &certificate("v1beta1", "days")),
+        ("archive/old.yaml", &certificate("v1beta1", "days")),
+        ("archive/typo.yaml", &certificate("v1", "dasy")),
+        ("package/crossplane.yaml", package),
+        ("package/apis/other.yaml", &certificate("v1", "hours")),
+    ]);
+    world.release("argoproj/argo-cd", "v1.0.0", &[]);
+    world.release("datreeio/CRDs-catalog", "v1", &[]);
+    release(&world, "v1.0.0", "v1", "days");
+    world.pull().success();
+    let report = world.check();
+    assert_eq!(errors(&report), ["apps/old.yaml:1", "archive/typo.yaml:5"]);
+    assert!(report.stdout.contains("no sync deploys this") && report.stdout.contains("a Crossplane package may be"));
+}
+
+#[test]
+fn a_repackaged_chart_pins_no_release() {
+    let application = |publisher: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: a, namespace: argocd}}\n\
+             spec: {{source: {{repoURL: 'ftp://{publisher}', chart: cert-manager, targetRevision: 1.0.0}}}}\n"
+        )
+    };
+    for (publisher, field) in [("jetstack", "hours"), ("bitnami", "days")] {
+        let world = World::with(&[("a.yaml", &certificate("v1", field)), ("sync.yaml", &application(publisher))]);
+        release(&world, "v1.0.0", "v1", "hours");
+        release(&world, "v1.1.0", "v1", "days");
+        world.pull().exits(2);
+        assert!(world.stored()[".ksp/crds/cert-manager.io_Certificate.crd"].contains(field), "{publisher}");
+    }
+}
+
+#[test]
 fn a_source_that_fails_is_named_and_costs_no_other() {
     let scaled = object("keda.sh/v1alpha1", "ScaledObject", "most");
     let world = World::with(&[("a.yaml", &certificate("v1", "days")), ("b.yaml", &scaled)]);
