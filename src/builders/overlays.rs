@@ -36,17 +36,10 @@ pub(crate) fn overlay(
     build: fn(&Kustomize, &Kustomization) -> Build,
 ) -> Plan {
     let (folder, files) = (top.folder().to_owned(), files_of(kustomize, [top.folder()]));
-    let name = Arc::new(BuildName { noun: "overlay", name: from_here(&folder).display().to_string(), folder });
+    let name = BuildName::new(folder.clone(), "overlay", from_here(&folder).display().to_string());
     let (kustomize, top) = (kustomize.clone(), top.clone());
     let (root, applying) = (top.source.origin.clone(), Applying::default());
-    Plan {
-        name,
-        root,
-        requested_in: None,
-        files,
-        applying,
-        work: Work::Build(Arc::new(move || build(&kustomize, &top))),
-    }
+    Plan { name, root, requested_in: None, files, applying, work: Work::build(move || build(&kustomize, &top)) }
 }
 
 fn unused_component(_: &Kustomize, component: &Kustomization) -> Build {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::{Build, Role};
+use crate::cluster::Cluster;
 use crate::document::{Document, Node};
 use crate::files::Tree;
 use crate::request::Manner;
@@ -24,15 +25,30 @@ pub(crate) struct BuildName {
     pub noun: &'static str,
     /// Which one it is.
     pub name: String,
+    /// The pulled cluster that it is for, if it renders a chart for each of several.
+    pub cluster: Option<String>,
 }
 
 impl BuildName {
+    pub fn new(folder: PathBuf, noun: &'static str, name: String) -> Arc<BuildName> {
+        Arc::new(BuildName { folder, noun, name, cluster: None })
+    }
+
+    /// The noun and the name, which are the same for all clusters.
+    pub fn without_cluster(&self) -> String {
+        format!("{} {}", self.noun, self.name)
+    }
+
+    fn with_cluster(&self) -> String {
+        self.cluster.as_ref().map_or(self.name.clone(), |cluster| format!("{} for the cluster {cluster}", self.name))
+    }
+
     /// Several builds in a few words: "overlays a, b, c and 2 more".
     pub fn list(builds: &[Arc<BuildName>]) -> String {
         const NAMED: usize = 3;
         let (named, rest) = builds.split_at(builds.len().min(NAMED));
         let of_one_noun = |builds: &[Arc<BuildName>]| {
-            let names: Vec<&str> = builds.iter().map(|build| build.name.as_str()).collect();
+            let names: Vec<String> = builds.iter().map(|build| build.with_cluster()).collect();
             format!("{}{} {}", builds[0].noun, if builds.len() == 1 { "" } else { "s" }, names.join(", "))
         };
         let listed = named.chunk_by(|a, b| a.noun == b.noun).map(of_one_noun).collect::<Vec<_>>().join(", ");
@@ -42,13 +58,15 @@ impl BuildName {
 
 impl fmt::Display for BuildName {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.noun, self.name)
+        write!(formatter, "{} {}", self.noun, self.with_cluster())
     }
 }
 
 /// How a build's objects reach the cluster. What is not set is left to the flags and `.ksp.yaml`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Applying {
+    /// The cluster that [`BuildName::cluster`] names.
+    pub cluster: Option<Cluster>,
     /// The namespace of objects that name none.
     pub namespace: Option<String>,
     /// The Namespace that the tool makes before it applies anything.
@@ -88,22 +106,64 @@ pub(crate) struct Plan {
 #[derive(Clone)]
 pub(crate) enum Work {
     Build(Arc<dyn Fn() -> Build + Send + Sync>),
+    /// It renders a chart, whose objects depend on the cluster's release and APIs.
+    Render(Render, Option<Nested>),
     /// It gives no objects, but the plans that come to light when another is built: those of its HelmReleases.
     FollowUps(Arc<dyn Fn() -> Vec<Arc<Plan>> + Send + Sync>),
+}
+
+/// Renders for a cluster, or else for that of the whole run.
+type Render = Arc<dyn Fn(Option<&Cluster>) -> Build + Send + Sync>;
+/// Gives the plans of the HelmReleases among what a plan has rendered.
+pub(super) type Nested = Arc<dyn Fn(&Plan, &Build) -> Vec<Arc<Plan>> + Send + Sync>;
+
+impl Work {
+    pub(super) fn build(build: impl Fn() -> Build + Send + Sync + 'static) -> Work {
+        Work::Build(Arc::new(build))
+    }
 }
 
 impl Plan {
     pub fn run(&self) -> Build {
         match &self.work {
             Work::Build(build) => build(),
+            Work::Render(render, _) => render(self.applying.cluster.as_ref()),
             Work::FollowUps(_) => Build::default(),
+        }
+    }
+
+    /// This plan's build, and then those of the HelmReleases that it renders, each with its plan.
+    pub fn run_with_nested(self: &Arc<Plan>) -> Vec<(Arc<Plan>, Build)> {
+        let build = self.run();
+        let nested = match &self.work {
+            Work::Render(_, Some(nested)) => nested(self, &build),
+            _ => Vec::new(),
+        };
+        let below = nested.iter().flat_map(|plan| plan.for_cluster_of(self).run_with_nested());
+        std::iter::once((self.clone(), build)).chain(below).collect()
+    }
+
+    pub fn renders_chart(&self) -> bool {
+        matches!(self.work, Work::Render(..))
+    }
+
+    /// This plan as it is run for one of several pulled clusters.
+    pub fn for_cluster(&self, name: &str, cluster: Cluster) -> Arc<Plan> {
+        let name = Arc::new(BuildName { cluster: Some(name.to_owned()), ..BuildName::clone(&self.name) });
+        Arc::new(Plan { name, applying: Applying { cluster: Some(cluster), ..self.applying.clone() }, ..self.clone() })
+    }
+
+    pub fn for_cluster_of(self: &Arc<Plan>, other: &Plan) -> Arc<Plan> {
+        match (&other.name.cluster, &other.applying.cluster) {
+            (Some(name), Some(cluster)) => self.for_cluster(name, cluster.clone()),
+            _ => self.clone(),
         }
     }
 
     /// The plans that give this one's objects: itself, or its follow-ups.
     pub fn expand(self: &Arc<Plan>) -> Vec<Arc<Plan>> {
         match &self.work {
-            Work::Build(_) => vec![self.clone()],
+            Work::Build(_) | Work::Render(..) => vec![self.clone()],
             Work::FollowUps(plans) => plans(),
         }
     }

@@ -11,6 +11,7 @@ use super::run::{Run, guarded};
 use super::selection::Selection;
 use super::verdict::Case;
 use super::{refs, rendered};
+use crate::builders::helm::NOT_FOLLOWED;
 use crate::builders::kustomize::NOT_BUILT;
 use crate::builders::{Build, Built, Extent, Plan, Remark, Role};
 use crate::document::{Document, FileId, Node, Span, split_api_version};
@@ -122,16 +123,17 @@ impl Run<'_> {
         let earlier = self.workspace.previous.earlier_plans(plan);
         let judge = |plan: Arc<Plan>| {
             let mut judged = Judged::default();
-            self.judge_build(&plan, &earlier, &mut judged);
+            for (plan, build) in self.workspace.builds_of(&plan) {
+                self.judge_build(&plan, build, &earlier, &mut judged);
+            }
             judged
         };
         let selected = plan.expand().into_par_iter().filter(|plan| self.selection.has_any_of(plan));
         selected.map(judge).reduce(Judged::default, Judged::join)
     }
 
-    fn judge_build(&self, plan: &Arc<Plan>, earlier: &EarlierPlans, judged: &mut Judged) {
+    fn judge_build(&self, plan: &Arc<Plan>, mut build: Build, earlier: &EarlierPlans, judged: &mut Judged) {
         let (workspace, files) = (self.workspace, &self.workspace.tree.files);
-        let mut build = plan.run();
         let (wanted, plan) = (Wanted::of(plan, &build, self.selection, files), &plan.as_applied(&build));
         self.take_remarks(plan, &mut build, &wanted, judged);
         let objects: Vec<Object> = build.objects.iter().map(|built| Object::built(built, plan, files)).collect();
@@ -181,6 +183,10 @@ impl Run<'_> {
             let finding = Finding::whole(&NOT_BUILT, message, "check that file to see why");
             self.keep([in_build(Remark::new(finding, cause.place.clone()))], judged);
         }
+        // Like a chart that is not at hand, what a sync would deploy counts as one object.
+        let unfollowed = remarks.iter().filter(|remark| remark.finding.rule() == NOT_FOLLOWED.id).count();
+        judged.report.objects += unfollowed;
+        judged.report.unchecked += unfollowed;
         self.keep(remarks.into_iter().map(in_build), judged);
         judged.idle.extend(std::mem::take(&mut build.idle).into_iter().map(Diagnostic::from));
         judged.matched.extend(build.matched.iter().map(key_of));

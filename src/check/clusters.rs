@@ -80,13 +80,24 @@ impl PulledClusters {
 
     /// The mapped clusters that get `object`, each with its name.
     pub fn of<'a>(&'a self, object: &Object, plans: &Plans, config: &Config) -> Vec<(&'a str, &'a Cluster)> {
+        match object.plan() {
+            Some(plan) => self.of_build(plan, plans, config),
+            None => self.named(self.of_path(object.origin(), config)),
+        }
+    }
+
+    /// The same for all the objects of a build.
+    pub fn of_build<'a>(&'a self, plan: &Plan, plans: &Plans, config: &Config) -> Vec<(&'a str, &'a Cluster)> {
         if self.mapped.is_empty() {
             return Vec::new();
         }
-        let chosen = match object.plan() {
-            Some(plan) => self.of_plan(plan, self.inherited.get_or_init(|| self.hand_down(plans, config)), config),
-            None => self.of_path(object.origin(), config),
-        };
+        self.named(match &plan.name.cluster {
+            Some(own) => self.mapped.iter().position(|(name, _)| name == own).into_iter().collect(),
+            None => self.of_plan(plan, self.inherited.get_or_init(|| self.hand_down(plans, config)), config),
+        })
+    }
+
+    fn named(&self, chosen: Chosen) -> Vec<(&str, &Cluster)> {
         chosen.into_iter().map(|position| &self.mapped[position]).map(|(name, it)| (name.as_str(), it)).collect()
     }
 

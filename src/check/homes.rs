@@ -94,7 +94,8 @@ impl Workspace {
             return HashSet::new();
         }
         let plans = self.plans_by_home();
-        let is_incomplete = |plan: &Arc<Plan>| incomplete.iter().any(|other| plan.name == other.name);
+        let home_of = |plan: &Plan| Home::of_build(&plan.name, &self.baseline_root);
+        let is_incomplete = |plan: &Arc<Plan>| incomplete.iter().any(|other| home_of(plan) == home_of(other));
         let has_stdin = self.tree.inputs.iter().any(|input| input.source.is_stdin());
         let mut given: HashMap<&Home, Vec<Subject>> = HashMap::new();
         let is_judged = |subject: &&'a Subject| match plans.get(&subject.home) {

@@ -39,15 +39,16 @@ impl Workspace {
             let plain = self.inputs_in(selection).into_iter().filter(|&(index, _)| self.roles[index].is_none());
             plain.for_each(|(_, input)| self.add_plain_objects(input, &mut all));
         }
-        let builds: Vec<_> = plans.par_iter().map(|plan| plan.run()).collect();
+        let builds: Vec<_> = plans.par_iter().flat_map_iter(|plan| self.builds_of(plan)).collect();
         // Several clusters may sync the same folder, and get the same objects.
         let mut seen = HashSet::new();
-        for (plan, mut build) in plans.iter().zip(builds) {
-            let wanted = Wanted::of(plan, &build, selection, &self.tree.files);
+        let is_single = builds.len() == 1;
+        for (plan, mut build) in builds {
+            let wanted = Wanted::of(&plan, &build, selection, &self.tree.files);
             let objects: Vec<_> =
                 build.objects.iter().filter(|it| wanted.touches(it)).map(|it| it.document.clone()).collect();
             let content = || objects.iter().map(|object| object.root().to_json().to_string()).collect::<Vec<_>>();
-            if plans.len() == 1 || seen.insert(content()) {
+            if is_single || seen.insert(content()) {
                 all.objects.extend(objects);
             }
             all.report.failures.append(&mut build.failures);

@@ -173,7 +173,7 @@ impl Previous {
         if change.is_none_or(|change| change == Change::None) {
             return EarlierBuild::default();
         }
-        let Build { mut objects, extent, failures, rendering, .. } = earlier.run();
+        let Build { mut objects, extent, failures, rendering, .. } = earlier.for_cluster_of(plan).run();
         if let Some(rendering) = rendering {
             // A chart may make up a Secret's values, or look them up, so two renders do not tell what an upgrade changes.
             objects.retain(|built| !built.document.is_secret() && rendering.only_known_values.is_none());

@@ -45,7 +45,8 @@ impl Workspace {
         }
         let selected = self.plans.all.par_iter().filter(|plan| selection.has_any_of(plan));
         let plans: Vec<Arc<Plan>> = selected.flat_map_iter(|plan| plan.expand()).collect();
-        for mut build in plans.par_iter().with_max_len(1).map(|plan| plan.run()).collect::<Vec<_>>() {
+        let builds: Vec<_> = plans.par_iter().with_max_len(1).flat_map_iter(|plan| self.builds_of(plan)).collect();
+        for (_, mut build) in builds {
             usage.failures.append(&mut build.failures);
             for built in build.objects {
                 if built.document.kind() == CRD {

@@ -113,8 +113,9 @@ impl Workspace {
                 }
             }
         }
+        let is_named_by_build = case.object.plan().is_some_and(|plan| plan.name.cluster.is_some());
         let named = |(mut finding, names): (Finding, Vec<&str>)| {
-            if !finding.is_unchecked() && names.len() < pulled.mapped_count() {
+            if !finding.is_unchecked() && names.len() < pulled.mapped_count() && !is_named_by_build {
                 finding.message += &format!(" (in the cluster {})", names.join(", and in "));
             }
             finding

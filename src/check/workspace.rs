@@ -14,7 +14,7 @@ use super::previous::Previous;
 use super::secrets::SecretRules;
 use super::selection::Selection;
 use super::state;
-use crate::builders::{Plans, Role, Target};
+use crate::builders::{Build, Plan, Plans, Role, Target};
 use crate::cluster::Cluster;
 use crate::config::{ConfigError, STORE};
 use crate::files::{Files, Input, Tree, lies_in, real_path};
@@ -90,6 +90,17 @@ impl Workspace {
 
     pub fn cluster(&self) -> &Cluster {
         &self.state.cluster
+    }
+
+    /// Runs a plan, and those of the HelmReleases that it renders. A chart is rendered for each cluster that gets it.
+    pub(super) fn builds_of(&self, plan: &Arc<Plan>) -> Vec<(Arc<Plan>, Build)> {
+        let (pulled, config) = (&self.state.pulled, &self.options.config);
+        let clusters = if plan.renders_chart() { pulled.of_build(plan, &self.plans, config) } else { Vec::new() };
+        if clusters.is_empty() {
+            return plan.run_with_nested();
+        }
+        let for_cluster = |(name, cluster)| plan.for_cluster(name, self.state.cluster.rebased(&pulled.common, cluster));
+        clusters.into_iter().map(for_cluster).flat_map(|plan| plan.run_with_nested()).collect()
     }
 
     pub fn store_folder(&self) -> PathBuf {

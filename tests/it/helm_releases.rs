@@ -108,3 +108,46 @@ fn a_release_is_upgraded_from_its_earlier_values() {
     folder.write("apps/release.yaml", format!("{RELEASE}  values: {{app: till}}\n"));
     assert_eq!(folder.check("--since HEAD apps/release.yaml").exits(1).count("errors"), 1);
 }
+
+/// A release of the chart `stack`, whose only template is `template`.
+fn with_stack(template: &str, values: &str) -> Option<Folder> {
+    let release = format!("{}  values: {values}\n", RELEASE.replace("shop", "stack").replace("web", "stack"));
+    let chart = crate::helm::CHART.replace("shop", "stack");
+    shop(&[("apps/release.yaml", &release), ("stack/Chart.yaml", &chart), ("stack/templates/a.yaml", template)])
+}
+
+#[test]
+fn a_release_that_a_chart_gives_is_followed() {
+    let template = format!("{RELEASE}  values:\n    port: {{{{ .Values.port }}}}\n");
+    let Some(folder) = with_stack(&template, "{port: 0}") else { return };
+    for path in [".", "apps/release.yaml", "stack/templates/a.yaml"] {
+        assert_eq!(places(&folder.check(path)), ["apps/release.yaml:9"], "{path}");
+    }
+    assert!(folder.run("ksplint build stack").success().stdout.contains("containerPort: 0"));
+}
+
+#[test]
+fn releases_that_give_releases_come_to_an_end() {
+    let own = RELEASE.replace("shop", "stack");
+    let Some(folder) = with_stack(&own.replace("web", "stack"), "{}") else { return };
+    assert!(!folder.check("apps").success().stdout.contains("unchecked/rendered-sync"));
+    folder.write("stack/templates/a.yaml", own.replace("web", "{{ .Release.Name }}s"));
+    assert!(folder.check("apps").success().stdout.contains("unchecked/rendered-sync"));
+}
+
+#[test]
+fn a_sync_that_a_chart_gives_and_no_build_follows_is_unchecked() {
+    let sync =
+        |api_version: &str, kind: &str| format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n");
+    for template in [
+        sync("kustomize.toolkit.fluxcd.io/v1", "Kustomization"),
+        sync("argoproj.io/v1alpha1", "Application"),
+        RELEASE.replace("GitRepository", "HelmRepository"),
+    ] {
+        let Some(folder) = with_stack(&template, "{}") else { return };
+        let report = folder.check("apps").success();
+        assert!(report.stdout.contains("unchecked/rendered-sync"), "{template}");
+        // The release, the sync, and what that deploys.
+        assert_eq!(report.count("unchecked"), 3, "{template}");
+    }
+}

@@ -75,12 +75,7 @@ fn templates_with_syncs(plans: &[Plan], files: &Files) -> Vec<PathBuf> {
     let parts = plans.iter().filter(|plan| !helm::is_test(plan)).flat_map(|plan| &plan.files);
     let templates =
         parts.filter(|(path, role)| *role == Role::Template && files::has_manifest_extension(path.as_os_str()));
-    let has_application = |path: &&PathBuf| {
-        let bytes = files.bytes(path).unwrap_or_default();
-        ["\nkind: Application", "apiVersion: argoproj.io/v"]
-            .iter()
-            .all(|line| memchr::memmem::find(&bytes, line.as_bytes()).is_some())
-    };
+    let has_application = |path: &&PathBuf| helm::writes_applications(&files.bytes(path).unwrap_or_default());
     templates.map(|(path, _)| path).collect::<Vec<_>>().into_par_iter().filter(has_application).cloned().collect()
 }
 

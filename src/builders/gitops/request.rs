@@ -1,10 +1,9 @@
 //! An object that asks for a build: a Flux Kustomization, or an Argo CD Application.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::site::Site;
-use crate::builders::build::{Build, Built, Role};
+use crate::builders::build::{Built, Role};
 use crate::builders::plan::{Applying, BuildName, Plan, Work};
 
 #[derive(Clone)]
@@ -24,7 +23,7 @@ pub(super) struct Recipe {
     /// Its kustomization or its `Chart.yaml`.
     pub root: Option<PathBuf>,
     pub files: Vec<(PathBuf, Role)>,
-    pub run: Box<dyn Fn() -> Build + Send + Sync>,
+    pub work: Work,
 }
 
 impl SyncRequest {
@@ -37,7 +36,7 @@ impl SyncRequest {
 
     /// `noun` is the object's kind, and `part` tells its plans apart if it has several.
     pub fn plan(&self, noun: &'static str, part: &str, site: &Site, recipe: Recipe) -> Plan {
-        let Recipe { folder, root, mut files, run } = recipe;
+        let Recipe { folder, root, mut files, work } = recipe;
         let (document, file) = (&self.object.document, &self.object.place.source.origin);
         let namespace = document.namespace().map(|namespace| format!("{namespace}/")).unwrap_or_default();
         let name =
@@ -47,11 +46,11 @@ impl SyncRequest {
         files.extend(self.settings.iter().map(|path| (path.clone(), Role::Setting)));
         Plan {
             root: root.unwrap_or_else(|| folder.join(crate::files::KUSTOMIZATIONS[0])),
-            name: Arc::new(BuildName { folder, noun, name }),
+            name: BuildName::new(folder, noun, name),
             requested_in: Some(file.clone()),
             files,
             applying: Applying::default(),
-            work: Work::Build(run.into()),
+            work,
         }
     }
 }

@@ -11,7 +11,7 @@ use super::mentions::Mentions;
 use super::release::{Purpose, Release};
 use super::render::Helm;
 use crate::builders::build::Role;
-use crate::builders::plan::{Applying, BuildName, Builder, Plan, Work};
+use crate::builders::plan::{Applying, BuildName, Builder, Plan};
 use crate::files::{CHART, Input, Place, Tree, from_here};
 
 /// What these builds are called in findings.
@@ -53,16 +53,15 @@ impl Charts {
         let (helm, Some(folder)) = (&self.0, metadata.origin().parent()) else { return Vec::new() };
         let files = files_of(&helm.files, folder);
         let plan = |noun, subject: &Path, root: &Path, values: Option<PathBuf>| {
-            let name = BuildName { folder: subject.into(), noun, name: from_here(subject).display().to_string() };
+            let name = BuildName::new(subject.into(), noun, from_here(subject).display().to_string());
             let files = files.iter().cloned().chain(values.clone().map(|path| (path, Role::Data))).collect();
-            let (helm, chart, top) = (helm.clone(), folder.to_owned(), Place::top_of(&metadata.source));
-            let mentions = mentions.clone();
-            let work = Work::Build(Arc::new(move || {
+            let (chart, top, mentions) = (folder.to_owned(), Place::top_of(&metadata.source), mentions.clone());
+            let render = move |helm: &Arc<Helm>| {
                 let is_named_elsewhere = values.is_none() && mentions.contains(&chart);
-                helm.render(&Release { is_named_elsewhere, ..release(&helm, &chart, &top, values.as_deref()) })
-            }));
+                helm.render(&Release { is_named_elsewhere, ..release(helm, &chart, &top, values.as_deref()) })
+            };
             let applying = Applying { is_substituted: true, ..Applying::default() };
-            Plan { name: Arc::new(name), root: root.into(), requested_in: None, files, applying, work }
+            Plan { name, root: root.into(), requested_in: None, files, applying, work: helm.work(render, None) }
         };
         let tests = folder.join("ci");
         let is_values =

@@ -23,6 +23,12 @@ fn local_chart(files: &Files, folder: &Path, entry: Node, globals: Node) -> Opti
     files.real_path(&normalize(&home.join(name))).filter(|chart| files.kind(&chart.join(CHART)).is_some())
 }
 
+/// Whether one of the kustomizations among `parts` has `helmCharts`.
+pub(crate) fn inflates_charts(parts: &[(PathBuf, Role)], files: &Files) -> bool {
+    let mut kustomizations = parts.iter().filter(|(_, role)| *role == Role::Kustomization);
+    kustomizations.any(|(path, _)| files.read(path).is_ok_and(|source| source.text.contains("helmCharts")))
+}
+
 /// Makes the local charts that a plan's kustomizations inflate a part of its files.
 pub(crate) fn add_inflated_files(plan: &mut Plan, files: &Files) {
     let mut added = Vec::new();

@@ -26,6 +26,8 @@ pub(crate) struct Release {
     /// The chart comes from another repository, so its lines are not the user's to change.
     pub is_pulled: bool,
     pub purpose: Purpose,
+    /// A HelmRelease asks for it, and answers for the HelmReleases among its objects.
+    pub is_of_flux: bool,
     /// What asks for the release. A finding that has no better place goes here.
     pub place: Place,
     pub name: String,
@@ -57,6 +59,7 @@ impl Release {
             chart,
             is_pulled: false,
             purpose,
+            is_of_flux: false,
             place,
             name: UNNAMED.into(),
             namespace: String::new(),

@@ -11,8 +11,10 @@ use super::release::{Purpose, Release};
 use super::rules::NOT_RENDERED;
 use super::target::Target;
 use super::values::{Values, has_ciphertext, merge_into};
-use super::{gaps, output};
+use super::{gaps, nested, output};
 use crate::builders::build::{Build, Extent, Remark, Rendering};
+use crate::builders::plan::{Nested, Work};
+use crate::cluster::Cluster;
 use crate::document::{Document, New, NodeId, quoted};
 use crate::files::{Files, Place};
 use crate::finding::Finding;
@@ -26,6 +28,20 @@ pub(crate) struct Helm {
 }
 
 impl Helm {
+    /// The work of a plan that renders. `render` gets this helm, or else one for the cluster that the plan is run for.
+    pub(in crate::builders) fn work(
+        self: &Arc<Helm>,
+        render: impl Fn(&Arc<Helm>) -> Build + Send + Sync + 'static,
+        nested: Option<Nested>,
+    ) -> Work {
+        let helm = self.clone();
+        let for_cluster = move |cluster: Option<&Cluster>| match cluster.map(|it| helm.target.for_cluster(it)) {
+            Some(target) => render(&Arc::new(Helm { files: helm.files.clone(), target: Arc::new(target) })),
+            None => render(&helm),
+        };
+        Work::Render(Arc::new(for_cluster), nested)
+    }
+
     pub fn render(&self, release: &Release) -> Build {
         let chart = match Loader::new(&self.files, &self.target.sources).load(&release.chart, !release.is_pulled, 0) {
             Ok(chart) => chart,
@@ -63,12 +79,15 @@ impl Helm {
             let message = format!("a chart lacks its dependency {}", quoted(name.str()));
             let finding = Finding::whole(&NOT_RENDERED, message, "run `ksplint pull`, or `helm dependency build`");
             build.remarks.retain(|remark| !remark.finding.is_unchecked());
-            build.remarks.push(Remark::new(finding, place.unwrap_or(release.place)));
+            build.remarks.push(Remark::new(finding, place.unwrap_or(release.place.clone())));
             build.extent = build.extent.max(Extent::Partial);
         } else if release.has_unknown_values() && build.extent == Extent::Whole {
             let message = "a release has values that cannot be known here, so only the others are judged";
-            build.remarks.push(Remark::new(Finding::whole(&NOT_RENDERED, message, WITH_ALL_VALUES), release.place));
+            build
+                .remarks
+                .push(Remark::new(Finding::whole(&NOT_RENDERED, message, WITH_ALL_VALUES), release.place.clone()));
         }
+        build.remarks.extend(nested::unfollowed(&build.objects, &release, &chart));
         build
     }
 

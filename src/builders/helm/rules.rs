@@ -25,7 +25,18 @@ rules! {
     NOT_RENDERED = Unchecked "unchecked/helm" at Build in SETTINGS,
     bad: "host: {{ required \"set a host\" .Values.host }}",
     good: "size: {{ .Values.size | quote }}";
+
+    /// A chart gives a Flux Kustomization, a HelmRelease or an Application that is judged as an object, and not
+    /// followed. So what that deploys is not judged with its patches, variables or values.
+    NOT_FOLLOWED = Unchecked "unchecked/rendered-sync" at Build in OBJECT,
+    bad: "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: shop}\nspec: {path: ./shop}",
+    good: "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}";
 }
+
+const OBJECT: Scaffold = Scaffold {
+    place: "a chart's template",
+    template: "# file: Chart.yaml\napiVersion: v2\nname: shop\nversion: 1.0.0\n# file: templates/shop.yaml\n$\n",
+};
 
 const SETTINGS: Scaffold = Scaffold {
     place: "a ConfigMap's template, where values.yaml has only `size`",

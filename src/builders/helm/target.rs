@@ -31,6 +31,13 @@ impl Target {
         self.cluster.get_or_init(|| cluster.clone());
     }
 
+    pub(super) fn for_cluster(&self, cluster: &Cluster) -> Target {
+        Target {
+            cluster: cluster.clone().into(),
+            ..Target::new(self.version, Some(&self.namespace), self.sources.clone())
+        }
+    }
+
     /// A pulled cluster knows its own release.
     pub(super) fn version(&self) -> Version {
         self.cluster.get().map_or(self.version, Cluster::version)

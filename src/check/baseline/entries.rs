@@ -62,7 +62,7 @@ impl Home {
                 format!("{} {release}{IN_OVERLAY}{}", name.noun, relative(&real_path(Path::new(overlay)), root))
             }
             None if from_here(&name.folder) == Path::new(&name.name) => name.noun.to_owned(),
-            None => name.to_string(),
+            None => name.without_cluster(),
         };
         Home { path: relative(&name.folder, root), build }
     }

@@ -85,6 +85,63 @@ fn a_chart_from_a_repository_is_locked_and_no_credential_is_kept() {
     assert!(failed.stderr.contains("/absent/queues 1.0.0: helm says") && !failed.stderr.contains("hunter2"));
 }
 
+#[test]
+fn a_chart_is_pulled_for_a_kustomization_and_as_a_dependency() {
+    if !have(&["helm"]) {
+        return;
+    }
+    let world = world();
+    let url = format!("http://{}", world.serve());
+    publish(&world, "1.0.0", "size");
+    let inflated = |name: &str| {
+        format!("helmCharts:\n- {{name: queues, repo: '{url}', version: 1.0.0,\n   valuesInline: {{name: {name}}}}}\n")
+    };
+    let parent = format!(
+        "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: [{{name: queues, repository: '{url}', version: ~1.0}}]\n"
+    );
+    world.tree.write("overlay/kustomization.yaml", inflated("Not_Fine"));
+    world.tree.write("shop/Chart.yaml", parent);
+    world.tree.write("shop/values.yaml", "queues:\n  name: Not_Fine\n");
+    assert_eq!(world.check().success().count("unchecked"), 3);
+    world.pull().success();
+    assert_eq!(errors(&world.check()), ["overlay/kustomization.yaml:3", "shop/values.yaml:2"]);
+}
+
+#[test]
+fn a_pulled_chart_may_give_releases_and_applications() {
+    if !have(&["helm"]) {
+        return;
+    }
+    let world = world();
+    let url = format!("http://{}", world.serve());
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\n";
+    let inner = helm_release(&url, "1.0.0", " {{ .Values.name }} ").replace("name: queues", "name: inner");
+    publish(&world, "1.0.0", "size");
+    world.outside.write("queues/templates/more.yaml", format!("{inner}---\n{application}"));
+    publish(&world, "2.0.0", "length");
+    world.tree.write("release.yaml", helm_release(&url, "2.0.0", "fine"));
+    world.pull().success();
+    assert!(world.stored()[".ksp/pull.lock"].contains("\"version\": \"1.0.0\""));
+    assert!(world.check().success().stdout.contains("a chart's Applications is not followed"));
+}
+
+#[test]
+fn an_archive_or_a_name_cannot_lead_out_of_the_cache() {
+    if !have(&["helm"]) {
+        return;
+    }
+    let world = world();
+    let url = format!("http://{}", world.serve());
+    let archive = publish(&world, "1.0.0", "size");
+    let escaping = format!("tar czPf {archive} --transform s,values.yaml,../../../escaped, queues");
+    world.outside.run(&escaping).success();
+    world.tree.write("release.yaml", helm_release(&url, "1.0.0", "fine"));
+    assert!(world.pull().exits(2).stderr.contains("queues 1.0.0: helm says"));
+    assert_eq!(world.outside.run("find . -name escaped -o -path ./cache/*.tgz").stdout, "");
+    world.tree.write("release.yaml", helm_release(&url, "1.0.0", "fine").replace("chart: queues", "chart: --untar"));
+    assert!(world.pull().exits(2).stderr.contains("not the name of a chart"));
+}
+
 /// A real OCI registry, which ends with the test.
 struct Registry(Child);
 
@@ -114,6 +171,14 @@ fn a_chart_comes_from_a_registry_by_a_range() {
     world.run(&format!("helm push --plain-http {} {url}", publish(&world, "1.2.0", "size"))).success();
     assert_is_used(&world, |name| helm_release(&url, "1.x", name));
     assert!(world.stored()[".ksp/pull.lock"].contains("\"version\": \"1.2.0\""));
+    assert_is_used(&world, |name| {
+        format!(
+            "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: queues, namespace: shop}}\n\
+             spec: {{chartRef: {{kind: OCIRepository, name: queues}}, values: {{name: {name}}}}}\n---\n\
+             apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {{name: queues, namespace: shop}}\n\
+             spec: {{url: '{url}/queues', ref: {{tag: 1.2.0}}}}\n"
+        )
+    });
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a check makes of `.ksp/`, of JSON schemas and of Crossplane's XRDs.
 
 use super::world::{crd, errors, object};
-use crate::support::{Folder, project};
+use crate::support::{Folder, have, project};
 
 /// A tree with the frozen store of format 1, which has the clusters `prod` and `staging`.
 fn with_store(files: &[(&str, &str)]) -> Folder {
@@ -50,6 +50,48 @@ fn a_cluster_is_handed_down_through_syncs() {
         ("queues/queue.yaml", &object("example.com/v1", "Queue", "length")),
     ]);
     assert_eq!(errors(&folder.check("")), ["queues/queue.yaml:5"]);
+}
+
+#[test]
+fn a_chart_is_rendered_for_each_cluster() {
+    if !have(&["helm"]) {
+        return;
+    }
+    // Each cluster takes only its own form of Queue. The one with `size` runs 1.31, and alone serves v1beta3.
+    let template = object("example.com/v1", "Queue", "{{ .Values.field | default $own }}");
+    let choice = "{{ $old := semverCompare \"<1.32\" .Capabilities.KubeVersion.Version }}\n\
+                  {{ $api := .Capabilities.APIVersions.Has \"flowcontrol.apiserver.k8s.io/v1beta3\" }}\n\
+                  {{ $own := and $old $api | ternary \"size\" \"length\" }}\n";
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: default}\nspec:\n  \
+                   chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}\n  values: {field: ''}\n";
+    let application = |path: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: a, namespace: default}}\n\
+             spec: {{source: {{repoURL: 'https://example.com/shop', path: {path}}}}}\n"
+        )
+    };
+    let folder = with_store(&[
+        (".ksp.yaml", MAPPING),
+        ("chart/Chart.yaml", crate::helm::CHART),
+        ("chart/templates/queue.yaml", &format!("{choice}{template}")),
+        ("inflated/kustomization.yaml", "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: chart}]\n"),
+    ]);
+    for sync in [application("chart"), application("inflated"), release.into()] {
+        folder.write("shared/sync.yaml", sync);
+        assert_eq!(errors(&folder.check("shared")), [""; 0]);
+    }
+    folder.write("shared/sync.yaml", release.replace("''", "length"));
+    let report = folder.check("shared").exits(1);
+    assert!(
+        report.count("errors") == 1 && report.stdout.contains("default/a for the cluster prod)"),
+        "{}",
+        report.stdout
+    );
+    folder.write("shared/sync.yaml", release.replace("''", "sise"));
+    let report = folder.check("shared").exits(1);
+    assert!(report.count("errors") == 1 && report.stdout.contains("for the cluster staging"), "{}", report.stdout);
+    folder.run("ksplint baseline").success();
+    folder.check("").success();
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! A source that is a Helm chart, with its `helm` options.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::builders::build::{Build, Built, Role};
 use crate::builders::gitops::own_source::Ownership;
 use crate::builders::gitops::request::Recipe;
 use crate::builders::gitops::site::Site;
-use crate::builders::helm::{self, Purpose, Release};
+use crate::builders::helm::{self, Helm, Purpose, Release};
 use crate::document::Node;
 use crate::files::{CHART, FileKind, Place, normalize};
 use crate::pulled;
@@ -26,13 +27,13 @@ pub(super) struct ChartSource<'a> {
 impl ChartSource<'_> {
     pub fn local(&self, folder: PathBuf) -> Recipe {
         let (repository, mut files) = (&self.site.repository, Vec::new());
-        let (release, helm) = (self.release(Some(&folder), &mut files), repository.helm.clone());
+        let release = self.release(Some(&folder), &mut files);
         files.extend(helm::files_of(repository.files(), &folder));
         Recipe {
             root: Some(folder.join(CHART)),
             folder: Some(folder),
             files,
-            run: Box::new(move || helm.render(&release)),
+            work: repository.helm.work(move |helm| helm.render(&release), None),
         }
     }
 
@@ -54,13 +55,13 @@ impl ChartSource<'_> {
             _ => return None,
         };
         let mut files = Vec::new();
-        let (release, helm) = (self.release(None, &mut files), self.site.repository.helm.clone());
-        let run = move || match &release.values.fault {
+        let release = self.release(None, &mut files);
+        let render = move |helm: &Arc<Helm>| match &release.values.fault {
             Some(fault) => Build::without_objects(vec![fault.clone()]),
             None if helm.target.sources.is_in_use() => helm.render_pulled(&chart, &release),
             None => Build::default(),
         };
-        Some(Recipe { folder: None, root: None, files, run: Box::new(run) })
+        Some(Recipe { folder: None, root: None, files, work: self.site.repository.helm.work(render, None) })
     }
 
     fn place_of(&self, node: Node) -> Place {

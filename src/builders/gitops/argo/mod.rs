@@ -21,7 +21,8 @@ use super::repository::Repository;
 use super::request::{Recipe, SyncRequest};
 use super::site::Site;
 use crate::builders::build::{Build, Built, Remark, Role};
-use crate::builders::plan::{Applying, Plan};
+use crate::builders::kustomize::Kustomize;
+use crate::builders::plan::{Applying, Plan, Work};
 use crate::builders::{helm, overlays};
 use crate::document::{Document, Node};
 use crate::files::CHART;
@@ -173,7 +174,16 @@ fn folder_recipe(application: &Built, index: usize, folder: PathBuf, site: &Site
             let (composed, kustomize) =
                 (overlay::compose(application, source.get(tool), &folder, repository), repository.kustomize.clone());
             let (root, files) = (composed.root.clone(), composed.files(&kustomize));
-            Recipe { folder: Some(folder), root, files, run: Box::new(move || composed.build(&kustomize)) }
+            // Argo CD tells kustomize the cluster's release and APIs, for the charts that it inflates.
+            let work = if helm::inflates_charts(&files, repository.files()) {
+                let build = move |helm: &Arc<helm::Helm>| {
+                    composed.build(&Kustomize::new(helm.files.clone()).with_supplier(helm.clone()))
+                };
+                repository.helm.work(build, None)
+            } else {
+                Work::build(move || composed.build(&kustomize))
+            };
+            Recipe { folder: Some(folder), root, files, work }
         }
         _ => directory_recipe(application, source, index, folder, repository),
     }
@@ -208,11 +218,11 @@ fn directory_recipe(
     let (application, repository) = (application.clone(), repository.clone());
     let run =
         move || directory.build(&application, sources(application.document.root().get("spec"))[index], &repository);
-    Recipe { folder: Some(folder), root: None, files, run: Box::new(run) }
+    Recipe { folder: Some(folder), root: None, files, work: Work::build(run) }
 }
 
 /// The recipe that only says why there is nothing.
 fn without_objects(remarks: Vec<Remark>) -> Recipe {
     let build = Build::without_objects(remarks);
-    Recipe { folder: None, root: None, files: Vec::new(), run: Box::new(move || build.clone()) }
+    Recipe { folder: None, root: None, files: Vec::new(), work: Work::build(move || build.clone()) }
 }

@@ -28,7 +28,7 @@ use super::composed::Composed;
 use super::request::{Recipe, SyncRequest};
 use super::site::Site;
 use crate::builders::build::{Build, Built, Extent, Remark, Role};
-use crate::builders::plan::{Applying, Plan};
+use crate::builders::plan::{Applying, Plan, Work};
 use crate::document::{Document, New, Node};
 use crate::finding::{Finding, Severity};
 use crate::request::Manner;
@@ -88,7 +88,7 @@ pub(super) fn plan(request: &SyncRequest, site: &Arc<Site>) -> (Plan, Option<Syn
         build.remarks.extend(references::of_kustomization(&sync, &own_site));
         build
     };
-    let recipe = Recipe { folder, root: own_root.flatten(), files, run: Box::new(run) };
+    let recipe = Recipe { folder, root: own_root.flatten(), files, work: Work::build(run) };
     (Plan { applying, ..request.plan("Flux Kustomization", "", site, recipe) }, syncs_only)
 }
 

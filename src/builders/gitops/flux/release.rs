@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::post_render::post_render;
 use super::release_chart::{Location, Releases, in_source, values_files};
 use crate::builders::build::{Build, Built, Remark, Role};
-use crate::builders::helm::{CHART_FAULT, Purpose, Release};
+use crate::builders::helm::{self, CHART_FAULT, Helm, Purpose, Release};
 use crate::builders::plan::{Applying, BuildName, Plan, Work};
+use crate::cluster::ObjectKey;
 use crate::document::Document;
 use crate::files::normalize;
 use crate::finding::Finding;
@@ -17,6 +18,8 @@ use crate::rules::common::placeholder;
 
 /// The longest name that Helm takes for a release.
 const LONGEST_NAME: usize = 53;
+/// How many levels of HelmReleases are followed where each one's chart gives the next.
+const MOST_LEVELS: usize = 4;
 
 pub(super) fn is_release(object: &Document) -> bool {
     object.kind() == "HelmRelease" && object.group() == "helm.toolkit.fluxcd.io"
@@ -26,10 +29,31 @@ impl Releases {
     /// A plan for each release among `objects` whose chart can be told. `parent` has built them.
     pub fn plans(self: &Arc<Self>, objects: &[Built], parent: Option<&Plan>) -> Vec<Arc<Plan>> {
         let releases = objects.iter().filter(|it| is_release(&it.document));
-        releases.filter_map(|release| self.plan(release, objects, parent)).map(Arc::new).collect()
+        releases.filter_map(|release| self.plan(release, objects, parent, &[])).map(Arc::new).collect()
     }
 
-    fn plan(self: &Arc<Self>, object: &Built, peers: &[Built], parent: Option<&Plan>) -> Option<Plan> {
+    /// Each HelmRelease that a chart has given, with its plan if it can be followed. `above` are the releases that have
+    /// led to the chart. One that installs itself again has been judged.
+    fn nested<'a>(
+        self: &Arc<Self>,
+        build: &'a Build,
+        parent: Option<&Plan>,
+        above: &[ObjectKey],
+    ) -> Vec<(&'a Built, Option<Plan>)> {
+        let has_all_values = build.rendering.as_ref().is_some_and(|it| it.only_known_values.is_none());
+        let is_new = |it: &&Built| is_release(&it.document) && !above.contains(&ObjectKey::of(&it.document));
+        let plan =
+            |it| (has_all_values && above.len() < MOST_LEVELS).then(|| self.plan(it, &build.objects, parent, above));
+        build.objects.iter().filter(is_new).map(|it| (it, plan(it).flatten())).collect()
+    }
+
+    fn plan(
+        self: &Arc<Self>,
+        object: &Built,
+        peers: &[Built],
+        parent: Option<&Plan>,
+        above: &[ObjectKey],
+    ) -> Option<Plan> {
         let (repository, document) = (&self.repository, &object.document);
         let (spec, file) = (document.root().get("spec"), &object.place.source.origin);
         let (holder, path) = self.chart_holder(object, peers)?;
@@ -48,6 +72,7 @@ impl Releases {
         };
 
         let mut release = Release::new(folder.clone(), Purpose::Deployment, place);
+        release.is_of_flux = true;
         let mut sources = object.files.iter().chain(&holder.files).copied().collect();
         release.values = self.values(object, peers, &mut sources);
         // A parent's patch may add values to a release that no build is known to use.
@@ -102,23 +127,39 @@ impl Releases {
             .filter(|(_, role)| !matches!(role, Role::Manifest | Role::Resource | Role::Patch));
         let settings = own_files.chain(inherited.map(|(path, _)| path.clone())).map(|path| (path, Role::Setting));
         let own_name = document.namespace().map_or(document.name().into(), |it| format!("{it}/{}", document.name()));
-        let name = parent.map_or(own_name.clone(), |parent| format!("{own_name} in {}", parent.name));
-        let (releases, object) = (self.clone(), object.clone());
+        let name = parent.map_or(own_name.clone(), |parent| format!("{own_name} in {}", parent.name.without_cluster()));
+        let above = [above, &[ObjectKey::of(document)]].concat();
         Some(Plan {
-            name: Arc::new(BuildName { folder, noun: "HelmRelease", name }),
+            name: BuildName::new(folder, "HelmRelease", name),
             root: parent.map_or(file, |parent| &parent.root).clone(),
             requested_in: Some(parent.and_then(|it| it.requested_in.as_ref()).unwrap_or(file).clone()),
-            files: self.chart_files(&object, peers).into_iter().chain(settings).collect(),
+            files: self.chart_files(object, peers).into_iter().chain(settings).collect(),
             applying,
-            work: Work::Build(Arc::new(move || releases.build(&object, &location, &release))),
+            work: self.work(object.clone(), location, release, above),
         })
     }
 
-    fn build(&self, object: &Built, location: &Location, release: &Release) -> Build {
+    fn work(self: &Arc<Self>, object: Built, location: Location, release: Release, above: Vec<ObjectKey>) -> Work {
+        let (releases, line) = (self.clone(), above.clone());
+        let render = move |helm: &Arc<Helm>| {
+            let mut build = releases.build(helm, &object, &location, &release);
+            let unfollowed = releases.nested(&build, None, &line).into_iter().filter(|(_, plan)| plan.is_none());
+            let notices: Vec<Remark> = unfollowed.map(|(object, _)| helm::not_followed(object)).collect();
+            build.remarks.extend(notices);
+            build
+        };
+        let releases = self.clone();
+        let nested = move |plan: &Plan, build: &Build| {
+            releases.nested(build, Some(plan), &above).into_iter().filter_map(|(_, plan)| plan.map(Arc::new)).collect()
+        };
+        self.repository.helm.work(render, Some(Arc::new(nested)))
+    }
+
+    fn build(&self, helm: &Helm, object: &Built, location: &Location, release: &Release) -> Build {
         let (repository, spec) = (&self.repository, object.document.root().get("spec"));
         let build = match location {
-            Location::Folder(_) => repository.helm.render(release),
-            Location::Remote(chart) => repository.helm.render_pulled(chart, release),
+            Location::Folder(_) => helm.render(release),
+            Location::Remote(chart) => helm.render_pulled(chart, release),
             Location::Missing => {
                 let path = spec.dig("chart.spec.chart");
                 let help = repository.advice_on_missing(repository.root_of(object), path.str());

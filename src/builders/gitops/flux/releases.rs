@@ -97,7 +97,7 @@ fn companion(
     follow_ups: impl Fn() -> Vec<Arc<Plan>> + Send + Sync + 'static,
 ) -> Plan {
     Plan {
-        name: Arc::new(BuildName { folder: root.into(), noun: "HelmReleases of", name }),
+        name: BuildName::new(root.into(), "HelmReleases of", name),
         root: root.into(),
         requested_in,
         files,
