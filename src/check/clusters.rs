@@ -11,7 +11,7 @@ use crate::builders::{Plan, Plans, Role};
 use crate::cluster::{Cluster, Layer};
 use crate::config::Config;
 use crate::files::{Files, Tree};
-use crate::pulled::{self, CRDS_FOLDER, Lock, OBJECTS_FILE, StoredCluster};
+use crate::pulled::{self, CRDS_FOLDER, FACTS_FILE, LOCK_FILE, Lock, OBJECTS_FILE, StoredCluster};
 
 /// Positions in [`PulledClusters::mapped`].
 type Chosen = BTreeSet<usize>;
@@ -137,6 +137,23 @@ impl PulledClusters {
         }
         inherited
     }
+}
+
+/// `cluster` with what `pull` has stored in those of `paths` that are its folders. A `.ksp` gives its CRDs and those of
+/// its clusters. A cluster's own folder gives its objects too.
+pub(super) fn with_named_stores(mut cluster: Cluster, paths: &[PathBuf], files: &Files) -> Result<Cluster, Error> {
+    for folder in paths.iter().filter(|path| path.is_dir()).map(|path| crate::files::real_path(path)) {
+        let clusters = pulled::stored_clusters(&folder).map_err(Error::State)?;
+        if folder.join(FACTS_FILE).is_file() {
+            let objects = state::read_file(&folder.join(OBJECTS_FILE), files)?;
+            cluster = cluster.with_layer(crds_in([folder.as_path()])?).with(objects);
+        } else if folder.join(LOCK_FILE).is_file() || !clusters.is_empty() {
+            Lock::read(&folder).map_err(Error::State)?;
+            let of_clusters = crds_in(clusters.iter().map(|stored| stored.folder.as_path()))?;
+            cluster = cluster.with_layer(crds_in([folder.as_path()])?).with_layer(of_clusters);
+        }
+    }
+    Ok(cluster)
 }
 
 /// `pull` has to see what the tree lacks without them.

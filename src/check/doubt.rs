@@ -31,42 +31,77 @@ pub(super) struct Judged<'a> {
 /// Drops the errors that an installer's patch would lift, and makes warnings of those that rest on a doubtful CRD.
 /// `root` is the folder that holds `.ksp`.
 pub(super) fn weigh(judged: &Judged, root: &Path, plans: &Plans, files: &Files, findings: &mut Vec<Finding>) {
-    let (object, origin, cluster) = (judged.sent, judged.object.origin(), judged.cluster);
+    let &Judged { object, sent, cluster } = judged;
+    drop_lifted(sent, cluster, findings);
+    let pulled = provenances(sent, cluster, Some(object.origin()));
+    let Some(first) = pulled.first() else { return };
+    let outdated = pulled.iter().find(|provenance| has_moved(provenance, root, files));
+    soften(findings, |finding| {
+        if let Some(old) = outdated {
+            Some(format!("the tree has moved past the pulled {}; run `ksplint pull`", old.shown()))
+        } else if let Some(doubt) = doubt_of_basis(first, finding) {
+            Some(doubt)
+        } else if is_packaged(object, root, files) {
+            Some(format!("a Crossplane package may be for another release than {}", first.shown()))
+        } else if finding.rule.stage == Stage::Discover && is_left_out(object, plans) {
+            Some(format!("no sync deploys this, so it may be for another release than {}", first.shown()))
+        } else {
+            None
+        }
+    });
+}
+
+/// The same for an object that is in no repository. Only what a pulled CRD refuses is weighed.
+#[cfg(feature = "ksp")]
+pub(super) fn weigh_alone(object: &Document, cluster: &Cluster, findings: &mut Vec<Finding>) {
+    if findings.iter().any(Finding::is_error)
+        && let Some(first) = provenances(object, cluster, None).first()
+    {
+        drop_lifted(object, cluster, findings);
+        soften(findings, |finding| doubt_of_basis(first, finding));
+    }
+}
+
+fn drop_lifted(object: &Document, cluster: &Cluster, findings: &mut Vec<Finding>) {
     if object.group() == "notification.toolkit.fluxcd.io" && cluster.facts().is_none() {
         findings.retain(|finding| !names_flux_operator_kind(object, finding));
     }
     if GROUPS_WITH_FREE_NAMES.contains(&object.group()) && !object.name().is_empty() {
         findings.retain(|finding| finding.rule() != "metadata/name");
     }
-    let definitions = cluster.definitions(object.group(), object.kind(), Some(origin));
-    let pulled: Vec<Provenance> = definitions.filter_map(|crd| Provenance::of(&crd.object.document)).collect();
-    let Some(first) = pulled.first() else { return };
-    let outdated = pulled.iter().find(|provenance| has_moved(provenance, root, files));
+}
+
+/// Where each of the CRDs that judge `object` has been pulled from.
+fn provenances(object: &Document, cluster: &Cluster, origin: Option<&Path>) -> Vec<Provenance> {
+    let definitions = cluster.definitions(object.group(), object.kind(), origin);
+    definitions.filter_map(|crd| Provenance::of(&crd.object.document)).collect()
+}
+
+/// Has each error that rests on a pulled CRD name its source, and makes it a warning if there is a `doubt`.
+fn soften(findings: &mut [Finding], doubt: impl Fn(&Finding) -> Option<String>) {
     for finding in findings.iter_mut().filter(|finding| finding.is_error() && rests_on_crd(finding)) {
         for place in &mut finding.elsewhere {
             if let Some(provenance) = Provenance::of(&place.document) {
                 place.label += &format!(", pulled from {}", provenance.shown());
             }
         }
-        let doubt = match (outdated, first.basis) {
-            (Some(old), _) => format!("the tree has moved past the pulled {}; run `ksplint pull`", old.shown()),
-            (_, Basis::Catalog) => "says datreeio/CRDs-catalog, which may be out of date".into(),
-            (_, Basis::Contested) if is_contestable(finding) => {
-                format!("the cluster may have a fork of {}, or a webhook that fills fields in", first.shown())
-            }
-            (_, Basis::Guessed | Basis::Contested) if finding.rule.stage == Stage::Discover => {
-                format!("the cluster may have another release than {}; run `ksplint pull`", first.shown())
-            }
-            _ if is_packaged(judged.object, root, files) => {
-                format!("a Crossplane package may be for another release than {}", first.shown())
-            }
-            _ if finding.rule.stage == Stage::Discover && is_left_out(judged.object, plans) => {
-                format!("no sync deploys this, so it may be for another release than {}", first.shown())
-            }
-            _ => continue,
-        };
-        finding.severity = Severity::Warning;
-        finding.message += &format!(" ({doubt})");
+        if let Some(doubt) = doubt(finding) {
+            finding.severity = Severity::Warning;
+            finding.message += &format!(" ({doubt})");
+        }
+    }
+}
+
+fn doubt_of_basis(provenance: &Provenance, finding: &Finding) -> Option<String> {
+    match provenance.basis {
+        Basis::Catalog => Some("says datreeio/CRDs-catalog, which may be out of date".into()),
+        Basis::Contested if is_contestable(finding) => {
+            Some(format!("the cluster may have a fork of {}, or a webhook that fills fields in", provenance.shown()))
+        }
+        Basis::Guessed | Basis::Contested if finding.rule.stage == Stage::Discover => {
+            Some(format!("the cluster may have another release than {}; run `ksplint pull`", provenance.shown()))
+        }
+        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::clusters::PulledClusters;
+use super::clusters::{PulledClusters, with_named_stores};
 use super::json_schemas::JsonSchemas;
 use super::options::{Error, Options};
 use super::state::{self, StateObject};
@@ -72,20 +72,24 @@ pub(super) fn gather(
             }
         }
     }
-    let with_origin = |(origin, object): StateObject| with_definitions(object).map(move |it| (origin.clone(), it));
-    given = given.into_iter().flat_map(with_origin).collect();
+    given = given.into_iter().flat_map(with_definitions_at).collect();
     given.retain(|(_, object)| is_state(object) || is_parameter(object, &parameters));
     given.retain(|(_, object)| !own_keys.contains(&ObjectKey::of(object)));
     given
         .iter_mut()
         .for_each(|(_, object)| put_into_namespace(object, options.namespace.as_deref().unwrap_or("default")));
-    Ok(State { cluster: pulled.common.with(given).with_layer(own), pulled, schemas, parameters })
+    let stored = with_named_stores(pulled.common.clone(), &options.state, &tree.files)?;
+    Ok(State { cluster: stored.with(given).with_layer(own), pulled, schemas, parameters })
 }
 
 /// The object, and the CRDs that Crossplane makes of it if it is an XRD.
 fn with_definitions(object: Arc<Document>) -> impl Iterator<Item = Arc<Document>> {
     let definitions = if xrd::is_xrd(&object) { xrd::definitions(&object) } else { Vec::new() };
     definitions.into_iter().map(Arc::new).chain([object])
+}
+
+fn with_definitions_at((origin, object): StateObject) -> impl Iterator<Item = StateObject> {
+    with_definitions(object).map(move |it| (origin.clone(), it))
 }
 
 /// Whether objects of this one's kind go unjudged.
@@ -122,11 +126,13 @@ impl State {
 /// The cluster that the objects under `paths` describe, for a server. That reads its state whenever it changes, so any
 /// broken document is refused: it may be a policy that is half written.
 #[cfg(feature = "ksp")]
-pub(crate) fn load_cluster(version: crate::Version, paths: &[std::path::PathBuf]) -> Result<Cluster, Error> {
-    let mut objects = state::read_all(paths, &files::Files::default(), |_| true)?;
+pub(super) fn load_cluster(version: crate::Version, paths: &[std::path::PathBuf]) -> Result<Cluster, Error> {
+    let files = files::Files::default();
+    let mut objects: Vec<_> =
+        state::read_all(paths, &files, |_| true)?.into_iter().flat_map(with_definitions_at).collect();
     let parameters = parameter_kinds(objects.iter().map(|(_, object)| object));
     objects.retain(|(_, object)| is_state(object) || is_parameter(object, &parameters));
-    Ok(Cluster::from_files(version, objects))
+    Ok(with_named_stores(Cluster::new(version, []), paths, &files)?.with(objects))
 }
 
 fn is_state(object: &Document) -> bool {

@@ -28,6 +28,14 @@ impl JsonSchemas {
         JsonSchemas { files, ..JsonSchemas::default() }
     }
 
+    /// For a server, which has to know at its start that each file can be used.
+    #[cfg(feature = "ksp")]
+    pub fn read(files: Vec<PathBuf>) -> Result<JsonSchemas, super::options::Error> {
+        use rayon::prelude::*;
+        let fault = files.par_iter().find_map_first(|path| parse(path).err());
+        fault.map_or(Ok(JsonSchemas::new(files)), |fault| Err(super::options::Error::State(fault)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
@@ -42,12 +50,15 @@ impl JsonSchemas {
     fn convert(&self, kind: &GroupKind, version: &str) -> Converted {
         let ranked = self.files.iter().filter_map(|path| Some((schema_rank(path, kind, version)?, path)));
         let Some((_, path)) = ranked.min() else { return Ok(None) };
-        let unusable = |why: String| format!("cannot use the schema {}: {why}", path.display());
-        let text = Source::read(path, path).map_err(|error| unusable(error.to_string()))?.text;
-        let schema = yaml::json(text.clone()).map_err(|error| unusable(error.located(&text).to_string()))?;
-        let crd = crd_of_schemas(kind, vec![(version.into(), schema.root().to_json())]);
+        let crd = crd_of_schemas(kind, vec![(version.into(), parse(path)?.root().to_json())]);
         Ok(Some((path.clone(), Arc::new(crd))))
     }
+}
+
+fn parse(path: &Path) -> Result<Document, String> {
+    let unusable = |why: String| format!("cannot use the schema {}: {why}", path.display());
+    let text = Source::read(path, path).map_err(|error| unusable(error.to_string()))?.text;
+    yaml::json(text.clone()).map_err(|error| unusable(error.located(&text).to_string()))
 }
 
 /// Whether a file is named as a schema is, and starts with a keyword of JSON Schema. A catalog is too large to parse.

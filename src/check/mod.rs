@@ -36,6 +36,8 @@ mod rendered;
 mod run;
 pub(crate) mod secrets;
 mod selection;
+#[cfg(feature = "ksp")]
+mod served;
 mod shard;
 mod state;
 mod suppress;
@@ -59,4 +61,4 @@ pub(crate) use shard::Shard;
 pub(crate) use usage::Usage;
 pub(crate) use workspace::Workspace;
 #[cfg(feature = "ksp")]
-pub(crate) use {deployed::Deployed, gather::load_cluster};
+pub(crate) use {deployed::Deployed, served::ServedState};

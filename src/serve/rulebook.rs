@@ -4,9 +4,7 @@ use std::borrow::Borrow;
 use std::path::PathBuf;
 
 use super::text::one_line;
-use crate::admission::admit_with_every_rule;
-use crate::check::{check_rule_ids, load_cluster};
-use crate::cluster::Cluster;
+use crate::check::{ServedState, check_rule_ids};
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::request::Request;
@@ -27,7 +25,7 @@ pub(crate) struct RuleSources {
 
 #[derive(Default)]
 pub(crate) struct Rulebook {
-    pub cluster: Cluster,
+    pub state: ServedState,
     pub config: Config,
 }
 
@@ -41,14 +39,14 @@ impl RuleSources {
         let config = Config::find(&self.folder)?;
         check_rule_ids(&config)?;
         let version = self.version.or(config.kubernetes_version).unwrap_or_default();
-        Ok(Rulebook { cluster: load_cluster(version, &self.state(&config))?, config })
+        Ok(Rulebook { state: ServedState::load(version, &self.state(&config))?, config })
     }
 }
 
 impl Rulebook {
     /// The findings, at the levels that `.ksp.yaml` gives their rules.
     pub fn judge(&self, request: &Request<'_>) -> Vec<Finding> {
-        let mut findings = admit_with_every_rule(request, &self.cluster).findings;
+        let mut findings = self.state.judge(request);
         findings.retain_mut(|finding| self.config.adjust(finding));
         findings
     }

@@ -52,12 +52,13 @@ fn load(registry: &Registry, sources: &RuleSources, unknown: UnknownKinds) -> Re
     let rulebook = Arc::new(sources.load()?);
     let mut generation = Generation::new();
     let built_in = builtin::kinds().iter().map(|kind| key(kind.group, kind.version, kind.kind));
-    let custom =
-        api::custom_kinds(&rulebook.cluster).into_iter().map(|(group, version, kind)| key(&group, &version, &kind));
+    let custom = api::custom_kinds(&rulebook.state.cluster)
+        .into_iter()
+        .map(|(group, version, kind)| key(&group, &version, &kind));
     for kind in built_in.chain(custom) {
         generation.register(&kind, Known(rulebook.clone()))?;
     }
-    generation.fallback(Unknown(unknown));
+    generation.fallback(Unknown(unknown, Known(rulebook)));
     registry.replace(generation);
     Ok(())
 }
@@ -96,11 +97,16 @@ impl Validator for Known {
     }
 }
 
-struct Unknown(UnknownKinds);
+/// For the kinds that have no CRD. A JSON schema is found only once an object names its kind.
+struct Unknown(UnknownKinds, Known);
 
 impl Validator for Unknown {
     fn validate(&self, request: &Request<'_>) -> Result<Decision, ValidationError> {
-        Ok(match self.0 {
+        let Unknown(unknown, known) = self;
+        if known.0.state.has_json_schema(request) {
+            return known.validate(request);
+        }
+        Ok(match unknown {
             _ if lets_go(request) || drops_finalizer(request) => Decision::allow(),
             UnknownKinds::Allow => Decision::allow(),
             UnknownKinds::Warn => Decision::allow().warn(unregistered(request)),

@@ -119,6 +119,18 @@ fn a_store_that_cannot_be_used_stops_a_check() {
 }
 
 #[test]
+fn another_repositorys_store_or_one_of_its_clusters_is_state() {
+    let other = with_store(&[]);
+    let folder = Folder::with(&[
+        ("queue.yaml", &object("example.com/v1", "Queue", "length")),
+        ("topic.yaml", &object("example.com/v1", "Topic", "sise")),
+    ]);
+    for (state, refused) in [(".ksp", "topic.yaml:5"), (".ksp/clusters/prod", "queue.yaml:5")] {
+        assert_eq!(errors(&folder.check(&format!("--state {}", other.path(state).display()))), [refused]);
+    }
+}
+
+#[test]
 fn json_schemas_are_state() {
     let schema = r#"{"description": "A queue", "type": "object", "properties": {"apiVersion": {"type": "string"},
         "kind": {"type": "string"}, "spec": {"type": "object", "additionalProperties": false, "properties": {

@@ -93,6 +93,23 @@ fn the_flags_state_takes_the_place_of_the_configured_one() {
 }
 
 #[test]
+fn a_json_schema_an_xrd_or_what_was_pulled_makes_a_kind_known() {
+    let xrd = CRATES.replace("apiextensions.k8s.io", "apiextensions.crossplane.io").replace("Custom", "Composite");
+    let folder = Folder::with(&[
+        ("schemas/example.com/crate_v1.json", r#"{"type": "object"}"#),
+        ("xrds/crates.yaml", &xrd),
+        (".ksp/pull.lock", r#"{"format": 1, "sources": {}}"#),
+        (".ksp/crds/example.com_Crate.crd", CRATES),
+    ]);
+    for state in ["--state=schemas", "--state=xrds", "--state=.ksp"] {
+        let daemon = Daemon::start(&folder.path(""), &[state]);
+        assert_eq!(create(&daemon, &crate_())["allowed"], true, "{state}");
+        denial(create(&daemon, &with(&crate_(), json!({"kind": "Barrel"}))));
+    }
+    denial(create(&Daemon::start(&folder.path(""), &[]), &crate_()));
+}
+
+#[test]
 fn what_the_tables_do_not_know_is_no_reason_to_deny() {
     let folder = Folder::with(&[("crds.yaml", CRATES)]);
     let daemon = Daemon::start(&folder.path(""), &["--state=crds.yaml", "--kubernetes-version=1.30"]);
