@@ -19,22 +19,29 @@ const SHARED: [&str; 7] = ["base", "bases", "common", "shared", "components", "a
 
 /// Which of the environments a path names.
 pub(crate) fn named_in(path: &Path) -> [bool; ENVIRONMENTS.len()] {
-    let text = path.to_string_lossy();
-    let has = |name: &&str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(name));
-    ENVIRONMENTS.map(|names| names.iter().any(has))
+    let mut named = [false; ENVIRONMENTS.len()];
+    for word in path.as_os_str().as_encoded_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()) {
+        let has_word = |names: &&[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
+        ENVIRONMENTS.iter().position(has_word).into_iter().for_each(|position| named[position] = true);
+    }
+    named
 }
 
 /// Whether what lies in `folder` is for another cluster than the file or build at `origin`.
 pub(super) fn is_foreign(folder: &Path, origin: &Path) -> bool {
-    let Some(common) = folder.ancestors().find(|ancestor| origin.starts_with(ancestor)) else { return false };
-    let [theirs, ours] = [folder, origin].map(|path| path.strip_prefix(common).unwrap_or(path));
-    let Some(their_top) = theirs.iter().next() else { return false };
+    let shared = folder.iter().zip(origin).take_while(|(theirs, ours)| theirs == ours).count();
+    let (mut theirs, mut ours) = (folder.iter(), origin.iter());
+    let last_shared = shared.checked_sub(1).and_then(|last| theirs.nth(last).and(ours.nth(last)));
+    let (Some(last_shared), Some(their_top)) = (last_shared, theirs.clone().next()) else { return false };
     let is_variant = |top: &OsStr| !SHARED.iter().any(|name| top.to_string_lossy().trim_start_matches('_') == *name);
-    if OF_VARIANTS.iter().any(|name| common.ends_with(name)) && ours.iter().next().is_some_and(is_variant) {
+    if OF_VARIANTS.iter().any(|name| last_shared == *name) && ours.clone().next().is_some_and(is_variant) {
         return is_variant(their_top);
     }
-    let [theirs, ours] = [theirs, ours].map(named_in);
-    theirs.contains(&true) && ours.contains(&true) && !theirs.iter().zip(ours).any(|(&theirs, ours)| theirs && ours)
+    let theirs = named_in(theirs.as_path());
+    theirs.contains(&true) && {
+        let ours = named_in(ours.as_path());
+        ours.contains(&true) && !theirs.iter().zip(ours).any(|(&theirs, ours)| theirs && ours)
+    }
 }
 
 #[cfg(test)]

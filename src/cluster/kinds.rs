@@ -1,7 +1,7 @@
 //! The kinds whose objects bear on the verdict for other objects.
 
 use super::keys::GroupKind;
-use crate::document::{Document, split_api_version};
+use crate::document::{Document, Node, split_api_version};
 
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 pub(crate) const POLICY_GROUP: &str = "admissionregistration.k8s.io";
@@ -17,6 +17,19 @@ pub(crate) fn bears_on_verdicts(group: &str, kind: &str) -> bool {
         "RuntimeClass" => group == "node.k8s.io",
         _ => is_policy(group, kind.strip_suffix("Binding").unwrap_or(kind)),
     }
+}
+
+/// The field by which a StorageClass, an IngressClass or a PriorityClass is the default of its kind, if it is.
+pub(crate) fn default_mark(class: &Document) -> Option<Node<'_>> {
+    let keys: &[&str] = match class.kind() {
+        "PriorityClass" => return Some(class.root().get("globalDefault")).filter(|mark| mark.bool()),
+        "StorageClass" => {
+            &["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"]
+        }
+        "IngressClass" => &["ingressclass.kubernetes.io/is-default-class"],
+        _ => return None,
+    };
+    keys.iter().map(|key| class.root().dig("metadata.annotations").get(key)).find(|mark| mark.str() == "true")
 }
 
 fn is_policy(group: &str, kind: &str) -> bool {

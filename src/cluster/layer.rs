@@ -1,13 +1,13 @@
 //! Objects that are given to a cluster together, indexed for the questions that rules ask.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::crd_store::{CrdStore, StoredCrds};
 use super::definition::LazyDefinition;
 use super::keys::GroupKind;
-use super::kinds::CRD;
+use super::kinds::{CRD, default_mark};
 use super::namesakes::Namesakes;
 use super::state::StateObject;
 use crate::document::Document;
@@ -22,6 +22,8 @@ type ByName = BTreeMap<String, BTreeMap<String, Namesakes<StateObject>>>;
 #[derive(Debug, Default)]
 pub(crate) struct Layer {
     objects: ByKind<ByName>,
+    /// The names of the classes that are marked as the default, by their kind.
+    default_classes: BTreeMap<String, BTreeSet<String>>,
     /// By the kind that they define.
     definitions: ByKind<Namesakes<LazyDefinition>>,
     stored: Option<StoredCrds>,
@@ -44,6 +46,9 @@ impl Layer {
         let (group, kind) = (document.group(), document.kind());
         if kind == CRD {
             return self.add_unparsed_crd(GroupKind::defined_by(&document), origin, move || Some(document));
+        }
+        if default_mark(&document).is_some() {
+            self.default_classes.entry(kind.into()).or_default().insert(document.name().into());
         }
         // The server ignores a namespace on a cluster-scoped object.
         let is_cluster_scoped =
@@ -72,6 +77,10 @@ impl Layer {
 
     pub(super) fn objects(&self, group: &str, kind: &str) -> Option<&ByName> {
         self.objects.get(group)?.get(kind)
+    }
+
+    pub(super) fn default_classes(&self, kind: &str) -> impl Iterator<Item = &String> {
+        self.default_classes.get(kind).into_iter().flatten()
     }
 
     pub(super) fn definitions(&self, group: &str, kind: &str) -> Option<&Namesakes<LazyDefinition>> {

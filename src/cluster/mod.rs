@@ -24,7 +24,7 @@ pub(crate) use layer::Layer;
 pub(crate) use namesakes::Namesakes;
 pub(crate) use state::StateObject;
 
-use crate::document::Document;
+use crate::document::{Document, Node};
 use crate::version::Version;
 
 /// An immutable picture of a cluster. A server swaps it whole, and a clone shares its objects.
@@ -160,6 +160,14 @@ impl<'a> Objects<'a> {
     /// for another environment does not.
     pub fn in_force(self, namespace: &str) -> Vec<&'a StateObject> {
         self.names_in(namespace).into_iter().filter_map(|name| self.get_in_force(namespace, name)).collect()
+    }
+
+    /// The classes in force that are marked as the default, sorted by name, each with its mark.
+    pub fn default_classes(self) -> impl Iterator<Item = (&'a StateObject, Node<'a>)> {
+        let names: BTreeSet<_> =
+            self.cluster.layers.iter().flat_map(|layer| layer.default_classes(self.kind)).collect();
+        let classes = names.into_iter().filter_map(move |name| self.get_in_force("", name));
+        classes.filter_map(|class| Some((class, kinds::default_mark(&class.document)?)))
     }
 
     pub fn get_in_force(self, namespace: &str, name: &str) -> Option<&'a StateObject> {

@@ -15,8 +15,6 @@ struct Defaulting {
     annotation: &'static str,
     group: &'static str,
     kind: &'static str,
-    /// The annotations that make a class the default.
-    marks: &'static [&'static str],
 }
 
 const OF_CLAIMS: Defaulting = Defaulting {
@@ -24,7 +22,6 @@ const OF_CLAIMS: Defaulting = Defaulting {
     annotation: CLASS_ANNOTATION,
     group: "storage.k8s.io",
     kind: "StorageClass",
-    marks: &["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"],
 };
 
 const OF_INGRESSES: Defaulting = Defaulting {
@@ -32,7 +29,6 @@ const OF_INGRESSES: Defaulting = Defaulting {
     annotation: "kubernetes.io/ingress.class",
     group: "networking.k8s.io",
     kind: "IngressClass",
-    marks: &["ingressclass.kubernetes.io/is-default-class"],
 };
 
 /// Gives nothing for an object that names its class, or is of a kind that has none.
@@ -53,11 +49,7 @@ fn annotation<'a>(object: Node<'a>, key: &'static str) -> Node<'a> {
 /// Of several default classes, the newest counts, and of equally new ones the first by name.
 pub(crate) fn fill_in(cx: &mut Context, object: &mut Document) {
     let Some(of) = defaulting(object) else { return };
-    let classes = cx.cluster.objects(of.group, of.kind, cx.request.origin).in_force("");
-    let marked = classes.into_iter().filter_map(|class| {
-        let mark = of.marks.iter().map(|key| annotation(class.document.root(), key)).find(|it| it.str() == "true")?;
-        Some((class, mark))
-    });
+    let marked = cx.cluster.objects(of.group, of.kind, cx.request.origin).default_classes();
     let newest = marked.min_by_key(|(class, _)| Reverse(class.document.root().dig("metadata.creationTimestamp").str()));
     if let Some((class, mark)) = newest
         && let Some(spec) = object.root().get("spec").if_set().and_then(Node::id)

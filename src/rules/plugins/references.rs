@@ -70,8 +70,7 @@ pub(crate) fn apply_classes(cx: &mut Context, pod: &mut Document) {
     let name = pod.node(spec).get("priorityClassName");
     let class = match name.str() {
         "" => {
-            let defaults =
-                priorities.in_force("").into_iter().filter(|class| class.document.root().get("globalDefault").bool());
+            let defaults = priorities.default_classes().map(|(class, _)| class);
             defaults.min_by_key(|class| class.document.root().get("value").int())
         }
         system if let Some(priority) = system_priority(system) => {
