@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::baseline::{self, Baseline};
 use super::gather::{self, State};
@@ -117,7 +118,8 @@ impl Workspace {
 
     /// The selected inputs, each with its index.
     pub(super) fn inputs_in(&self, selection: &Selection) -> Vec<(usize, &Input)> {
-        self.tree.inputs.iter().enumerate().filter(|(_, input)| selection.contains(input.origin())).collect()
+        let inputs = self.tree.inputs.par_iter().with_min_len(1024).enumerate();
+        inputs.filter(|(_, input)| selection.contains(input.origin())).collect()
     }
 }
 

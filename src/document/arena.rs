@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::key_filter::{KeyFilter, KeyHash, TAGGED};
 use super::span::{FileId, Origin, Span};
 
 /// Maps with more entries than this get a hash index, so that no rule is quadratic in a map's size.
@@ -71,14 +72,8 @@ pub(super) const IN_EXTRA: u32 = 1 << 31;
 pub(crate) struct Children {
     pub(super) start: u32,
     pub(super) len: u32,
-    /// In a map, the [`key_bit`] of every key that it has had.
-    pub(super) keys: u32,
-}
-
-#[inline]
-pub(super) fn key_bit(key: &[u8]) -> u32 {
-    let ends = key.first().zip(key.last()).map_or(0, |(&first, &last)| usize::from(first) * 3 + usize::from(last) * 5);
-    1 << ((ends + key.len() * 11) % 32)
+    /// Empty for a list.
+    pub(super) keys: KeyFilter,
 }
 
 /// Equality for short texts, which compares by words where `==` would call `memcmp`.
@@ -211,36 +206,54 @@ impl Document {
     /// Rules mostly ask for fields that are absent. Inlined, with a literal key, that answer costs one test of a bit.
     #[inline]
     pub(super) fn lookup(&self, map: u32, key: &str) -> Option<u32> {
-        match self.slots[map as usize].value {
-            Raw::Map(children) if children.keys & key_bit(key.as_bytes()) != 0 => self.search(map, children, key),
+        let hash = KeyHash::of(key.as_bytes());
+        match &self.slots[map as usize].value {
+            Raw::Map(children) if children.keys.may_have(hash) => self.search(map, children, key, hash),
             _ => None,
         }
     }
 
-    pub(super) fn search(&self, map: u32, children: Children, key: &str) -> Option<u32> {
-        if children.len as usize > INDEXED_ABOVE
+    fn search(&self, map: u32, children: &Children, key: &str, hash: KeyHash) -> Option<u32> {
+        let ids = self.children(*children);
+        let mut tagged = children.keys.positions(hash).map_while(|position| ids.get(position).copied());
+        tagged.find(|&child| self.has_key(child, key)).or_else(|| self.search_past_tags(map, ids.get(TAGGED..)?, key))
+    }
+
+    #[inline(never)]
+    fn search_past_tags(&self, map: u32, rest: &[u32], key: &str) -> Option<u32> {
+        if TAGGED + rest.len() > INDEXED_ABOVE
             && let Some(index) = self.indexes.get(&map)
         {
             return index.get(key).copied();
         }
-        self.children(children).iter().copied().find(|&child| {
-            let name = self.slots[child as usize].key;
-            name.len as usize == key.len() && same_key(self.bytes(name), key.as_bytes())
-        })
+        rest.iter().copied().find(|&child| self.has_key(child, key))
+    }
+
+    #[inline]
+    fn has_key(&self, entry: u32, key: &str) -> bool {
+        let own = self.slots[entry as usize].key;
+        own.len as usize == key.len() && same_key(self.bytes(own), key.as_bytes())
+    }
+
+    /// The filter of a map that has `entries`.
+    pub(super) fn key_filter(&self, entries: &[u32]) -> KeyFilter {
+        let mut filter = KeyFilter::default();
+        for (position, &entry) in entries.iter().enumerate() {
+            filter.add(position, KeyHash::of(self.bytes(self.slots[entry as usize].key)));
+        }
+        filter
     }
 
     /// Gives a new collection its children, whose keys are set and distinct.
     pub(super) fn adopt(&mut self, parent: u32, children: &[u32], is_map: bool) {
-        let mut run = Children { start: self.links.len() as u32, len: children.len() as u32, keys: 0 };
+        let keys = if is_map { self.key_filter(children) } else { KeyFilter::default() };
+        let run = Children { start: self.links.len() as u32, len: children.len() as u32, keys };
         self.links.extend_from_slice(children);
         for (index, &child) in children.iter().enumerate() {
             let slot = &mut self.slots[child as usize];
             slot.parent = parent;
             if !is_map {
                 (slot.key, slot.key_span) = (Text { start: index as u32, len: 0 }, Span::NONE);
-            } else {
-                let key = slot.key;
-                run.keys |= key_bit(self.bytes(key));
             }
         }
         self.slots[parent as usize].value = if is_map { Raw::Map(run) } else { Raw::List(run) };

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use super::arena::{ALIASED, Children, INDEXED_ABOVE, NO_PARENT, Slot, UNTAGGED, key_bit};
+use super::arena::{ALIASED, Children, INDEXED_ABOVE, NO_PARENT, Slot, UNTAGGED};
+use super::key_filter::KeyHash;
 use super::{Document, Node, NodeId, Raw, Span, Style, Text, Value};
 
 /// A value to put into a document. Strings, integers, booleans and nodes convert into it.
@@ -63,13 +64,14 @@ impl Document {
             return NodeId(old);
         }
         let id = self.make(value.into());
-        let children = match self.slots[map.0 as usize].value {
+        let mut children = match self.slots[map.0 as usize].value {
             Raw::Map(children) => children,
             Raw::Null => Children::default(),
             _ => return NodeId(id),
         };
         self.slots[id as usize].key = self.store(key);
-        let children = self.append(map, Children { keys: children.keys | key_bit(key.as_bytes()), ..children }, id);
+        children.keys.add(children.len as usize, KeyHash::of(key.as_bytes()));
+        let children = self.append(map, children, id);
         self.slots[map.0 as usize].value = Raw::Map(children);
         if children.len as usize > INDEXED_ABOVE {
             match self.indexes.get_mut(&map.0) {
@@ -144,7 +146,7 @@ impl Document {
         let map = self.slots[entry.0 as usize].parent;
         if let Some(Raw::Map(children)) = self.slots.get(map as usize).map(|slot| slot.value) {
             self.slots[entry.0 as usize].key = self.store(key);
-            let children = Children { keys: children.keys | key_bit(key.as_bytes()), ..children };
+            let children = Children { keys: self.key_filter(self.children(children)), ..children };
             self.slots[map as usize].value = Raw::Map(children);
             if children.len as usize > INDEXED_ABOVE {
                 self.reindex(map, children);
@@ -168,6 +170,9 @@ impl Document {
         for (position, _) in (children.start as usize..).zip(verdicts).filter(|(_, keep)| *keep) {
             self.links[(kept.start + kept.len) as usize] = self.links[position];
             kept.len += 1;
+        }
+        if kept.len < children.len && self.node(collection).is_map() {
+            kept.keys = self.key_filter(self.children(kept));
         }
         match &mut self.slots[collection.0 as usize].value {
             Raw::Map(run) if kept.len < children.len && kept.len as usize > INDEXED_ABOVE => {

@@ -8,6 +8,7 @@ mod build;
 mod bytes;
 mod change;
 mod json;
+mod key_filter;
 mod node;
 mod object;
 mod origin;
