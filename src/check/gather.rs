@@ -74,7 +74,8 @@ pub(super) fn gather(
     }
     given = given.into_iter().flat_map(with_definitions_at).collect();
     given.retain(|(_, object)| is_state(object) || is_parameter(object, &parameters));
-    given.retain(|(_, object)| !own_keys.contains(&ObjectKey::of(object)));
+    // Other namesakes stay below the repository's, for the manifests of an environment to which those do not apply.
+    given.retain(|(_, object)| !lacks_namespace(object) || !own_keys.contains(&ObjectKey::of(object)));
     given
         .iter_mut()
         .for_each(|(_, object)| put_into_namespace(object, options.namespace.as_deref().unwrap_or("default")));
@@ -103,9 +104,13 @@ pub(super) fn lacks_schema(cluster: &Cluster, object: &Document) -> bool {
 /// A LimitRange or a quota that is given as state and names no namespace is in the default one.
 fn put_into_namespace(object: &mut Arc<Document>, namespace: &str) {
     let metadata = object.root().get("metadata").id();
-    if let Some(metadata) = metadata.filter(|_| ["LimitRange", "ResourceQuota"].contains(&object.kind())) {
+    if let Some(metadata) = metadata.filter(|_| lacks_namespace(object)) {
         Arc::make_mut(object).set_default(metadata, "namespace", namespace);
     }
+}
+
+fn lacks_namespace(object: &Document) -> bool {
+    ["LimitRange", "ResourceQuota"].contains(&object.kind()) && object.namespace().is_none()
 }
 
 impl State {

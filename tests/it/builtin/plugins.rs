@@ -78,11 +78,11 @@ fn a_limit_range_holds_in_its_own_environment_and_wherever_it_is_given_as_state(
     let folder =
         Folder::with(&[("infra/dev/caps.yaml", CAPS), ("apps/dev/pod.yaml", &large), ("apps/prod/pod.yaml", &large)]);
     assert_eq!(folder.check("").findings(), ["apps/dev/pod.yaml:8 error quota/out-of-range"]);
-    let state = Folder::with(&[("dev/caps.yaml", CAPS)]);
-    let given = format!("--state {}", state.path("dev").display());
+    folder.commit();
+    assert_eq!(folder.check("apps/prod").findings(), [""; 0]);
     assert_eq!(
-        Folder::with(&[("prod/pod.yaml", &large)]).check(&given).findings(),
-        ["prod/pod.yaml:8 error quota/out-of-range"]
+        folder.check("apps/prod --state infra/dev").findings(),
+        ["apps/prod/pod.yaml:8 error quota/out-of-range"]
     );
 }
 
