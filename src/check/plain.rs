@@ -45,10 +45,13 @@ impl Run<'_> {
             progress.advance(inputs.len());
             judged
         };
+        // Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other.
+        let mut inputs = inputs.to_vec();
+        inputs.par_sort_by_key(|(_, input)| input.kinds);
         let per_task = inputs.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, FILES_PER_TASK);
         // The facts are joined once, at the end, since each join on the way would copy them all.
         let apart = |judged: Judged| (judged.report, vec![judged.facts]);
-        let parts = inputs.par_chunks(per_task).map(judge_some).map(apart);
+        let parts = inputs.par_chunks(per_task).with_max_len(1).map(judge_some).map(apart);
         let (report, facts) = parts.reduce(Default::default, |(mut report, mut facts), (more, mut more_facts)| {
             report.append(more);
             facts.append(&mut more_facts);

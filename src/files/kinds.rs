@@ -22,7 +22,7 @@ pub(crate) fn kinds_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A Bloom filter of [`kinds_in`] a file, so that looking for a kind in a large repository reads next to no text.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct KindFilter(u128);
 
 impl KindFilter {
