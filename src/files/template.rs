@@ -1,6 +1,10 @@
 //! Telling another tool's template from a broken manifest. Skipping takes evidence beyond a stray pair of braces.
 
+use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use memchr::memmem::{Finder, FinderRev};
 
 use super::input::Input;
 use super::paths::lies_in;
@@ -14,6 +18,32 @@ const GO_KEYWORDS: [&str; 9] = ["if", "else", "end", "range", "with", "define", 
 /// Parts of a file's or a folder's name that mark templates.
 const NAMES: [&str; 8] = ["template", "templates", "tmpl", "tpl", "tftpl", "j2", "jinja", "gotmpl"];
 
+/// The lines of a file that may be a template's. Only the documents around them need a closer look.
+#[derive(Default)]
+struct Suspects<'a> {
+    lines: Vec<&'a str>,
+    /// Each with the offset of its end.
+    documents: Vec<(&'a str, usize)>,
+}
+
+impl<'a> Suspects<'a> {
+    fn add(&mut self, text: &'a str, line: Range<usize>) {
+        static SEPARATOR: LazyLock<(FinderRev, Finder)> =
+            LazyLock::new(|| (FinderRev::new("\n---"), Finder::new("\n---")));
+        if self.documents.last().is_none_or(|&(_, end)| end < line.end) {
+            let (before, after) = text.split_at(line.end);
+            let start = SEPARATOR.0.rfind(before).unwrap_or(0);
+            let end = line.end + SEPARATOR.1.find(after.as_bytes()).unwrap_or(after.len());
+            self.documents.push((&text[start..end], end));
+        }
+        self.lines.push(&text[line]);
+    }
+
+    fn documents(&self) -> impl Iterator<Item = &'a str> {
+        self.documents.iter().map(|&(document, _)| document)
+    }
+}
+
 /// Whether the file is a template of Ansible, Jinja, Go, Terraform or ytt. Standard input is what one has rendered.
 pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     let text = input.source.text.as_str();
@@ -21,19 +51,23 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
         return false;
     }
     // Most files have none of this, and a large CRD only on a few lines.
-    let (mut with_braces, mut with_dollar, mut line_end) = (Vec::new(), Vec::new(), 0);
+    let (mut with_braces, mut with_dollar, mut line_end) = (Suspects::default(), Suspects::default(), 0);
     for at in memchr::memchr_iter(b'{', text.as_bytes()) {
         let is_double = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
         if at >= line_end && (is_double || text[..at].ends_with(['$', '%'])) {
             line_end = memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length);
-            let line = &text[memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)..line_end];
-            with_braces.extend(has_braces(line).then_some(line));
-            with_dollar.extend(has_interpolation(line).then_some(line));
+            let line = memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)..line_end;
+            if has_braces(&text[line.clone()]) {
+                with_braces.add(text, line.clone());
+            }
+            if has_interpolation(&text[line.clone()]) {
+                with_dollar.add(text, line);
+            }
         }
     }
     is_ytt(text)
-        || !with_braces.is_empty() && is_jinja_or_go(input, &with_braces)
-        || !with_dollar.is_empty() && is_terraform(input, &with_dollar, files)
+        || !with_braces.lines.is_empty() && is_jinja_or_go(input, &with_braces)
+        || !with_dollar.lines.is_empty() && is_terraform(input, &with_dollar, files)
 }
 
 /// Whether a kustomization is only written out by another tool. Its paths then count from a place that is not known.
@@ -49,7 +83,7 @@ fn is_ytt(text: &str) -> bool {
 }
 
 /// `suspects` are the lines that have a template's braces.
-fn is_jinja_or_go(input: &Input, suspects: &[&str]) -> bool {
+fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
     let text = &input.source.text;
     if is_ansible_template(input.origin()) {
         return true;
@@ -64,12 +98,13 @@ fn is_jinja_or_go(input: &Input, suspects: &[&str]) -> bool {
             || actions(line).any(|action| is_template_code(action) && (starts_line || !*has_own_templates))
     };
     let is_expected = is_named_as_template(input) || input.folder.chart.is_some();
-    if !is_expected && !suspects.iter().any(|line| is_evidence(line)) {
+    if !is_expected && !suspects.lines.iter().any(|line| is_evidence(line)) {
         return false;
     }
     // What parses may be a template too, if an object's name is left to fill in.
-    identity_lines(text).any(|line| is_evidence(line) || is_expected && line.contains("{{"))
-        || (is_expected || structural_lines(text).any(|line| is_evidence(line) && !is_quoted_value(line)))
+    suspects.documents().flat_map(identity_lines).any(|line| is_evidence(line) || is_expected && line.contains("{{"))
+        || (is_expected
+            || suspects.documents().flat_map(structural_lines).any(|line| is_evidence(line) && !is_quoted_value(line)))
             && is_broken()
 }
 
@@ -129,7 +164,7 @@ fn structural_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn has_braces(text: &str) -> bool {
-    text.as_bytes().windows(2).any(|pair| matches!(pair, b"{{" | b"{%" | b"{#"))
+    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
 }
 
 fn has_interpolation(line: &str) -> bool {
@@ -137,7 +172,7 @@ fn has_interpolation(line: &str) -> bool {
 }
 
 /// `suspects` are the lines that have an interpolation or a directive.
-fn is_terraform(input: &Input, suspects: &[&str], files: &Files) -> bool {
+fn is_terraform(input: &Input, suspects: &Suspects, files: &Files) -> bool {
     const DIRECTIVES: [&str; 4] = ["if ", "for ", "endif", "endfor"];
     const EXPRESSIONS: [&str; 4] = ["${var.", "${jsonencode(", "${yamlencode(", "${indent("];
     let is_directive = |line: &str| {
@@ -145,8 +180,8 @@ fn is_terraform(input: &Input, suspects: &[&str], files: &Files) -> bool {
         code.is_some_and(|code| DIRECTIVES.iter().any(|directive| code.starts_with(directive)))
     };
     let is_evidence = |line: &str| is_directive(line) || EXPRESSIONS.iter().any(|start| line.contains(start));
-    let any_line = |holds: &dyn Fn(&str) -> bool| structural_lines(&input.source.text).any(holds);
-    suspects.iter().any(|line| is_evidence(line)) && any_line(&is_evidence)
+    let any_line = |holds: &dyn Fn(&str) -> bool| suspects.documents().flat_map(structural_lines).any(holds);
+    suspects.lines.iter().any(|line| is_evidence(line)) && any_line(&is_evidence)
         || is_rendered_by_terraform(input, files) && any_line(&has_interpolation)
 }
 
