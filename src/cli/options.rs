@@ -13,7 +13,7 @@ use crate::report::Format;
 use crate::threads::{self, Start};
 use crate::version::Version;
 
-/// What to read, and the cluster to hold it against.
+// What to read, and the cluster to hold it against. A doc comment here would replace the command's own in its help.
 #[derive(clap::Args)]
 pub(super) struct CheckOptions {
     /// Files, folders, or `-` for standard input
@@ -48,7 +48,7 @@ pub(super) struct CheckOptions {
     pub color: ColorChoice,
 }
 
-/// How to tell the findings.
+// How to tell the findings.
 #[derive(clap::Args)]
 pub(super) struct ReportOptions {
     /// How to print the findings
