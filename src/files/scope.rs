@@ -74,8 +74,8 @@ pub(super) struct Scope {
     is_ignored: bool,
     is_chart: bool,
     in_templates: bool,
-    /// The folder is a Chainsaw test's, whose files are patterns and objects that are meant to be refused.
-    in_chainsaw_test: bool,
+    /// The folder is a test of Chainsaw or Kyverno, whose files are patterns and objects that are meant to be refused.
+    in_test: bool,
     /// The folder is `.ksp`, or lies in it.
     is_own_folder: bool,
     pub traits: Arc<FolderTraits>,
@@ -110,8 +110,8 @@ impl Scope {
     pub fn enter_named(&self, folder: &Path) -> Scope {
         let in_templates = self.in_templates || self.is_chart && folder.ends_with("templates");
         let is_own_folder = self.is_own_folder || folder.file_name().is_some_and(|name| name == ".ksp");
-        let in_chainsaw_test = self.in_chainsaw_test || folder.ends_with(".chainsaw-test");
-        Scope { in_templates, in_chainsaw_test, is_own_folder, is_chart: false, ..self.clone() }
+        let in_test = self.in_test || [".chainsaw-test", ".kyverno-test"].iter().any(|name| folder.ends_with(name));
+        Scope { in_templates, in_test, is_own_folder, is_chart: false, ..self.clone() }
     }
 
     /// Takes in that `folder`, which is this scope's, holds one of the [`MARKERS`].
@@ -131,7 +131,7 @@ impl Scope {
             }
             FISSION_MARKER => traits.fission_specs = Some(folder.into()),
             // At a repository's root, it tests the manifests around it.
-            CHAINSAW_MARKER => self.in_chainsaw_test |= traits.repository.as_deref() != Some(folder),
+            CHAINSAW_MARKER => self.in_test |= traits.repository.as_deref() != Some(folder),
             CHART => (self.is_chart, traits.chart) = (true, Some(folder.into())),
             _ if KUSTOMIZATIONS.contains(&marker) => traits.kustomization = Some(folder.into()),
             _ => {}
@@ -163,7 +163,7 @@ impl Scope {
         let is_plain_values = || is_values() && config.secret_rule(origin).is_none();
         self.leaves_out(origin, false, config)
             .or(self.in_templates.then_some(Skip::Template))
-            .or((self.in_chainsaw_test || is_kuttl_assertion(origin)).then_some(Skip::NotManifest))
+            .or((self.in_test || is_kuttl_assertion(origin)).then_some(Skip::NotManifest))
             .or((self.is_chart && is_plain_values()).then_some(Skip::NotManifest))
     }
 }

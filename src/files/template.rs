@@ -95,7 +95,8 @@ fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
         let starts_line = line.trim_start().starts_with('{');
         line.trim_start().starts_with("{#")
             || line.contains("{%") && line.contains("%}")
-            || actions(line).any(|action| is_template_code(action) && (starts_line || !*has_own_templates))
+            || actions(line)
+                .any(|action| is_template_code(action) && (starts_line || is_helm_code(action) || !*has_own_templates))
     };
     let is_expected = is_named_as_template(input) || input.folder.chart.is_some();
     if !is_expected && !suspects.lines.iter().any(|line| is_evidence(line)) {
@@ -141,6 +142,10 @@ fn is_template_code(action: &str) -> bool {
         || first.starts_with("/*")
         || GO_KEYWORDS.contains(&first)
         || action.contains(['|', '(', '.']) && !first.starts_with("$labels")
+}
+
+fn is_helm_code(action: &str) -> bool {
+    [".Values.", ".Release.", ".Chart."].iter().any(|object| action.contains(object))
 }
 
 fn is_quoted_value(line: &str) -> bool {

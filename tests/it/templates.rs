@@ -10,6 +10,8 @@ fn other_tools_templates_are_skipped() {
         ("roles/net/templates/pools.yaml", &config_map("\"{{ name }}\"")),
         ("e2e/chainsaw-test.yaml", ""),
         ("e2e/resources/a.yaml", &config_map("($name)")),
+        ("policy/.kyverno-test/resource.yaml", &config_map("Refused")),
+        ("app.yaml", "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  project: {{ .Values.project }}\n"),
         ("kuttl/01-assert.yaml", "apiVersion: v1\nkind: Pod\nstatus: {phase: Running}\n"),
         ("jinja.yaml", &with_data("  {% for p in pools %}\n  {{ p }}: x\n  {% endfor %}")),
         ("filter.yaml", &with_data("  a: {{ size | int }}")),
@@ -20,7 +22,7 @@ fn other_tools_templates_are_skipped() {
         ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
     ]);
     let output = folder.check("").success();
-    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 11, 0));
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 13, 0));
 }
 
 #[test]
