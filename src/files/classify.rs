@@ -96,7 +96,9 @@ fn is_meant_as_object(root: Node) -> bool {
     let has_body = root.get("metadata").is_map() || root.get("items").is_list() || has_spec && !kind.is_empty();
     // A custom resource without its `apiVersion` shows only by its form.
     let has_form = kind.starts_with(char::is_uppercase) && root.dig("metadata.name").is_set() && has_spec;
-    (is_ours && has_body || has_form) && !is_tool_group(api_version)
+    // The OpenShift installer's `install-config.yaml` has `apiVersion: v1` and `metadata`.
+    let is_install_config = kind.is_empty() && root.get("baseDomain").exists();
+    (is_ours && has_body || has_form) && !is_tool_group(api_version) && !is_install_config
 }
 
 fn is_builtin(kind: &str) -> bool {

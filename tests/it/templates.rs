@@ -26,6 +26,12 @@ fn other_tools_templates_are_skipped() {
 }
 
 #[test]
+fn the_openshift_installers_configuration_is_no_manifest() {
+    let text = "apiVersion: v1\nbaseDomain: example.com\nmetadata: {name: prod}\n";
+    assert_eq!(Folder::with(&[("install-config.yaml", text)]).check("").success().count("skipped_files"), 1);
+}
+
+#[test]
 fn a_chainsaw_test_at_the_root_hides_no_manifest() {
     let folder = Folder::with(&[("chainsaw-test.yaml", ""), ("apps/a.yaml", &config_map("Not_Fine"))]);
     folder.run("git init -q").success();
