@@ -102,6 +102,18 @@ fn placeholders_belong_to_a_build() {
 }
 
 #[test]
+fn a_kustomization_in_another_repository_may_fill_in_variables() {
+    let folder =
+        repository(&[("app/kustomization.yaml", "resources: [a.yaml]"), ("app/a.yaml", &config_map("app-${ANY}"))]);
+    assert_eq!(findings(&folder, ""), ["app/a.yaml:4 error metadata/name"]);
+    folder.write(
+        "sources/a.yaml",
+        "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: a}\n",
+    );
+    assert_eq!(findings(&folder, ""), ["app/a.yaml:4 warning unchecked/placeholder"]);
+}
+
+#[test]
 fn a_secrets_variable_is_never_filled_in() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: hidden, namespace: flux-system}\nstringData: {WORD: Canary_Value}\n";
     let folder = repository(&[

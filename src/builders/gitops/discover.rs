@@ -61,9 +61,22 @@ pub(crate) fn may_hold_syncs(input: &Input) -> bool {
     has(0, "kustomize.toolkit.fluxcd.io/v") || has(1, "argoproj.io/v") || has(2, "argoproj.io/v")
 }
 
-/// Whether Flux fills in variables anywhere in the tree.
+/// Whether Flux may fill in the variables of what no sync is known to reach: a Kustomization of the tree has some, or
+/// the tree is for Flux and its Kustomizations all lie in another repository.
 pub(in crate::builders) fn has_substitution(tree: &Tree) -> bool {
-    tree.inputs.iter().any(|input| may_hold_syncs(input) && input.source.text.contains("postBuild"))
+    let syncs = || tree.inputs.iter().filter(|input| may_hold_syncs(input)).map(|input| &input.source.text);
+    let kinds = ["HelmRelease", "HelmRepository", "GitRepository", "OCIRepository"].map(KindFilter::only);
+    let is_for_flux = |input: &Input| {
+        kinds.iter().any(|&kind| input.kinds.contains(kind))
+            && !input.source.is_stdin()
+            && input
+                .source
+                .text
+                .lines()
+                .any(|line| line.starts_with("apiVersion:") && line.contains(".toolkit.fluxcd.io/"))
+    };
+    syncs().any(|text| text.contains("postBuild"))
+        || !syncs().any(|text| text.contains(flux::GROUP)) && tree.inputs.iter().any(is_for_flux)
 }
 
 fn is_sync(object: &Document) -> bool {
