@@ -70,6 +70,12 @@ fn a_chart_is_judged_whole_or_from_any_of_its_files() {
 }
 
 #[test]
+fn a_default_that_asks_to_be_replaced_is_left_to_the_installer() {
+    let Some(folder) = shop(&[("shop/values.yaml", &VALUES.replace("Always", "<< REPLACE >>"))]) else { return };
+    assert!(folder.check(".").success().stdout.contains("leave a value blank"));
+}
+
+#[test]
 fn a_finding_lands_on_the_value_or_else_on_the_template() {
     let test = "image:\n  pullPolicy: Sometimes\nresources:\n  limits:\n    memory: 1Gb\n";
     let Some(folder) = shop(&[("shop/ci/big-values.yaml", test), ("shop/ci/notes.yaml", "port: 0")]) else { return };

@@ -31,7 +31,8 @@ pub(super) fn prints_blanks(template: &str, values: Node) -> bool {
     PRINTED.captures_iter(template).any(|found| found[1].split('.').try_fold(values, Node::find).is_none_or(is_blank))
 }
 
-/// Whether a value is null, or an empty string, list or map.
+/// Whether a value is null, an empty string, list or map, or a blank to fill in such as `<your host>`.
 pub(crate) fn is_blank(node: Node) -> bool {
-    !node.is_set() || node.as_str() == Some("") || node.is_empty() && (node.is_map() || node.is_list())
+    let is_to_fill_in = node.str().starts_with('<') && node.str().ends_with('>') && !node.str().contains("</");
+    is_to_fill_in || !node.is_set() || node.as_str() == Some("") || node.is_empty() && (node.is_map() || node.is_list())
 }
