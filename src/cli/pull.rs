@@ -12,7 +12,7 @@ use crate::report::printable;
 #[command(mut_arg("since", |arg| arg.hide(true)), mut_arg("unknown_kinds", |arg| arg.hide(true)))]
 #[command(mut_arg("allow_placeholders", |arg| arg.hide(true)), mut_arg("server_side", |arg| arg.hide(true)))]
 #[command(after_help = "\
-This is the only command that reaches the network, with your git, helm, curl and kubectl. CRDs, cluster facts and a lock
+This is the only command that reaches the network, with your git, helm, curl and kubectl. CRDs, cluster facts and a lock \
 go to .ksp/, which every later check uses: commit it. Charts and bases go to your cache.
 
 Exit status: 0, or 2 if a source could not be had. The others are stored all the same.")]

@@ -73,6 +73,13 @@ impl Pull<'_> {
             if new.is_empty() {
                 return Ok(built);
             }
+            if options
+                .paths
+                .iter()
+                .any(|path| path.as_os_str() == "-" || path.exists() && !path.is_dir() && !path.is_file())
+            {
+                return Err("the tree is read again with its charts and bases, and a pipe cannot be; use a file".into());
+            }
             let cache = Cache::of_user().ok_or("there is no folder for the cache; set KSP_CACHE_DIR or HOME")?;
             let pins = self.journal.each(&new, ToString::to_string, |it| fetch::fetch(it, &cache, &built.locked));
             let lock_before = self.haul.lock.clone();

@@ -223,6 +223,12 @@ fn remote_bases_are_followed_and_their_links_stay_in_the_cache() {
 }
 
 #[test]
+fn a_pipe_is_refused_where_it_would_be_read_twice() {
+    let world = World::with(&[("kustomization.yaml", "resources: ['https://github.com/shop/base?ref=v1']")]);
+    assert!(world.run("ksplint pull . -").exits(2).stderr.contains("use a file"));
+}
+
+#[test]
 fn a_download_past_the_limit_is_refused() {
     if !have(&["curl"]) {
         return;
