@@ -4,6 +4,7 @@ pub(super) mod field_path;
 pub(super) mod field_spec;
 pub(super) mod inline;
 pub(super) mod marshal;
+pub(super) mod notes;
 pub(super) mod read;
 pub(super) mod resource;
 pub(super) mod scalar;

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::marshal::{self, Reading};
+use super::notes;
 use super::resource::Resource;
 use super::scalar::{self};
 use super::survey::{Survey, starts_json_comment};
@@ -142,6 +143,7 @@ impl Text {
                 continue;
             }
             check_identity(root)?;
+            contents.doubt = contents.doubt.or(notes::check_has_none(root).err());
             if !document.kind().ends_with("List") || !items.exists() {
                 contents.documents.push((Arc::new(document), flaw));
             } else if items.is_set() && !items.is_list() {

@@ -5,25 +5,11 @@ use std::sync::Arc;
 use super::{hash, references, vars};
 use crate::builders::kustomize::accumulation::Accumulation;
 use crate::builders::kustomize::fault::{Outcome, doubt, fail};
-use crate::builders::kustomize::objects::marshal;
 use crate::builders::kustomize::objects::resource::Resource;
+use crate::builders::kustomize::objects::{marshal, notes};
 use crate::builders::kustomize::order::{self, or};
 use crate::builders::kustomize::shape::field;
 use crate::document::{Node, Origin};
-
-/// The annotations that kustomize takes for notes of its tools, and removes.
-const REMOVED: &[&str] = &[
-    "alpha.config.kubernetes.io/transformations",
-    "config.k8s.io/id",
-    "config.kubernetes.io/index",
-    "config.kubernetes.io/origin",
-    "config.kubernetes.io/path",
-    "internal.config.kubernetes.io/annotations-migration-resource-id",
-    "internal.config.kubernetes.io/id",
-    "internal.config.kubernetes.io/index",
-    "internal.config.kubernetes.io/path",
-    "internal.config.kubernetes.io/seqindent",
-];
 
 /// The objects of the build whose top is the kustomization `settings`.
 pub(crate) fn finish(so_far: &mut Accumulation, settings: Node) -> Outcome<Vec<Arc<Resource>>> {
@@ -61,16 +47,12 @@ fn clean(resource: &mut Arc<Resource>) -> Outcome {
     if resource.id.name.is_empty() {
         return doubt(resource.home, "this List has no `items`, so kustomize takes it for an object");
     }
+    notes::check_has_none(resource.document.root())?;
     let mut document = resource.document.clone();
     let own = annotations(resource);
-    for (key, value) in own.entries().filter(|(key, _)| key.contains("config.k")) {
-        match own.id() {
-            Some(map) if REMOVED.contains(&key) => Arc::make_mut(&mut document).remove(map, key),
-            _ if key.starts_with("internal.config.kubernetes.io/") => {
-                return doubt(value, "kustomize uses this annotation itself");
-            }
-            _ => {}
-        }
+    if let Some(map) = own.id() {
+        let removed = own.entries().map(|(key, _)| key).filter(|key| notes::REMOVED.contains(key));
+        removed.for_each(|key| Arc::make_mut(&mut document).remove(map, key));
     }
     marshal::stringify(&mut document, "annotations")?;
     marshal::write_out(&mut document);

@@ -250,6 +250,9 @@ fn rare_meetings_of_features_come_out_as_in_kustomize() {
 fn slips_whose_outcome_is_erratic_are_handed_over() {
     let object = "# file: prod/a.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: [a]}}";
     let patch = "{apiVersion: v1, kind: Thing, metadata: {name: a}}";
+    let exported = "{apiVersion: v1, kind: Thing, metadata: {name: b, annotations: {\
+        internal.config.kubernetes.io/previousKinds: Thing, internal.config.kubernetes.io/previousNames: a, \
+        internal.config.kubernetes.io/previousNamespaces: default}}}";
     let under = |base: &str, own: &str| {
         format!(
             "resources: [../under]\n{own}\n# file: under/kustomization.yaml\nresources: [../prod/a.yaml]\n{base}\n{object}"
@@ -262,6 +265,7 @@ fn slips_whose_outcome_is_erratic_are_handed_over() {
             "configMapGenerator: [{name: a, behavior: merge}]",
         ),
         "resources: [a.yaml]\n# file: prod/a.yaml\nkind: List".to_owned(),
+        format!("resources: [a.yaml]\npatches: [{{patch: '{patch}'}}]\n# file: prod/a.yaml\n{exported}"),
         under(
             "replacements: [{sourceValue: '31', targets: [{select: {}, fieldPaths: [metadata.finalizers.0]}]}]",
             &format!("patches: [{{target: {{name: a}}, patch: '{patch}'}}]"),
