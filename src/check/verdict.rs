@@ -154,7 +154,10 @@ impl Workspace {
             origin: Some(case.object.origin()),
             allow_placeholders: case.allow_placeholders,
             in_list: case.in_list,
-            manner: applying.and_then(|applying| applying.manner).unwrap_or(usual_manner),
+            manner: match applying {
+                Some(_) if only_marks_a_class(case.sent) => Manner::Partial,
+                _ => applying.and_then(|applying| applying.manner).unwrap_or(usual_manner),
+            },
             force: applying.is_some_and(|applying| applying.force),
             ..create
         };
@@ -194,6 +197,12 @@ impl Workspace {
             Some(Place { source, span: span_at(document, path, false)? })
         })
     }
+}
+
+/// Whether `object` does no more than say if a StorageClass that came with the cluster is the default.
+fn only_marks_a_class(object: &Document) -> bool {
+    let (root, mark) = (object.root(), "storageclass.kubernetes.io/is-default-class");
+    root.len() == 3 && object.kind() == "StorageClass" && root.dig("metadata.annotations").get(mark).is_set()
 }
 
 fn is_encrypted(text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! How an object is applied: server-side, anew, or into one that exists.
 
 use super::{check, column};
-use crate::support::replay;
+use crate::support::{Folder, replay};
 
 const SERVER_SIDE: &str = "argocd.argoproj.io/sync-options: ServerSideApply=true";
 const PARTIAL: &str = "kustomize.toolkit.fluxcd.io/ssa: merge";
@@ -90,4 +90,14 @@ fn a_partial_object_is_judged_as_far_as_it_is_known() {
     let stored = deployment("uid: 6f1c0b1e", "", "");
     assert!(check(&partial("{replicas: 4}"), Some(&stored), "").success().findings().is_empty());
     assert_eq!(column(&check(&partial("{replicas: -4}"), Some(&stored), "").exits(1), "field"), ["spec.replicas"]);
+}
+
+#[test]
+fn a_build_may_only_mark_a_storage_class_that_came_with_the_cluster() {
+    let class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: gp3\n  \
+                 annotations: {storageclass.kubernetes.io/is-default-class: 'false'}\n";
+    let folder = Folder::with(&[("a.yaml", class), ("kustomization.yaml", "resources: [a.yaml]")]);
+    assert_eq!(folder.check("").success().count("unchecked"), 1);
+    folder.write("a.yaml", format!("{class}reclaimPolicy: Retain\n"));
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
 }
