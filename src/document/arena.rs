@@ -52,6 +52,8 @@ pub(crate) enum Style {
     DoubleQuoted,
     Literal,
     Folded,
+    /// Without quotes, after a `!!str`. Only a kustomize build tells this from `Plain`.
+    Tagged,
     /// A collection laid out by indentation.
     Block,
     /// A collection in brackets or braces.

@@ -67,6 +67,11 @@ fn directive_item(list: Node<'_>) -> Option<Node<'_>> {
     list.items().find(|item| item.get(DIRECTIVE).exists()).filter(|item| item.len() == 1)
 }
 
+/// Any map with the type of a built-in object has its schema, also inside a custom resource.
+fn schema_of(map: Node) -> Option<Schema> {
+    Some(Schema::of_object(map.find("apiVersion")?.str(), map.find("kind")?.str())).filter(|schema| schema.is_known())
+}
+
 fn has_directive(node: Node) -> bool {
     node.get(DIRECTIVE).exists() || node.children().any(has_directive)
 }
@@ -119,6 +124,9 @@ impl Merge<'_> {
         if directive == Directive::Delete {
             return Ok(false);
         }
+        if directive == Directive::Replace && !is_new && !schema.is_known() && schema_of(own).is_some() {
+            return Err(MergeError::Erratic(patch.origin(), "this replaces a built-in object inside another"));
+        }
         let style = if own.is_set() && own.is_empty() { patch.style() } else { own.style() };
         let side = if is_new || directive == Directive::Replace {
             if side == Side::Own {
@@ -154,9 +162,8 @@ impl Merge<'_> {
     /// such as a number that a replacement has created, which makes it a string.
     fn quote_if_ambiguous(&mut self, id: NodeId) -> bool {
         let node = self.object.node(id);
-        let is_ambiguous = |text: &str| !text.is_empty() && yaml::resolve(text).is_some();
         let is_textual = node.as_str().is_some() || node.is_untagged();
-        if node.style() != Style::Plain || !is_textual || !is_ambiguous(&node.text()) {
+        if node.style() != Style::Plain || !is_textual || !yaml::is_ambiguous(&node.text()) {
             return true;
         }
         if node.as_str().is_none() {
@@ -170,14 +177,8 @@ impl Merge<'_> {
     }
 
     fn entries(&mut self, map: NodeId, patch: Option<Node>, schema: Schema, side: Side) -> Result<(), MergeError> {
-        // Any map with the type of a built-in object has its schema, also inside a custom resource.
-        let of_object = |node: Node| Some(Schema::of_object(node.find("apiVersion")?.str(), node.find("kind")?.str()));
-        let schema = if schema.is_known() {
-            schema
-        } else {
-            let mut found = std::iter::once(self.object.node(map)).chain(patch).filter_map(of_object);
-            found.find(|found| found.is_known()).unwrap_or(schema)
-        };
+        let inner_schema = || std::iter::once(self.object.node(map)).chain(patch).find_map(schema_of);
+        let schema = if schema.is_known() { schema } else { inner_schema().unwrap_or(schema) };
         if side == Side::Copied {
             self.object.remove(map, DIRECTIVE);
         }

@@ -32,7 +32,7 @@ pub(crate) use parsed::Parsed;
 pub(crate) use scalar::{go_float, resolve};
 pub(crate) use split::{Piece, parse_span, split};
 
-use crate::document::Document;
+use crate::document::{Document, Span};
 
 /// A whole file.
 #[derive(Debug)]
@@ -97,4 +97,17 @@ pub(crate) fn mentions_secret_kind(text: &str) -> bool {
         let value = text[at + word.len()..].trim_start_matches(|c: char| c.is_whitespace() || "\"':".contains(c));
         value.get(..6).is_some_and(|value| value.eq_ignore_ascii_case("secret"))
     })
+}
+
+/// Whether a line of text would be read as something other than a string if it had no quotes.
+pub(crate) fn is_ambiguous(text: &str) -> bool {
+    if text.is_empty() || text.contains('\n') {
+        return false;
+    }
+    let has_an_indicator = text.as_bytes().windows(2).any(|pair| matches!(pair, [b':', b' ' | b'\t'] | b" #"));
+    if text.starts_with(char::is_alphanumeric) && !text.ends_with([':', ' ']) && !has_an_indicator {
+        return resolve(text).is_some();
+    }
+    let parsed = parse_span(&Arc::new(text.to_owned()), Span::new(0, text.len()));
+    parsed.is_ok_and(|parsed| parsed.is_none_or(|parsed| parsed.document.root().as_str().is_none()))
 }

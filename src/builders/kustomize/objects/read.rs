@@ -181,11 +181,12 @@ impl Text {
         }
         let ignored = ignored.map(|at| (Span::new(at, at), "this follows the end of its document"));
         let unsure = ignored.or(survey.doubt).map(|(span, why)| Fault::new(self.spot(span), why));
-        let Survey { texts, keys, .. } = survey;
+        let Survey { texts, tagged, keys, .. } = survey;
         self.place(&mut document);
         for (id, text) in texts {
             scalar::set_text(&mut document, id, &text, None);
         }
+        tagged.into_iter().for_each(|id| document.set_style(id, Style::Tagged));
         for (id, key) in keys {
             document.rename(id, &key);
         }

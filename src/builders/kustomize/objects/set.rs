@@ -23,6 +23,8 @@ pub(crate) struct ResourceSet {
     /// The objects whose id has changed since ids were last found to be distinct.
     renamed: Vec<usize>,
     weight: usize,
+    /// Some object has come with a [flaw](Resource::flaw).
+    pub has_had_a_flaw: bool,
 }
 
 fn hash(text: &str) -> u64 {
@@ -66,6 +68,7 @@ impl ResourceSet {
         let at = self.resources.len();
         self.index.extend(resource.ids().map(|id| (hash(&id.name), hash(id.scope()), at)));
         self.weight += resource.document.weight() + OVERHEAD;
+        self.has_had_a_flaw |= resource.flaw.is_some();
         self.resources.push(Some(resource));
         self.check_weight(entry)?;
         self.check_distinct(at, entry)

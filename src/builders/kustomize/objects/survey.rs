@@ -19,6 +19,8 @@ pub(super) fn starts_json_comment(text: &str) -> bool {
 pub(super) struct Survey {
     /// Scalars to be resolved anew from their text.
     pub texts: Vec<(NodeId, String)>,
+    /// Strings that have a tag and no quotes.
+    pub tagged: Vec<NodeId>,
     /// Keys such as `on`, which our parser has turned into `true`.
     pub keys: Vec<(NodeId, String)>,
     /// The texts of scalars that have an anchor, by its name.
@@ -107,6 +109,7 @@ impl Survey {
                 if !written.starts_with("!!str ") {
                     self.doubt(node.span(), "this value has a tag");
                 }
+                self.tagged.extend(node.id().filter(|_| node.style() == Style::Plain));
                 true
             }
             Value::Str(text) if node.style() == Style::DoubleQuoted || !text.is_ascii() => {

@@ -4,7 +4,7 @@ use super::nearest;
 use crate::builders::kustomize::accumulation::Accumulation;
 use crate::builders::kustomize::fault::{Fault, Outcome, doubt};
 use crate::builders::kustomize::objects::resource::Resource;
-use crate::builders::kustomize::objects::scalar;
+use crate::builders::kustomize::objects::scalar::{self, Plain};
 use crate::builders::kustomize::rules;
 use crate::document::{Document, Node, NodeId, Origin, Style, Value};
 use crate::yaml;
@@ -52,6 +52,10 @@ fn combine(old: &mut Resource, mut new: Resource, is_merge: bool) -> Outcome<Vec
         return doubt(old.home, "a patch has changed the kind of this object, which a generator then names");
     }
     let (before, document) = (old.document.root(), new.edit());
+    let mut names = ["name", "namespace"].into_iter().map(|key| before.get("metadata").get(key));
+    if let Some(odd) = names.find(|name| !name.text().is_empty() && scalar::resolve(&name.text()) != Plain::Text) {
+        return doubt(odd, "a generator names this object, whose name or namespace looks like no string");
+    }
     let root = document.root_id();
     let metadata = map_in(document, root, "metadata", None)?;
     let sections =
@@ -126,7 +130,7 @@ pub(super) fn put(
     let id = scalar::add_entry(document, map, key, Value::Str(text), origin)?;
     if text.contains('\n') {
         document.set_style(id, Style::Literal);
-    } else if !text.is_empty() && yaml::resolve(text).is_some() {
+    } else if yaml::is_ambiguous(text) {
         document.set_style(id, Style::DoubleQuoted);
     }
     Ok(id)

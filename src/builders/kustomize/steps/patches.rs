@@ -32,6 +32,7 @@ pub(super) fn patch(cx: Context, so_far: &mut Accumulation, entry: Node) -> Outc
         }
         Patch::Strategic(documents, unsure) => {
             so_far.note_doubt(unsure.as_ref());
+            check_deletions(so_far, documents)?;
             match &documents[..] {
                 [] => Ok(()),
                 [document] if target.is_set() => {
@@ -89,6 +90,7 @@ pub(super) fn strategic_patches(cx: Context, so_far: &mut Accumulation, list: No
             );
         };
         so_far.note_doubt(unsure.as_ref());
+        check_deletions(so_far, documents)?;
         for document in documents {
             let target = namesake(so_far, document, entry)?;
             apply_to_each(so_far, document, target.into_iter().collect(), Allowed::default(), entry)?;
@@ -112,6 +114,14 @@ fn load<'a>(
         ("", _) => Ok(Some((Arc::new(Patch::parse(&inline::text_in(holder, text, &cx.loader.files))?), holder))),
         (name, "") => cx.file(name, path, so_far).map(|file| Ok((cx.loader.patch(&file, path)?, path))).transpose(),
         _ => fail(path, "this entry has both a `path` and a patch of its own", "make two entries of it"),
+    }
+}
+
+/// An object with a repeated key may go by another name in kustomize, and its build succeeds if that is deleted.
+fn check_deletions(so_far: &Accumulation, patches: &[Arc<Document>]) -> Outcome {
+    match patches.iter().map(|patch| patch.root().get("$patch")).find(|directive| directive.str() == "delete") {
+        Some(deletion) if so_far.set.has_had_a_flaw => doubt(deletion, "this may delete an object that has a flaw"),
+        _ => Ok(()),
     }
 }
 

@@ -50,6 +50,10 @@ enum Source {
 }
 
 impl Source {
+    fn node_in(&self, object: usize) -> Option<NodeId> {
+        if let Source::Live(at, id) = *self { (at == object).then_some(id) } else { None }
+    }
+
     fn now(&self, set: &ResourceSet) -> Option<Arc<Document>> {
         match self {
             Source::Fixed(value) => Some(value.clone()),
@@ -94,8 +98,9 @@ fn replace(so_far: &mut Accumulation, entry: Node) -> Outcome {
         for at in positions {
             for path in paths.items().chain(paths.is_empty().then_some(paths)) {
                 let Some(value) = source.now(&so_far.set) else { continue };
+                let own_source = source.node_in(at);
                 so_far.set.change(at, path, |resource| {
-                    copy_into(resource, &value, &Path::of(path), field(target, "options"))
+                    copy_into(resource, &value, own_source, &Path::of(path), field(target, "options"))
                 })?;
             }
         }
@@ -203,7 +208,14 @@ fn select(so_far: &mut Accumulation, target: Node) -> Outcome<Vec<usize>> {
     Ok(positions)
 }
 
-fn copy_into(resource: &mut Resource, source: &Document, path: &Path, options: Node) -> Outcome {
+/// `own_source` is the node that `source` is a copy of, if it lies in the same object.
+fn copy_into(
+    resource: &mut Resource,
+    source: &Document,
+    own_source: Option<NodeId>,
+    path: &Path,
+    options: Node,
+) -> Outcome {
     check_copying(resource, path)?;
     let value = source.root();
     if value.height() + path.steps.len() > MAX_DEPTH {
@@ -237,6 +249,14 @@ fn copy_into(resource: &mut Resource, source: &Document, path: &Path, options: N
     }
     if targets.len().saturating_mul(source.weight()) > MOST_COPIED {
         return fail(path.at, format!("this would copy more than the limit of {} MiB", MOST_COPIED >> 20), "copy less");
+    }
+    let holds_the_source = |target: &NodeId| {
+        let source = own_source.map(|id| document.node(id));
+        std::iter::successors(source, |node| node.parent()).any(|node| node.id() == Some(*target))
+    };
+    let changes_it = field(options, "delimiter").is_set() || !value.is_scalar();
+    if changes_it && targets.len() > 1 && targets.iter().any(holds_the_source) {
+        return doubt(path.at, "this changes its own source, and copies it to other fields too");
     }
     targets.into_iter().try_for_each(|target| set(document, target, value, path.at, options))
 }

@@ -236,6 +236,18 @@ fn rare_meetings_of_features_come_out_as_in_kustomize() {
     let patched = last(&format!("resources: [../under]\n{patch}\n# file: under/kustomization.yaml\n{under}"));
     assert_eq!(patched.root().dig("spec.minReadySeconds").as_str(), Some("1"));
 
+    // A generator quotes what would be a map, and a tag stands in for quotes without keeping a string one.
+    let over = |under: &str| {
+        let patch = "patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {b: 1}}'}]";
+        let object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {b: !!str 5}}";
+        last(&format!(
+            "resources: [../under]\n{patch}\n# file: under/kustomization.yaml\n{under}\n# file: under/a.yaml\n{object}"
+        ))
+    };
+    assert_eq!(over("configMapGenerator: [{name: a, literals: ['b=c: d']}]").root().dig("data.b").as_str(), Some("1"));
+    let merged = "resources: [a.yaml]\npatches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'}]";
+    assert_eq!(over(merged).root().dig("data.b").as_int(), Some(1));
+
     // Without its rank, a Namespace is sorted like any other kind of the core group.
     let order = "sortOptions: {order: legacy, legacySortOptions: {}}";
     let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}";
@@ -266,6 +278,12 @@ fn slips_whose_outcome_is_erratic_are_handed_over() {
         ),
         "resources: [a.yaml]\n# file: prod/a.yaml\nkind: List".to_owned(),
         format!("resources: [a.yaml]\npatches: [{{patch: '{patch}'}}]\n# file: prod/a.yaml\n{exported}"),
+        "resources: [a.yaml]\npatches: [{patch: '{kind: A, metadata: {name: a}, $patch: delete}'}]\n\
+         # file: prod/a.yaml\nkind: A\nmetadata: {name: a}\nmetadata: {name: b}"
+            .to_owned(),
+        "resources: [a.yaml]\nreplacements: [{source: {fieldPath: b.0}, targets: [{select: {}, fieldPaths: [b.*], \
+         options: {delimiter: /, index: 1}}]}]\n# file: prod/a.yaml\n{kind: A, metadata: {name: a}, b: [c, d]}"
+            .to_owned(),
         under(
             "replacements: [{sourceValue: '31', targets: [{select: {}, fieldPaths: [metadata.finalizers.0]}]}]",
             &format!("patches: [{{target: {{name: a}}, patch: '{patch}'}}]"),
