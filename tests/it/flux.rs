@@ -173,6 +173,15 @@ fn references_resolve_within_a_cluster() {
 }
 
 #[test]
+fn a_sync_that_applies_itself_and_waits_for_another_is_not_a_whole_cluster() {
+    let folder = repository(&[
+        ("flux-system/sync.yaml", &sync("flux-system", "./flux-system", "")),
+        ("previews/sync.yaml", &sync("previews", "./previews", "dependsOn: [{name: flux-system}]")),
+    ]);
+    assert_eq!(findings(&folder, ""), [""; 0]);
+}
+
+#[test]
 fn all_of_a_sops_document_but_its_values_is_judged() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: Login}\ndata:\n  a: ENC[AES256_GCM,data:Tr7o,iv:AA==,tag:AA==,type:str]\n\
                   sops: {version: 3.9.0}\n";

@@ -47,7 +47,9 @@ impl Site {
         bootstrap: Option<Built>,
     ) -> Site {
         let (syncs, members, found) = Default::default();
-        let has_gaps = AtomicBool::new(bootstrap.is_none());
+        // A sync that waits for another is not its cluster's first, even if it applies its own definition.
+        let is_first = |sync: &Built| sync.document.root().dig("spec.dependsOn").items().next().is_none();
+        let has_gaps = AtomicBool::new(!bootstrap.as_ref().is_some_and(is_first));
         Site {
             name,
             repository: repository.clone(),
