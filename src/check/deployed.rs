@@ -147,7 +147,8 @@ impl Deployed {
         let (workspace, mut counts) = (&self.workspace, Report::default());
         let case = workspace.case(object, cluster, workspace.previous.of(object, self.earlier_build(object)));
         // Nothing fills in a placeholder after us, and we print the items of a list one by one.
-        let case = Case { allow_placeholders: workspace.options.allow_placeholders, in_list: false, ..case };
+        let allow_placeholders = workspace.options.allow_placeholders;
+        let case = Case { allow_placeholders, allow_stand_ins: false, in_list: false, ..case };
         let findings = workspace.judge(case, &mut counts);
         (counts, workspace.placed(object, findings).collect())
     }

@@ -39,6 +39,7 @@ mod selection;
 #[cfg(feature = "ksp")]
 mod served;
 mod shard;
+mod stand_ins;
 mod state;
 mod suppress;
 mod unused;

@@ -104,7 +104,7 @@ impl Object {
     }
 
     /// Where the field at `path` stands, or else the nearest thing around it.
-    fn locate(&self, path: &FieldPath, on_key: bool) -> Place {
+    pub(super) fn locate(&self, path: &FieldPath, on_key: bool) -> Place {
         let own = |span| Place { source: self.source.clone(), span };
         match &self.provenance {
             Some(Provenance { files, .. }) => self

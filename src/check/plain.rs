@@ -133,7 +133,7 @@ impl Run<'_> {
         let case = workspace.case(object, &workspace.state.cluster, stored);
         let case = Case { sent: sent.as_ref().unwrap_or(case.sent), ..case };
         let mut findings = if is_part { Vec::new() } else { workspace.judge(case, &mut counts) };
-        let is_partial = is_part || unused::is_partial(input, object, &findings);
+        let is_partial = is_part || unused::is_partial(input, &workspace.plans, object, &findings);
         findings.extend(workspace.secrets.check_built(&object.document));
         if is_partial {
             (counts.objects, counts.unchecked, findings) = (1, 1, vec![unused::part_notice()]);

@@ -27,10 +27,14 @@ pub(super) fn is_part(input: &Input, workspace: &Workspace) -> bool {
     }
     let below_kustomization = input.folder.kustomization.as_ref().and_then(|it| input.origin().strip_prefix(it).ok());
     let is_called_patch = match below_kustomization {
-        Some(name) => name.to_string_lossy().to_lowercase().replace("dispatch", "").contains("patch"),
+        Some(name) => says_patch(name),
         None => input.origin().parent().is_some_and(|folder| folder.ends_with("patches")),
     };
     is_called_patch || input.source.text.contains("$patch:") || workspace.tree.is_switched_off(input.origin())
+}
+
+fn says_patch(name: &Path) -> bool {
+    name.to_string_lossy().to_lowercase().replace("dispatch", "").contains("patch")
 }
 
 fn is_omission(finding: &Finding, object: &Object) -> bool {
@@ -63,11 +67,14 @@ pub(super) fn excuse_omissions(workspace: &Workspace, object: &Object, findings:
     }
 }
 
-/// Whether an object near a kustomization is refused for what it leaves out, as a patch would be.
-pub(super) fn is_partial(input: &Input, object: &Object, findings: &[Finding]) -> bool {
+/// Whether an object is refused for what it leaves out, as a patch would be, and either lies near a kustomization or is
+/// called a patch in a tree that has builds.
+pub(super) fn is_partial(input: &Input, plans: &Plans, object: &Object, findings: &[Finding]) -> bool {
     let depth = |folder: &Path| input.origin().strip_prefix(folder).map_or(0, |below| below.components().count());
-    input.folder.kustomization.as_deref().is_some_and(|folder| depth(folder) <= PATCH_DEPTH + 1)
-        && findings.iter().any(|finding| is_omission(finding, object))
+    let is_near = || input.folder.kustomization.as_deref().is_some_and(|folder| depth(folder) <= PATCH_DEPTH + 1);
+    let is_called_patch = || input.origin().file_name().is_some_and(|name| says_patch(name.as_ref()));
+    findings.iter().any(|finding| is_omission(finding, object))
+        && (is_near() || !plans.all.is_empty() && is_called_patch())
 }
 
 pub(super) fn part_notice() -> Finding {

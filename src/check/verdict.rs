@@ -4,6 +4,7 @@ use super::doubt::{self, Judged};
 use super::gather::lacks_schema;
 use super::object::{Object, span_at};
 use super::previous::Stored;
+use super::stand_ins;
 use super::workspace::Workspace;
 use crate::admission::admit_with_every_rule;
 use crate::cluster::Cluster;
@@ -33,6 +34,8 @@ pub(super) struct Case<'a> {
     pub cluster: &'a Cluster,
     pub stored: Option<Stored<'a>>,
     pub allow_placeholders: bool,
+    /// A tool that we do not run may still change the object, if its file shows signs of one.
+    pub allow_stand_ins: bool,
     /// kubectl gets it as an item of a `List`.
     pub in_list: bool,
 }
@@ -45,7 +48,15 @@ impl Workspace {
             _ => self.plans.has_substitution,
         };
         let allow_placeholders = self.options.allow_placeholders || is_filled_in_later;
-        Case { object, sent: &object.document, cluster, stored, allow_placeholders, in_list: object.in_list }
+        Case {
+            object,
+            sent: &object.document,
+            cluster,
+            stored,
+            allow_placeholders,
+            allow_stand_ins: true,
+            in_list: object.in_list,
+        }
     }
 
     /// The findings on an object, which is counted in `report`.
@@ -55,11 +66,11 @@ impl Workspace {
             None
         });
         let case = Case { cluster: converted.as_ref().unwrap_or(case.cluster), ..case };
-        let mut findings = self.findings(case);
+        let mut findings = self.findings_less_stand_ins(case);
         super::unused::excuse_omissions(self, case.object, &mut findings);
         let errors = |findings: &[Finding]| findings.iter().filter(|each| each.severity == Severity::Error).count();
         if case.stored.is_some_and(|stored| stored.is_in_doubt) && errors(&findings) > 0 {
-            let as_new = self.findings(Case { stored: None, ..case });
+            let as_new = self.findings_less_stand_ins(Case { stored: None, ..case });
             if errors(&as_new) < errors(&findings) {
                 report.failures.push(format!(
                     "{} could not replace its version at {}, and this shallow clone cannot tell which side has changed \
@@ -90,6 +101,17 @@ impl Workspace {
             return Ok(None);
         }
         Ok(self.state.schemas.definition(case.sent)?.map(|crd| case.cluster.with([crd])))
+    }
+
+    fn findings_less_stand_ins(&self, case: Case) -> Vec<Finding> {
+        let mut findings = self.findings(case);
+        if case.allow_stand_ins && findings.iter().any(Finding::is_error) {
+            if stand_ins::blames_a_template(case.object, &self.tree, &findings) {
+                findings = self.findings(Case { allow_placeholders: true, ..case });
+            }
+            stand_ins::excuse(case.object, &self.tree, &mut findings);
+        }
+        findings
     }
 
     /// What any of the clusters that get the object says. A finding that not all of them share names its clusters.

@@ -18,6 +18,7 @@ const TOOL_GROUPS: &[&str] = &[
     "cli.kyverno.io",
     "ctlptl.dev",
     "eksctl.io",
+    "fn.kpt.dev",
     "k0sctl.k0sproject.io",
     "k3d.io",
     "kapp.k14s.io",
@@ -29,6 +30,7 @@ const TOOL_GROUPS: &[&str] = &[
     "krew.googlecontainertools.github.com",
     "kubeadm.k8s.io",
     "kuttl.dev",
+    "mirror.openshift.io",
     "scorecard.operatorframework.io",
     "plugin.fluxcd.io",
     "skaffold",
@@ -40,6 +42,8 @@ const TOOL_GROUPS: &[&str] = &[
 /// The same, where only some kinds of a group are a tool's.
 const TOOL_KINDS: &[(&str, &[&str])] = &[
     ("", &["Config", "EncryptionConfig", "EncryptionConfiguration", "Policy", "Status"]),
+    // The OpenShift installer's.
+    ("", &["AgentConfig", "ApplianceConfig", "ImageBasedConfig", "ImageBasedInstallationConfig"]),
     ("admission.k8s.io", &["AdmissionReview"]),
     ("apiserver.k8s.io", &["AdmissionConfiguration", "EgressSelectorConfiguration"]),
     ("kpt.dev", &["Kptfile"]),

@@ -30,7 +30,7 @@ pub(crate) use replace::{Replacement, replace_all};
 pub(crate) use revision::{Change, Revision};
 pub(crate) use scope::{CHART, FISSION_MARKER, FolderTraits, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
-pub(crate) use template::{is_scaffold, is_template};
+pub(crate) use template::{is_named_as_template, is_scaffold, is_template};
 pub(crate) use tree::{Reading, Tree, read_paths};
 pub(crate) use view::{FileKind, Files};
 #[cfg(feature = "ksp")]

@@ -44,7 +44,7 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// Whether the file is a template of Ansible, Jinja, Go, Terraform or ytt. Standard input is what one has rendered.
+/// Whether the file is a template of Ansible, Backstage, Jinja, Go, Terraform or ytt. Standard input is what one has rendered.
 pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     let text = input.source.text.as_str();
     if input.source.is_stdin() {
@@ -72,7 +72,7 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
 
 /// Whether a kustomization is only written out by another tool. Its paths then count from a place that is not known.
 pub(crate) fn is_scaffold(input: &Input, files: &Files) -> bool {
-    is_ansible_template(input.origin()) || is_template(input, files)
+    is_ansible_template(input.origin()) || is_backstage_skeleton(input.origin(), files) || is_template(input, files)
 }
 
 /// ytt's templates are valid YAML whose values are still in its comments.
@@ -85,7 +85,9 @@ fn is_ytt(text: &str) -> bool {
 /// `suspects` are the lines that have a template's braces.
 fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
     let text = &input.source.text;
-    if is_ansible_template(input.origin()) {
+    let is_for_backstage = suspects.lines.iter().any(|line| has_backstage_value(line))
+        && suspects.documents().flat_map(structural_lines).any(has_backstage_value);
+    if is_for_backstage || is_ansible_template(input.origin()) {
         return true;
     }
     let has_own_templates = std::cell::LazyCell::new(|| GROUPS_WITH_TEMPLATES.iter().any(|group| text.contains(group)));
@@ -98,7 +100,8 @@ fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
             || actions(line)
                 .any(|action| is_template_code(action) && (starts_line || is_helm_code(action) || !*has_own_templates))
     };
-    let is_expected = is_named_as_template(input) || input.folder.chart.is_some();
+    let is_expected =
+        is_named_as_template(input.origin(), input.folder.repository.as_deref()) || input.folder.chart.is_some();
     if !is_expected && !suspects.lines.iter().any(|line| is_evidence(line)) {
         return false;
     }
@@ -124,9 +127,21 @@ fn is_ansible_template(file: &Path) -> bool {
     templates.any(|folder| folder.with_file_name("tasks").is_dir())
 }
 
-fn is_named_as_template(input: &Input) -> bool {
-    let own = input.folder.repository.as_ref().and_then(|root| input.origin().strip_prefix(root).ok());
-    let last_two: Vec<_> = own.unwrap_or(input.origin()).iter().rev().take(2).collect();
+/// Backstage copies the folder beside a `template.yaml` into a new repository, and fills it in on the way.
+fn is_backstage_skeleton(file: &Path, files: &Files) -> bool {
+    let is_template = |file: &Path| files.read(file).is_ok_and(|it| it.text.contains("scaffolder.backstage.io/"));
+    let is_skeleton = |folder: &&Path| ["skeleton", "content", "template"].iter().any(|name| folder.ends_with(name));
+    file.ancestors().skip(1).filter(is_skeleton).any(|folder| is_template(&folder.with_file_name("template.yaml")))
+}
+
+fn has_backstage_value(line: &str) -> bool {
+    line.split("${{").skip(1).any(|action| action.trim_start().starts_with("values."))
+}
+
+/// Whether the file's name says "template", or that of its folder, if that lies below `root`.
+pub(crate) fn is_named_as_template(file: &Path, root: Option<&Path>) -> bool {
+    let own = root.and_then(|root| file.strip_prefix(root).ok());
+    let last_two: Vec<_> = own.unwrap_or(file).iter().rev().take(2).collect();
     last_two.iter().any(|name| name.to_string_lossy().split(['.', '-', '_']).any(|word| NAMES.contains(&word)))
 }
 

@@ -17,18 +17,24 @@ fn other_tools_templates_are_skipped() {
         ("filter.yaml", &with_data("  a: {{ size | int }}")),
         ("go.yaml", &with_data("{{- range .Pools }}\n  a: b\n{{- end }}")),
         ("named.yaml", &config_map("app-{{ .Name }}")),
+        ("backstage.yaml", &config_map("${{values.name}}").replace("v1", "argoproj.io/v1alpha1")),
         ("terraform/directive.yaml", &with_data("%{ for p in pools ~}\n  ${p}: x\n%{ endfor ~}")),
         ("terraform/files/settings.yaml", &config_map("${name}")),
         ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
     ]);
     let output = folder.check("").success();
-    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 13, 0));
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 14, 0));
 }
 
 #[test]
 fn the_openshift_installers_configuration_is_no_manifest() {
     let text = "apiVersion: v1\nbaseDomain: example.com\nmetadata: {name: prod}\n";
-    assert_eq!(Folder::with(&[("install-config.yaml", text)]).check("").success().count("skipped_files"), 1);
+    let folder = Folder::with(&[
+        ("install-config.yaml", text),
+        ("agent-config.yaml", "apiVersion: v1beta1\nkind: AgentConfig\nmetadata: {name: prod}\n"),
+        ("images.yaml", "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror: {}\n"),
+    ]);
+    assert_eq!(folder.check("").success().count("skipped_files"), 3);
 }
 
 #[test]
@@ -44,9 +50,55 @@ fn a_kustomization_that_another_tool_writes_out_is_unchecked() {
         ("roles/app/tasks/main.yml", "- debug: {}\n"),
         ("roles/app/templates/prod/kustomization.yaml", "resources: [../base]\n"),
         ("jinja/kustomization.yaml", "resources:\n{% if private %}\n- a.yaml\n{% endif %}\n"),
+        ("portal/template.yaml", "apiVersion: scaffolder.backstage.io/v1beta3\nkind: Template\n"),
+        ("portal/skeleton/dev/kustomization.yaml", "resources: [../base]\n"),
     ]);
-    assert_eq!(folder.check("").success().count("unchecked"), 2);
+    assert_eq!(folder.check("").success().count("unchecked"), 3);
     folder.write("templates/prod/kustomization.yaml", "resources: [../base]\n");
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
+fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
+    let annotated = "  annotations: {avp.kubernetes.io/path: secret/shop}\n";
+    for (name, text) in [
+        ("a.yaml", config_map("<path:secret/data/shop#name>")),
+        ("a.yaml", config_map("<name>") + annotated),
+        ("a.yaml", config_map("PROJECT_ID # kpt-set: ${project-id}")),
+        ("a.template.yaml", config_map("${NAME}")),
+        ("tenant-template/a.yaml", config_map("${NAME}")),
+    ] {
+        let folder = Folder::with(&[(name, &text)]);
+        assert_eq!(folder.check("").success().findings(), [format!("{name}:4 warning unchecked/placeholder")]);
+        folder.write(name, text + "  labels: {a: not fine}\n");
+        assert_eq!(folder.check("").exits(1).count("errors"), 1, "{name}");
+    }
+    for text in [config_map("<name>"), config_map("${NAME}"), config_map("a") + "dta: a # kpt-set: ${a}\n"] {
+        assert_eq!(Folder::with(&[("a.yaml", &text)]).check("").exits(1).count("errors"), 1, "{text}");
+    }
+    // What comes through a pipe has been filled in, and kpt keeps its comments.
+    Folder::with(&[]).pipe("ksplint check -", config_map("PROJECT_ID # kpt-set: ${project-id}")).exits(1);
+}
+
+#[test]
+fn a_patch_that_no_build_uses_is_told_by_its_name_wherever_it_lies() {
+    let patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 2}\n";
+    let folder = Folder::with(&[("extras/web-patches.yaml", patch)]);
+    folder.check("").exits(1);
+    folder.write("app/kustomization.yaml", "resources: []\n");
+    assert_eq!(folder.check("").success().count("unchecked"), 1);
+    folder.write("extras/patch-server.yaml", config_map("Not_Fine"));
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
+fn only_the_inputs_of_a_kyverno_test_are_excused() {
+    let test = "apiVersion: cli.kyverno.io/v1alpha1\nkind: Test\nresources: [./pods.yaml]\n\
+                results: [{patchedResources: patched.yaml}]\n";
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n";
+    let folder = Folder::with(&[("kyverno-test.yaml", test), ("pods.yaml", pod), ("patched.yaml", pod)]);
+    assert_eq!(folder.check("").success().count("unchecked"), 2);
+    folder.write("other.yaml", pod);
     assert_eq!(folder.check("").exits(1).count("errors"), 1);
 }
 

@@ -1,0 +1,76 @@
+//! Values and objects that no cluster gets as they are written. They are looked for only once an object has an error.
+
+use super::malformed::TOOL_CONFIG;
+use super::object::Object;
+use crate::document::{FieldPath, Node};
+use crate::files::{self, Tree};
+use crate::finding::Finding;
+use crate::rules::common::decode::UNKNOWN_FIELD;
+use crate::rules::common::placeholder::{self, PLACEHOLDER};
+use crate::yaml;
+
+/// Whether an error comes from a `${VAR}` in a file that is called a template, as those for `envsubst` mostly are.
+pub(super) fn blames_a_template(object: &Object, tree: &Tree, findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| finding.help.as_deref() == Some(placeholder::ADVICE))
+        && is_undeployed(object)
+        && files::is_named_as_template(&object.source.origin, Some(&tree.root))
+}
+
+/// Replaces the errors on stand-ins with a notice.
+pub(super) fn excuse(object: &Object, tree: &Tree, findings: &mut Vec<Finding>) {
+    if is_kyverno_test_input(object, tree) {
+        findings.retain(|finding| !finding.is_error());
+        let message = "this is an input of the Kyverno test beside it, and is not judged";
+        return findings.push(Finding::whole(&TOOL_CONFIG, message, "if it is deployed too, move it out of the test"));
+    }
+    let is_filled_in = |path: &FieldPath| {
+        let (node, is_present) = object.document.root().nearest(path);
+        is_present && (is_for_vault_plugin(object, node.str()) || has_kpt_setter(object, path))
+    };
+    let is_excused = |finding: &mut Finding| {
+        finding.is_error() && finding.rule() != UNKNOWN_FIELD.id && finding.places().any(is_filled_in)
+    };
+    let excused: Vec<Finding> = findings.extract_if(.., is_excused).collect();
+    findings.extend(excused.into_iter().next().map(|first| {
+        let mut notice = Finding::new(&PLACEHOLDER, first.path, "values that another tool fills in are not judged");
+        notice.help("to judge them, fill them in and pipe the result into `ksplint check -`");
+        notice
+    }));
+}
+
+/// Whether the object is in a plain file or an overlay, and neither rendered nor asked for by a sync.
+fn is_undeployed(object: &Object) -> bool {
+    !object.source.is_stdin()
+        && object.plan().is_none_or(|plan| plan.requested_in.is_none() && plan.name.noun == "overlay")
+}
+
+/// argocd-vault-plugin fills in `<path:SECRET#KEY>`, and also `<KEY>` if an annotation names the secret.
+fn is_for_vault_plugin(object: &Object, value: &str) -> bool {
+    let names_secret = object.document.root().dig("metadata.annotations").get("avp.kubernetes.io/path").is_set();
+    let mut bracketed = value.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+    bracketed.any(|inside| names_secret || inside.starts_with("path:") && inside.contains('#'))
+}
+
+/// kpt replaces a value that has a `# kpt-set:` comment on its line.
+fn has_kpt_setter(object: &Object, path: &FieldPath) -> bool {
+    let place = object.locate(path, false);
+    let rest_of_line = place.source.text[place.span.range().start..].lines().next().unwrap_or_default();
+    is_undeployed(object) && rest_of_line.contains("# kpt-set:")
+}
+
+/// `kyverno test` runs policies on objects that need have no more than the fields which those look at.
+fn is_kyverno_test_input(object: &Object, tree: &Tree) -> bool {
+    if object.plan().is_some() || object.source.is_stdin() {
+        return false;
+    }
+    let file = &object.source.origin;
+    let Ok(test) = tree.files.read(&file.with_file_name("kyverno-test.yaml")) else { return false };
+    let is_this_file = |name: Node| files::normalize(&file.with_file_name(name.str())) == *file;
+    let names_as_outcome = |result: Node| {
+        ["patchedResource", "patchedResources", "generatedResource"].iter().any(|key| is_this_file(result.get(key)))
+    };
+    yaml::documents(&test.text).any(|test| {
+        test.root().get("resources").items().any(is_this_file)
+            || test.root().get("results").items().any(names_as_outcome)
+    })
+}
