@@ -144,6 +144,12 @@ fn is_state(object: &Document) -> bool {
     bears_on_verdicts(object.group(), object.kind())
 }
 
+/// Such an object counts only if it may be deployed, and not from a file that its kustomization leaves out.
+fn refuses_others(object: &Document) -> bool {
+    is_state(object)
+        && (["LimitRange", "ResourceQuota"].contains(&object.kind()) || object.kind().ends_with("PolicyBinding"))
+}
+
 fn is_parameter(object: &Document, parameters: &BTreeSet<GroupKind>) -> bool {
     parameters.iter().any(|kind| kind.kind == object.kind() && kind.group == object.group())
 }
@@ -164,22 +170,27 @@ fn find<'a>(
     let filters: Vec<_> = kinds.iter().map(|kind| files::KindFilter::only(kind)).collect();
     let whole =
         tree.inputs.iter().zip(roles).filter(|(_, role)| matches!(role, None | Some(Role::Manifest | Role::Resource)));
-    let candidates: Vec<&Input> =
-        whole.map(|(input, _)| input).filter(|input| filters.iter().any(|&kind| input.kinds.contains(kind))).collect();
-    let in_piece = |source: &Source, piece: yaml::Piece| {
+    let candidates: Vec<_> =
+        whole.filter(|(input, _)| filters.iter().any(|&kind| input.kinds.contains(kind))).collect();
+    let in_piece = |source: &Source, is_left_out: bool, piece: yaml::Piece| {
         let text = &source.text[piece.span.range()];
         if let Some(kind) = kinds.contains(&crate::cluster::CRD).then(|| crd_head::defined_kind(text)).flatten() {
             return vec![Found::UnparsedCrd(kind, piece.span)];
         }
         let parsed = mentions(text).then(|| piece.parse(&source.text).ok()?).flatten();
         let objects = classify::objects(parsed.map(|parsed| parsed.document)).into_iter();
+        let objects = objects.filter(|object| !(is_left_out && refuses_others(object)));
         let objects = objects.filter(|object| is_wanted(object) && (!classify::is_sops(object) || object.is_secret()));
         objects.map(|object| Found::Object(Arc::new(object))).collect()
     };
-    let in_file = |input: &'a Input| {
+    let in_file = |(input, role): (&'a Input, &Option<Role>)| {
         let source = &input.source;
+        let is_left_out = role.is_none() && input.lies_beside_kustomization();
         let pieces = if files::is_template(input, &tree.files) { Vec::new() } else { yaml::split(&source.text) };
-        pieces.into_par_iter().flat_map_iter(move |piece| in_piece(source, piece)).map(move |found| (source, found))
+        pieces
+            .into_par_iter()
+            .flat_map_iter(move |piece| in_piece(source, is_left_out, piece))
+            .map(move |found| (source, found))
     };
     candidates.into_par_iter().flat_map(in_file).collect()
 }

@@ -84,7 +84,7 @@ pub(super) fn part_notice() -> Finding {
 
 /// The warning for a whole manifest, if it lies right beside a kustomization.
 pub(super) fn left_out(input: &Input, plans: &Plans) -> Option<Finding> {
-    let folder = input.folder.kustomization.as_deref().filter(|&folder| input.origin().parent() == Some(folder))?;
+    let folder = input.folder.kustomization.as_deref().filter(|_| input.lies_beside_kustomization())?;
     plans.kustomize.kustomization(folder).filter(|_| !input.is_kustomization())?;
     let message = "the kustomization beside this file does not list it, and no other does";
     Some(Finding::whole(&UNUSED_FILE, message, "add it to `resources`, or delete it"))

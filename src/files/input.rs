@@ -29,6 +29,10 @@ impl Input {
         self.kinds.contains(KindFilter::only(kind)) && kinds_in(&self.source.text).any(|each| each == kind)
     }
 
+    pub fn lies_beside_kustomization(&self) -> bool {
+        self.folder.kustomization.as_deref().is_some_and(|folder| self.origin().parent() == Some(folder))
+    }
+
     pub fn is_kustomization(&self) -> bool {
         self.folder.kustomization.is_some() && KUSTOMIZATIONS.iter().any(|name| self.origin().ends_with(name))
     }

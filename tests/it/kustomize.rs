@@ -261,3 +261,19 @@ fn an_entry_is_idle_only_if_it_matches_in_no_build() {
     );
     assert!(folder.check("").success().findings().is_empty());
 }
+
+#[test]
+fn a_limit_range_that_its_kustomization_leaves_out_limits_nothing() {
+    let limits = "apiVersion: v1\nkind: LimitRange\nmetadata: {name: a, namespace: shop}\n\
+                  spec: {limits: [{type: PersistentVolumeClaim, min: {storage: 5Gi}}]}\n";
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: a, namespace: shop}\n\
+                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let folder = Folder::with(&[
+        ("prod/kustomization.yaml", "resources: []\n"),
+        ("prod/limits.yaml", limits),
+        ("shop/claim.yaml", claim),
+    ]);
+    assert_eq!(folder.check("").success().findings(), ["prod/limits.yaml:3 warning kustomize/unused-file"]);
+    folder.write("prod/kustomization.yaml", "resources: [limits.yaml]\n");
+    assert_eq!(folder.check("").exits(1).findings(), ["shop/claim.yaml:4 error quota/out-of-range"]);
+}
