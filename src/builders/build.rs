@@ -92,6 +92,13 @@ pub(crate) struct Alone {
     pub prints_blanks: bool,
 }
 
+impl Alone {
+    /// Whether what it gives is deployed nowhere as it is.
+    pub fn is_incomplete(self) -> bool {
+        self.needs_values || self.prints_blanks
+    }
+}
+
 /// An object of a build. The nodes of its document know the lines that set them.
 #[derive(Clone, Debug)]
 pub(crate) struct Built {

@@ -1,7 +1,7 @@
 //! Charts with the values of a Flux HelmRelease.
 
 use crate::helm::{DEPLOYMENT, VALUES, errors, places, shop};
-use crate::support::Folder;
+use crate::support::{Folder, have};
 
 /// Its `spec` goes on in line 9.
 const RELEASE: &str = "\
@@ -150,4 +150,20 @@ fn a_sync_that_a_chart_gives_and_no_build_follows_is_unchecked() {
         // The release, the sync, and what that deploys.
         assert_eq!(report.count("unchecked"), 3, "{template}");
     }
+}
+
+#[test]
+fn an_application_from_a_charts_incomplete_defaults_is_unchecked() {
+    if !have(&["helm"]) {
+        return;
+    }
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\n";
+    let folder = Folder::with(&[
+        ("apps/Chart.yaml", crate::helm::CHART),
+        ("apps/values.yaml", "{}\n"),
+        ("apps/templates/a.yaml", application),
+    ]);
+    assert!(!folder.check("").success().stdout.contains("unchecked/rendered-sync"));
+    folder.write("apps/values-prod.yaml", "{}\n");
+    assert!(folder.check("").success().stdout.contains("unchecked/rendered-sync"));
 }

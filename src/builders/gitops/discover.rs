@@ -146,8 +146,7 @@ impl Search<'_> {
 
     /// The syncs among the objects of a plan's `build`.
     fn syncs_of(&self, plan: &Plan, build: Build, site: Option<&Site>) -> Vec<SyncRequest> {
-        // What a chart gives with incomplete defaults is deployed nowhere.
-        if build.rendering.as_ref().and_then(|it| it.alone).is_some_and(|it| it.needs_values || it.prints_blanks) {
+        if build.rendering.as_ref().and_then(|it| it.alone).is_some_and(|it| it.is_incomplete()) {
             return Vec::new();
         }
         site.filter(|_| build.extent != Extent::Whole).into_iter().for_each(Site::note_gap);

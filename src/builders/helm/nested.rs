@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::chart::Chart;
 use super::release::{Purpose, Release};
 use super::rules::NOT_FOLLOWED;
-use crate::builders::build::{Built, Remark};
+use crate::builders::build::{Alone, Built, Remark};
 use crate::finding::Finding;
 
 /// Whether a template gives Applications or ApplicationSets. A chart of the repository that has one is rendered while
@@ -17,7 +17,7 @@ pub(crate) fn writes_applications(template: &[u8]) -> bool {
 }
 
 /// A notice for each of a release's objects that deploys what no build will judge.
-pub(super) fn unfollowed(objects: &[Built], release: &Release, chart: &Chart) -> Vec<Remark> {
+pub(super) fn unfollowed(objects: &[Built], release: &Release, chart: &Chart, alone: Option<Alone>) -> Vec<Remark> {
     let was_planned = || {
         let mut files = chart.family().into_iter().flat_map(|chart| chart.files.values());
         !release.is_of_flux && files.any(|file| file.origin.is_some() && writes_applications(&file.bytes))
@@ -26,7 +26,7 @@ pub(super) fn unfollowed(objects: &[Built], release: &Release, chart: &Chart) ->
         _ if release.purpose == Purpose::Test => false,
         ("helm.toolkit.fluxcd.io", "HelmRelease") => !release.is_of_flux,
         ("kustomize.toolkit.fluxcd.io", "Kustomization") => true,
-        ("argoproj.io", "Application" | "ApplicationSet") => !was_planned(),
+        ("argoproj.io", "Application" | "ApplicationSet") => alone.is_some_and(Alone::is_incomplete) || !was_planned(),
         _ => false,
     };
     objects.iter().filter(is_unfollowed).map(not_followed).collect()

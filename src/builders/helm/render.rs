@@ -87,7 +87,7 @@ impl Helm {
                 .remarks
                 .push(Remark::new(Finding::whole(&NOT_RENDERED, message, WITH_ALL_VALUES), release.place.clone()));
         }
-        build.remarks.extend(nested::unfollowed(&build.objects, &release, &chart));
+        build.remarks.extend(nested::unfollowed(&build.objects, &release, &chart, alone));
         build
     }
 
