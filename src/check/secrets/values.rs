@@ -24,7 +24,10 @@ impl Value {
         let is_variable =
             name.is_some_and(|name| name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'));
         let is_by_sops = sops::find(&self.content).is_some();
-        !self.content.is_empty() && !is_variable && !is_by_sops && !is_ciphertext(&self.content)
+        // argocd-vault-plugin's `<path:SECRET#KEY>`.
+        let address = self.content.strip_prefix(b"<path:").and_then(|rest| rest.trim_ascii_end().strip_suffix(b">"));
+        let is_in_vault = address.is_some_and(|address| address.contains(&b'#') && !address.contains(&b'>'));
+        !self.content.is_empty() && !is_variable && !is_in_vault && !is_by_sops && !is_ciphertext(&self.content)
     }
 
     fn of_node(key: String, node: Node<'_>) -> Value {
