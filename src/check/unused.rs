@@ -68,11 +68,14 @@ pub(super) fn excuse_omissions(workspace: &Workspace, object: &Object, findings:
 }
 
 /// Whether an object is refused for what it leaves out, as a patch would be, and either lies near a kustomization or is
-/// called a patch in a tree that has builds.
+/// called a patch, by its name or its folder's, in a tree that has builds.
 pub(super) fn is_partial(input: &Input, plans: &Plans, object: &Object, findings: &[Finding]) -> bool {
     let depth = |folder: &Path| input.origin().strip_prefix(folder).map_or(0, |below| below.components().count());
     let is_near = || input.folder.kustomization.as_deref().is_some_and(|folder| depth(folder) <= PATCH_DEPTH + 1);
-    let is_called_patch = || input.origin().file_name().is_some_and(|name| says_patch(name.as_ref()));
+    let is_called_patch = || {
+        let own = input.folder.repository.as_ref().and_then(|root| input.origin().strip_prefix(root).ok());
+        own.unwrap_or(input.origin()).iter().rev().take(2).any(|name| says_patch(name.as_ref()))
+    };
     findings.iter().any(|finding| is_omission(finding, object))
         && (is_near() || !plans.all.is_empty() && is_called_patch())
 }

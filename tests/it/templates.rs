@@ -87,6 +87,8 @@ fn a_patch_that_no_build_uses_is_told_by_its_name_wherever_it_lies() {
     folder.check("").exits(1);
     folder.write("app/kustomization.yaml", "resources: []\n");
     assert_eq!(folder.check("").success().count("unchecked"), 1);
+    folder.write("flux-patches/web.yaml", patch);
+    assert_eq!(folder.check("").success().count("unchecked"), 2);
     folder.write("extras/patch-server.yaml", config_map("Not_Fine"));
     assert_eq!(folder.check("").exits(1).count("errors"), 1);
 }
