@@ -164,6 +164,8 @@ pub(super) enum Reader {
     Converting,
     /// The same, and an unknown field is passed over.
     Lenient,
+    /// The same, and a key in another case is unknown.
+    CaseSensitive,
 }
 
 /// Go compares keys under Unicode case folding, in which two letters outside ASCII equal ones inside it.
@@ -217,8 +219,11 @@ fn check_fields(groups: &[Group], map: Node, reader: Reader) -> Outcome {
             Some((name, _)) if key != *name && field(map, name).id() != value.id() => {
                 return doubt(value.stretch(true), format!("`{name}` is there twice, in different case"));
             }
+            Some((name, _)) if key != *name && reader == Reader::CaseSensitive => {
+                return doubt(value.stretch(true), format!("kustomize passes over this key, unless it is `{name}`"));
+            }
             Some((_, shape)) => shape.check(value, reader)?,
-            None if reader == Reader::Lenient => {}
+            None if matches!(reader, Reader::Lenient | Reader::CaseSensitive) => {}
             None => {
                 let nearest = fields().map(|(name, _)| (strsim::osa_distance(key, name), name)).min();
                 let help = match nearest.filter(|(distance, _)| *distance <= 2 + key.len() / 6) {

@@ -173,8 +173,8 @@ impl Text {
             let fault =
                 Fault::new(self.spot(second), "this key is there twice").related(self.spot(first), "first here");
             // Annotations are set anew, and a merge key may hide what it has brought.
-            let mut around = std::iter::successors(document.node(node).parent(), |node| node.parent());
-            if around.any(|map| map.key() == "annotations") || self.content.contains("<<") {
+            let mut around = std::iter::successors(Some(document.node(node)), |node| node.parent());
+            if around.any(|node| node.key() == "annotations") || self.content.contains("<<") {
                 survey.doubt(Some(second), "this key is there twice");
             }
             flaw.get_or_insert(fault.help("keep one; between two objects, a `---` may be missing"));

@@ -80,7 +80,8 @@ fn combine(old: &mut Resource, mut new: Resource, is_merge: bool) -> Outcome<Vec
     for (key, text) in
         [("name", &old.id.name), ("namespace", &old.id.namespace)].into_iter().filter(|(_, text)| !text.is_empty())
     {
-        put(document, metadata, key, text, before.get("metadata").get(key).origin())?;
+        let id = put(document, metadata, key, text, before.get("metadata").get(key).origin())?;
+        document.set_untagged(id, true);
     }
     let is_lost = |(kept, own): &(Node, Node)| {
         let has_content = own.is_set() && (own.is_scalar() || !own.is_empty());

@@ -268,6 +268,9 @@ fn set(document: &mut Document, id: NodeId, value: Node, path: Node, options: No
     let (target, delimiter) = (document.node(id), field(options, "delimiter"));
     // A field that the path has created is the path's, and any other gets the line of its new value.
     let origin = if target.origin() == path.origin() { path.origin() } else { value.origin().or(path.origin()) };
+    if target.is_scalar() && !value.is_scalar() {
+        return doubt(path, format!("this copies {} into a single value", value.type_name()));
+    }
     if delimiter.str().is_empty() && target.is_scalar() {
         return scalar::overwrite(document, id, &value.text(), origin);
     }

@@ -73,7 +73,9 @@ fn label_specs(entry: Node, config: &Config) -> Outcome<Vec<Arc<FieldSpec>>> {
 pub(crate) fn run_plugin(cx: Context, so_far: &mut Accumulation, settings: Node) -> Outcome {
     let (kind, listed) = (settings.get("kind"), field(settings, "fieldSpecs"));
     // The shape is that of all transformers together, and each passes over the fields of the others.
-    shape::TRANSFORMER.check(settings, Reader::Lenient).or_else(|stop| doubt(stop.fault.at, stop.fault.message))?;
+    let is_for_affixes = ["Prefix", "Suffix"].iter().any(|affix| settings.get("kind").str().starts_with(affix));
+    let reader = if is_for_affixes { Reader::CaseSensitive } else { Reader::Lenient };
+    shape::TRANSFORMER.check(settings, reader).or_else(|stop| doubt(stop.fault.at, stop.fault.message))?;
     let specs = &FieldSpec::all_of(listed)?;
     let mut affix = |affix, name| match listed.is_set() {
         true => metadata::add_affix(&mut so_far.set, affix, field(settings, name), specs),

@@ -277,6 +277,8 @@ fn slips_whose_outcome_is_erratic_are_handed_over() {
             "configMapGenerator: [{name: a, behavior: merge}]",
         ),
         "resources: [a.yaml]\n# file: prod/a.yaml\nkind: List".to_owned(),
+        "resources: [a.yaml]\n# file: prod/a.yaml\n{kind: A, metadata: {name: a, annotations: {b: c}, annotations: {}}}".to_owned(),
+        "transformers: ['{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: a}, Prefix: b}']".to_owned(),
         format!("resources: [a.yaml]\npatches: [{{patch: '{patch}'}}]\n# file: prod/a.yaml\n{exported}"),
         "resources: [a.yaml]\npatches: [{patch: '{kind: A, metadata: {name: a}, $patch: delete}'}]\n\
          # file: prod/a.yaml\nkind: A\nmetadata: {name: a}\nmetadata: {name: b}"
