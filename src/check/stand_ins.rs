@@ -53,8 +53,11 @@ fn is_for_vault_plugin(object: &Object, value: &str) -> bool {
 
 /// kpt replaces a value that has a `# kpt-set:` comment on its line.
 fn has_kpt_setter(object: &Object, path: &FieldPath) -> bool {
+    /// A whole file may be one line.
+    const REACH: usize = 1000;
     let place = object.locate(path, false);
-    let rest_of_line = place.source.text[place.span.range().start..].lines().next().unwrap_or_default();
+    let rest = place.source.text.get(place.span.range().start..).unwrap_or_default();
+    let rest_of_line = rest[..rest.floor_char_boundary(REACH)].lines().next().unwrap_or_default();
     is_undeployed(object) && rest_of_line.contains("# kpt-set:")
 }
 

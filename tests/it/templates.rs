@@ -70,6 +70,9 @@ fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
     ] {
         let folder = Folder::with(&[(name, &text)]);
         assert_eq!(folder.check("").success().findings(), [format!("{name}:4 warning unchecked/placeholder")]);
+        // Nothing fills it in between `render` and the cluster.
+        #[cfg(feature = "ksp")]
+        assert_eq!(folder.run("ksp render").exits(1).stdout, "", "{text}");
         folder.write(name, text + "  labels: {a: not fine}\n");
         assert_eq!(folder.check("").exits(1).count("errors"), 1, "{name}");
     }
