@@ -63,23 +63,19 @@ impl Source {
 
     /// The content of the file at `name`, or of standard input for `-`.
     pub fn bytes(name: &Path) -> Result<Vec<u8>, ReadError> {
-        /// Nearly all manifests are smaller, and reading them takes less time than asking for their size.
-        const SMALL: usize = 8 << 10;
-        let (mut bytes, most) = (Vec::with_capacity(SMALL), MAX_BYTES as u64);
+        let (mut bytes, most) = (Vec::new(), MAX_BYTES as u64);
         if name.as_os_str() == "-" {
             io::stdin().lock().take(most + 1).read_to_end(&mut bytes)?;
         } else {
             let file = std::fs::File::open(name)?;
-            if (&file).take(SMALL as u64).read_to_end(&mut bytes)? == SMALL {
-                let size = file.metadata()?.len();
-                if size > most {
-                    return Err(ReadError::TooLarge);
-                }
-                bytes.reserve_exact((size as usize).saturating_sub(SMALL));
-                file.take(most + 1).read_to_end(&mut bytes)?;
+            let size = file.metadata()?.len();
+            if size > most {
+                return Err(ReadError::TooLarge);
             }
+            bytes.reserve_exact(size as usize);
+            // The one read that would only confirm the end of a regular file is saved. A pipe has size 0.
+            file.take(if size == 0 { most + 1 } else { size }).read_to_end(&mut bytes)?;
         }
-        bytes.shrink_to_fit();
         if bytes.len() > MAX_BYTES {
             return Err(ReadError::TooLarge);
         }

@@ -25,9 +25,7 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Decoded {
         _ => Encoding::Utf8,
     };
     let damaged_at = had_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
-    // Nearly every file is its own text already, and needs no copy.
-    let changed = (text.as_ptr() != bytes.as_ptr()).then(|| text.into_owned());
-    Decoded { text: changed.unwrap_or_else(|| String::from_utf8(bytes).unwrap_or_default()), encoding, damaged_at }
+    Decoded { text: text.into_owned(), encoding, damaged_at }
 }
 
 impl Encoding {
