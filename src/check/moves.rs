@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::cluster::environment;
+use crate::files::shared_steps;
 
 /// Up to this many files are all compared with each other. Among more, only those that share a word this rare are.
 const FEW: usize = 16;
@@ -57,7 +58,7 @@ fn words(path: &Path) -> HashSet<String> {
 
 /// How many words two paths share, or nothing if they name different environments.
 fn likeness(a: &Path, b: &Path) -> Option<usize> {
-    let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
+    let shared = shared_steps(a, b);
     let [a, b] = [a, b].map(|path| path.components().skip(shared).collect::<PathBuf>());
     let (ours, theirs) = (environment::named_in(&a), environment::named_in(&b));
     let differ = ours.contains(&true) && theirs.contains(&true) && ours != theirs;

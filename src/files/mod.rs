@@ -22,7 +22,7 @@ pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};
 pub(crate) use paths::{
     from_here, git_config, has_manifest_extension, is_shell_pipe, lies_in, normalize, real_path, relative_to,
-    repository_root, superproject_root,
+    repository_root, shared_steps, superproject_root,
 };
 #[cfg(feature = "ksp")]
 pub(crate) use replace::hold_signals;

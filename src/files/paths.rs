@@ -79,7 +79,8 @@ pub(crate) fn relative_to(path: &Path, folder: &Path) -> PathBuf {
     if relative.as_os_str().is_empty() { ".".into() } else { relative }
 }
 
-fn shared_steps(a: &Path, b: &Path) -> usize {
+/// How many components two paths start with alike.
+pub(crate) fn shared_steps(a: &Path, b: &Path) -> usize {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
 }
 
