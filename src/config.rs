@@ -182,7 +182,7 @@ impl Config {
         if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > MAX_BYTES) {
             return Err(fail(format!("it is not a regular file of at most {} MiB", MAX_BYTES >> 20)));
         }
-        let text = crate::yaml::decode(std::fs::read(path).map_err(|error| fail(error.to_string()))?).text;
+        let text = crate::yaml::decode(&std::fs::read(path).map_err(|error| fail(error.to_string()))?).text;
         let config: Option<Config> = serde_yaml::from_str(&text).map_err(|error| fail(mistakes::explain(&error)))?;
         let mut config = config.unwrap_or_default();
         config.root = path.parent().unwrap_or(path).to_owned();

@@ -213,6 +213,7 @@ pub(crate) struct Elsewhere {
 }
 
 impl Finding {
+    #[cold]
     pub(crate) fn new(rule: &'static Rule, path: FieldPath, message: impl Into<String>) -> Finding {
         let severity = if rule.level == Level::Error { Severity::Error } else { Severity::Warning };
         let (message, related, elsewhere) = (message.into(), Vec::new(), Vec::new());

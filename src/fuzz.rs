@@ -25,7 +25,7 @@ pub fn init() {
 
 /// The fast path agrees with the full parser, and what is read can be written and read again.
 pub fn yaml(data: &[u8]) {
-    let text = Arc::new(yaml::decode(data.to_vec()).text);
+    let text = Arc::new(yaml::decode(data).text);
     yaml::agreement::assert_on(&text);
     for document in yaml::documents(&text).filter(|document| document.root().is_set()) {
         let again = Document::parse(&yaml::emit(document.root())).expect("emitted YAML is readable");
@@ -121,7 +121,7 @@ pub fn patch(data: &[u8]) {
 
 /// Any objects get a verdict, as new and as an update, in a cluster that holds them all.
 pub fn admit(data: &[u8]) {
-    let objects: Vec<Document> = yaml::documents(&Arc::new(yaml::decode(data.to_vec()).text)).take(4).collect();
+    let objects: Vec<Document> = yaml::documents(&Arc::new(yaml::decode(data).text)).take(4).collect();
     let cluster = Cluster::new(crate::Version::default(), objects.clone());
     for (object, old) in objects.iter().zip(objects.iter().cycle().skip(1)) {
         crate::admit(&Request::create(object), &cluster);

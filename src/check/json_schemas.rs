@@ -72,7 +72,7 @@ pub(super) fn is_json_schema(path: &Path) -> bool {
         && NAME.is_match(path.as_os_str().as_encoded_bytes())
         && path.is_file()
         && std::fs::File::open(path).and_then(|file| file.take(128).read_to_end(&mut head)).is_ok()
-        && yaml::decode(head)
+        && yaml::decode(&head)
             .text
             .split('"')
             .nth(1)

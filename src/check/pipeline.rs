@@ -82,7 +82,7 @@ impl Workspace {
         let mut plans = self.plans.all.par_iter().filter(|plan| selection.has_any_of(plan)).collect();
         shard.keep_own(&mut inputs, &mut plans);
 
-        let (plain::Judged { mut report, facts }, built) =
+        let ((plain::Judged { mut report, commented, .. }, facts), built) =
             rayon::join(|| run.judge_files(&inputs), || run.judge_builds(&plans));
         report.append(built.report);
         run.record(refs::across_files(self, &inputs, facts), &mut report);
@@ -90,7 +90,7 @@ impl Workspace {
 
         // A comment may be meant for an object that an incomplete build did not give.
         let unjudged: HashSet<&Path> = built.incomplete.iter().flat_map(|plan| plan.paths()).collect();
-        let complaints: Vec<Diagnostic> = (report.files.par_iter())
+        let complaints: Vec<Diagnostic> = (commented.par_iter())
             .flat_map_iter(|file| {
                 run.suppression.complaints(file, unjudged.is_empty() || !unjudged.contains(&*file.origin))
             })

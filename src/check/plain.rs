@@ -1,5 +1,7 @@
 //! Judging files as they lie. Of a file that a build uses, only the text is checked here.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::object::Object;
@@ -8,13 +10,16 @@ use super::read::Collect;
 use super::refs::Facts;
 use super::run::{Run, guarded};
 use super::verdict::Case;
-use super::{exported, fission, malformed, unused};
+use super::{exported, fission, malformed, suppress, unused};
 use crate::builders::Role;
-use crate::files::{Input, Skip};
+use crate::files::{Input, Skip, Source};
 use crate::report::{Diagnostic, Report};
 
 /// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
 const FILES_PER_TASK: usize = 128;
+/// Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other. They are
+/// sorted this many at a time, so that their texts still lie close together.
+const FILES_SORTED_TOGETHER: usize = 2048;
 
 /// What is kept of the objects once they are judged, so that memory stays near the size of the text.
 #[derive(Default)]
@@ -22,22 +27,26 @@ pub(super) struct Judged {
     pub report: Report,
     /// For the checks across files.
     pub facts: Vec<Facts>,
+    /// The files that may have an ignore comment.
+    pub commented: Vec<Arc<Source>>,
 }
 
 impl Collect for Judged {
     fn append(&mut self, mut other: Judged) {
         self.report.append(other.report);
         self.facts.append(&mut other.facts);
+        self.commented.append(&mut other.commented);
     }
 }
 
 impl Run<'_> {
-    /// Each input comes with its index in the tree.
-    pub fn judge_files(&self, inputs: &[(usize, &Input)]) -> Judged {
+    /// Each input comes with its index in the tree. The facts come apart from the rest, in the lists that the tasks
+    /// have made, since joining them would copy them all.
+    pub fn judge_files(&self, inputs: &[(usize, &Input)]) -> (Judged, Vec<Vec<Facts>>) {
         let progress = self.workspace.options.progress.files();
         progress.start(inputs.len());
         let judge_some = |inputs: &[(usize, &Input)]| {
-            let mut judged = Judged::default();
+            let mut judged = Judged { facts: Vec::with_capacity(inputs.len()), ..Judged::default() };
             for &(index, input) in inputs {
                 let outcome = guarded(&input.source.name, || self.judge_file(index, input, &mut judged));
                 judged.report.failures.extend(outcome.err());
@@ -45,21 +54,19 @@ impl Run<'_> {
             progress.advance(inputs.len());
             judged
         };
-        // Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other.
         let mut inputs = inputs.to_vec();
-        inputs.par_sort_by_key(|(_, input)| input.kinds);
+        inputs.par_chunks_mut(FILES_SORTED_TOGETHER).for_each(|some| some.sort_by_cached_key(|(_, it)| it.kinds));
         let per_task = inputs.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, FILES_PER_TASK);
-        // The facts are joined once, at the end, since each join on the way would copy them all.
-        let apart = |judged: Judged| (judged.report, vec![judged.facts]);
+        let apart = |mut judged: Judged| {
+            let facts = vec![std::mem::take(&mut judged.facts)];
+            (judged, facts)
+        };
         let parts = inputs.par_chunks(per_task).with_max_len(1).map(judge_some).map(apart);
-        let (report, facts) = parts.reduce(Default::default, |(mut report, mut facts), (more, mut more_facts)| {
-            report.append(more);
+        parts.reduce(Default::default, |(mut judged, mut facts), (more, mut more_facts)| {
+            judged.append(more);
             facts.append(&mut more_facts);
-            (report, facts)
-        });
-        let mut all = Vec::with_capacity(facts.iter().map(Vec::len).sum());
-        facts.into_iter().for_each(|mut part| all.append(&mut part));
-        Judged { report, facts: all }
+            (judged, facts)
+        })
     }
 
     fn judge_file(&self, index: usize, input: &Input, judged: &mut Judged) {
@@ -67,11 +74,12 @@ impl Run<'_> {
         let outcome = match self.workspace.roles[index] {
             None => self.judge_plain_file(index, input, judged),
             Some(Role::Manifest) => {
-                reader.read(judged, |object, judged| self.check_as_written(&object, &mut judged.report))
+                reader.read(judged, |object, judged| self.check_as_written(&object, input, &mut judged.report))
             }
             // kustomize reads these with a parser of its own, and its build says what is wrong with them.
             Some(Role::Resource | Role::Patch) => {
-                let outcome = reader.read(judged, |object, judged| self.check_as_written(&object, &mut judged.report));
+                let outcome =
+                    reader.read(judged, |object, judged| self.check_as_written(&object, input, &mut judged.report));
                 let about_text = outcome.unwrap_or_default().into_iter();
                 Ok(about_text.filter(|each| !malformed::is_about_reading(&each.finding)).collect())
             }
@@ -88,6 +96,7 @@ impl Run<'_> {
                 report.objects += unchecked;
                 report.unchecked += unchecked;
                 report.files.push(source.clone());
+                judged.commented.extend(suppress::may_have_comments(source).then(|| source.clone()));
                 self.record(diagnostics, report);
             }
         }
@@ -107,7 +116,7 @@ impl Run<'_> {
         let (plans, first) = (&self.workspace.plans, judged.facts.len());
         let is_part = unused::is_part(input, self.workspace);
         let mut diagnostics = self.workspace.reader(input).read(judged, |object, judged| {
-            self.check_as_written(&object, &mut judged.report);
+            self.check_as_written(&object, input, &mut judged.report);
             self.judge_plain_object(index, input, &object, is_part, judged);
         })?;
         if let Some(facts) = judged.facts.get(first).filter(|_| !is_part) {
@@ -118,8 +127,8 @@ impl Run<'_> {
     }
 
     /// The checks of an object as it stands in its file, which may be a patch.
-    fn check_as_written(&self, object: &Object, report: &mut Report) {
-        self.record(self.workspace.secrets.check(object), report);
+    fn check_as_written(&self, object: &Object, input: &Input, report: &mut Report) {
+        self.record(self.workspace.secrets.check(object, &input.folder), report);
         self.record(exported::check(object).filter(|_| !self.workspace.is_given_as_state(object.origin())), report);
     }
 

@@ -55,7 +55,7 @@ impl Workspace {
                 return None;
             }
             let name = old.map_or_else(|| files::from_here(&path), |old| old.name.clone());
-            Some((input.map(|&(index, _)| index), Arc::new(Source::new(name, path, text.into_bytes()))))
+            Some((input.map(|&(index, _)| index), Arc::new(Source::new(name, path, text))))
         };
         texts.into_iter().filter_map(change).collect()
     }

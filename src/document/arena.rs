@@ -1,6 +1,6 @@
 //! How a document is stored: its nodes in one list, and its strings as ranges.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::key_filter::{KeyFilter, KeyHash, TAGGED};
@@ -19,7 +19,7 @@ pub struct Document {
     pub(super) slots: Vec<Slot>,
     /// The children of every collection, each collection's in one run.
     pub(super) links: Vec<u32>,
-    pub(super) indexes: HashMap<u32, HashMap<Box<str>, u32>>,
+    pub(super) indexes: BTreeMap<u32, HashMap<Box<str>, u32>>,
     pub(super) root: u32,
     /// The document is no Secret, but may hold one's values, as when a `---` is missing between two objects.
     pub(super) tainted: bool,
@@ -137,7 +137,7 @@ impl Slot {
 impl Document {
     pub(super) fn over(source: Arc<String>) -> Document {
         let (slots, links) = (Vec::new(), Vec::new());
-        let (extra, indexes) = (String::new(), HashMap::new());
+        let (extra, indexes) = (String::new(), BTreeMap::new());
         Document { source, extra, slots, links, indexes, root: 0, tainted: false, file: None, notes: None }
     }
 
@@ -232,7 +232,7 @@ impl Document {
     }
 
     #[inline]
-    fn has_key(&self, entry: u32, key: &str) -> bool {
+    pub(super) fn has_key(&self, entry: u32, key: &str) -> bool {
         let own = self.slots[entry as usize].key;
         own.len as usize == key.len() && same_key(self.bytes(own), key.as_bytes())
     }

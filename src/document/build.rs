@@ -1,10 +1,11 @@
-//! Assembling a document bottom-up, as a parser meets its nodes.
+//! Assembling a document as a parser meets its nodes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::arena::{ANCHORED, INDEXED_ABOVE, Slot};
-use super::{Document, NodeId, Raw, Span, Style, Text, same_key};
+use super::arena::{ANCHORED, Children, INDEXED_ABOVE, Slot};
+use super::key_filter::{KeyFilter, KeyHash};
+use super::{Document, NodeId, Raw, Span, Style, Text};
 
 /// A key that a map has twice. The later value is the one that counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,13 +17,22 @@ pub(crate) struct Duplicate {
     pub node: NodeId,
 }
 
-/// Children are made first and queued with [`item`](Self::item) or [`entry`](Self::entry). Closing a collection
-/// takes all that were queued since its [`open`](Self::open).
+/// A collection whose children are being read.
+pub(crate) struct Opened {
+    id: u32,
+    /// Where its children start among those that are queued.
+    first: usize,
+    keys: KeyFilter,
+    may_repeat_a_key: bool,
+}
+
+/// A collection is [opened](Self::open), gets each [`item`](Self::item) or [`entry`](Self::entry) once that is whole,
+/// and is closed.
 pub(crate) struct Builder {
     document: Document,
     queued: Vec<u32>,
     /// Entries that came from a merge key, which may repeat a key on purpose.
-    merged: std::collections::HashSet<u32>,
+    merged: BTreeSet<u32>,
     duplicates: Vec<Duplicate>,
 }
 
@@ -47,63 +57,98 @@ impl Builder {
         self.document.store(text)
     }
 
+    #[inline(always)]
     pub fn scalar(&mut self, value: Raw, span: Span, style: Style) -> NodeId {
         NodeId(self.document.add(Slot::new(value, span, style)))
     }
 
-    pub fn open(&self) -> usize {
-        self.queued.len()
+    /// Starts a list or a map.
+    #[inline]
+    pub fn open(&mut self) -> Opened {
+        let id = self.document.add(Slot::new(Raw::Null, Span::NONE, Style::Plain));
+        Opened { id, first: self.queued.len(), keys: KeyFilter::default(), may_repeat_a_key: false }
     }
 
-    pub fn item(&mut self, value: NodeId) {
-        self.queued.push(value.0);
+    #[inline]
+    pub fn item(&mut self, list: &mut Opened, value: NodeId) {
+        let index = (self.queued.len() - list.first) as u32;
+        self.queue(list, Text { start: index, len: 0 }, Span::NONE, value.0);
     }
 
-    pub fn entry(&mut self, key: Text, key_span: Span, value: NodeId) {
-        let slot = &mut self.document.slots[value.0 as usize];
-        (slot.key, slot.key_span) = (key, key_span);
-        self.queued.push(value.0);
+    #[inline(always)]
+    pub fn entry(&mut self, map: &mut Opened, key: Text, key_span: Span, value: NodeId) {
+        let (hash, position) = (KeyHash::of(self.document.bytes(key)), self.queued.len() - map.first);
+        if map.keys.may_have(hash) {
+            map.may_repeat_a_key |= position > INDEXED_ABOVE || self.has_queued(map, key);
+        }
+        map.keys.add(position, hash);
+        self.queue(map, key, key_span, value.0);
     }
 
-    /// Queues the entries of `map`, which is the value of a merge key and is not used otherwise.
-    pub fn merge(&mut self, map: NodeId) {
-        if let Raw::Map(children) = self.document.slots[map.0 as usize].value {
+    #[inline]
+    fn queue(&mut self, collection: &Opened, key: Text, key_span: Span, child: u32) {
+        let slot = &mut self.document.slots[child as usize];
+        (slot.parent, slot.key, slot.key_span) = (collection.id, key, key_span);
+        self.queued.push(child);
+    }
+
+    #[inline(never)]
+    fn has_queued(&self, map: &Opened, key: Text) -> bool {
+        let key = self.document.text(key);
+        let has_key = |&entry: &u32| self.document.has_key(entry, key);
+        self.queued[map.first..].iter().any(has_key)
+    }
+
+    /// Adds the entries of `other`, which is the value of a merge key and is not used otherwise.
+    pub fn merge(&mut self, map: &mut Opened, other: NodeId) {
+        if let Raw::Map(children) = self.document.slots[other.0 as usize].value {
             for child in self.document.children(children).to_vec() {
                 let copy = self.document.copy_within(child, true);
+                let Slot { key, key_span, .. } = self.document.slots[copy as usize];
                 self.merged.insert(copy);
-                self.queued.push(copy);
+                self.entry(map, key, key_span, NodeId(copy));
             }
         }
     }
 
-    pub fn close_list(&mut self, opened: usize, span: Span, style: Style) -> NodeId {
-        self.close(opened, span, style, false)
+    #[inline]
+    pub fn close_list(&mut self, list: Opened, span: Span, style: Style) -> NodeId {
+        let items = self.take_queued(&list);
+        self.fill(list.id, Raw::List(items), span, style)
     }
 
-    pub fn close_map(&mut self, opened: usize, span: Span, style: Style) -> NodeId {
-        if self.may_repeat_a_key(opened) {
-            self.drop_repeated_keys(opened);
+    #[inline(always)]
+    pub fn close_map(&mut self, mut map: Opened, span: Span, style: Style) -> NodeId {
+        if map.may_repeat_a_key {
+            self.drop_repeated_keys(map.first);
+            map.keys = self.document.key_filter(&self.queued[map.first..]);
         }
-        self.close(opened, span, style, true)
+        let entries = self.take_queued(&map);
+        if entries.len as usize > INDEXED_ABOVE {
+            self.document.reindex(map.id, entries);
+        }
+        self.fill(map.id, Raw::Map(entries), span, style)
     }
 
-    fn close(&mut self, opened: usize, span: Span, style: Style, is_map: bool) -> NodeId {
-        let id = self.document.add(Slot::new(Raw::Null, span, style));
-        self.document.adopt(id, &self.queued[opened..], is_map);
-        self.queued.truncate(opened);
+    #[inline]
+    fn take_queued(&mut self, collection: &Opened) -> Children {
+        let (links, queued) = (&mut self.document.links, &self.queued[collection.first..]);
+        let children = Children { start: links.len() as u32, len: queued.len() as u32, keys: collection.keys };
+        links.extend_from_slice(queued);
+        self.queued.truncate(collection.first);
+        children
+    }
+
+    #[inline]
+    fn fill(&mut self, id: u32, value: Raw, span: Span, style: Style) -> NodeId {
+        let slot = &mut self.document.slots[id as usize];
+        (slot.value, slot.span, slot.style) = (value, span, style);
         NodeId(id)
     }
 
-    fn may_repeat_a_key(&self, opened: usize) -> bool {
-        let entries = &self.queued[opened..];
-        let key = |id: u32| self.document.slots[id as usize].key;
-        let same = |a: Text, b: Text| a.len == b.len && same_key(self.document.bytes(a), self.document.bytes(b));
-        entries.len() > INDEXED_ABOVE
-            || (1..entries.len()).any(|at| entries[..at].iter().any(|&earlier| same(key(earlier), key(entries[at]))))
-    }
-
-    fn drop_repeated_keys(&mut self, opened: usize) {
-        let entries = self.queued.split_off(opened);
+    #[inline(never)]
+    fn drop_repeated_keys(&mut self, first: usize) {
+        let entries = self.queued.split_off(first);
         let mut positions: HashMap<&[u8], usize> = HashMap::with_capacity(entries.len());
         for id in entries {
             let slot = &self.document.slots[id as usize];

@@ -15,7 +15,6 @@ impl Document {
 }
 
 fn build(builder: &mut Builder, json: &Json) -> NodeId {
-    let opened = builder.open();
     let scalar = match json {
         Json::Null => Raw::Null,
         Json::Bool(value) => Raw::Bool(*value),
@@ -24,16 +23,18 @@ fn build(builder: &mut Builder, json: &Json) -> NodeId {
         }
         Json::String(text) => Raw::Str(builder.owned(text)),
         Json::Array(items) => {
+            let mut opened = builder.open();
             for item in items {
                 let item = build(builder, item);
-                builder.item(item);
+                builder.item(&mut opened, item);
             }
             return builder.close_list(opened, Span::NONE, Style::Flow);
         }
         Json::Object(entries) => {
+            let mut opened = builder.open();
             for (key, value) in entries {
                 let (key, value) = (builder.owned(key), build(builder, value));
-                builder.entry(key, Span::NONE, value);
+                builder.entry(&mut opened, key, Span::NONE, value);
             }
             return builder.close_map(opened, Span::NONE, Style::Flow);
         }

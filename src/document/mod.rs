@@ -19,7 +19,7 @@ mod spelling;
 
 pub use arena::Document;
 pub(crate) use arena::{NodeId, Raw, Style, Text, same_key};
-pub(crate) use build::{Builder, Duplicate};
+pub(crate) use build::{Builder, Duplicate, Opened};
 pub(crate) use bytes::{decode_base64, encode_base64};
 pub(crate) use change::New;
 pub use node::{Node, Value};

@@ -45,6 +45,7 @@ impl Node<'_> {
     }
 
     /// The value for a message: in backticks, cut if long, and never a Secret's.
+    #[cold]
     pub(crate) fn shown(self) -> String {
         match self.value() {
             Value::Absent | Value::Null => "nothing".into(),
@@ -57,6 +58,7 @@ impl Node<'_> {
 }
 
 /// Text from a manifest for a message: in backticks, and cut if long.
+#[cold]
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 80;
     match text.char_indices().nth(LONGEST) {

@@ -7,16 +7,17 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::paths::repository_root;
 use super::tracked::Tracked;
-use crate::config::Config;
+use crate::config::{self, Config};
 
 pub(crate) const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub(crate) const CHART: &str = "Chart.yaml";
 pub(crate) const FISSION_MARKER: &str = "fission-deployment-config.yaml";
 const CHAINSAW_MARKER: &str = "chainsaw-test.yaml";
 /// The names that say something about their folder, in the order in which they have to be noted.
-pub(super) const MARKERS: [&str; 9] = [
+pub(super) const MARKERS: [&str; 10] = [
     ".git",
     ".gitignore",
+    config::FILE_NAME,
     FISSION_MARKER,
     ".specignore",
     CHAINSAW_MARKER,
@@ -61,6 +62,8 @@ pub(crate) struct FolderTraits {
     pub chart: Option<Arc<Path>>,
     pub kustomization: Option<Arc<Path>>,
     pub fission_specs: Option<Arc<Path>>,
+    /// A walk has come from this folder to the file, and has met no link, `.ksp.yaml` or `.git` below it.
+    pub same_settings_as: Option<Arc<Path>>,
 }
 
 /// What a walk knows on its way down.
@@ -114,9 +117,19 @@ impl Scope {
         Scope { in_templates, in_test, is_own_folder, is_chart: false, ..self.clone() }
     }
 
+    /// The same for the folder at which a walk starts.
+    pub fn start_walk(&self, folder: &Path) -> Scope {
+        let mut scope = self.enter_named(folder);
+        Arc::make_mut(&mut scope.traits).same_settings_as = Some(folder.into());
+        scope
+    }
+
     /// Takes in that `folder`, which is this scope's, holds one of the [`MARKERS`].
     pub fn note(&mut self, folder: &Path, marker: &str) {
         let traits = Arc::make_mut(&mut self.traits);
+        if matches!(marker, ".git" | config::FILE_NAME) && traits.same_settings_as.is_some() {
+            traits.same_settings_as = Some(folder.into());
+        }
         match marker {
             ".git" => {
                 // The ignore files around a repository say nothing about what is in it.

@@ -29,6 +29,8 @@ struct Lines {
 }
 
 const BLOCK: usize = 1024;
+/// Only a file that has this many bytes is asked for its size. Asking costs a tenth of what reading a manifest does.
+const LARGE_FILE: usize = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ReadError {
@@ -39,9 +41,10 @@ pub(crate) enum ReadError {
 }
 
 impl Source {
-    pub fn new(name: PathBuf, origin: PathBuf, bytes: Vec<u8>) -> Source {
+    pub fn new(name: PathBuf, origin: PathBuf, bytes: impl AsRef<[u8]>) -> Source {
+        let bytes = bytes.as_ref();
         crate::threads::note_reading(bytes.len());
-        let Decoded { text, damaged_at, encoding } = yaml::decode(bytes);
+        let Decoded { text, damaged_at, encoding } = yaml::decode(&bytes);
         let is_utf16 = matches!(encoding, Encoding::Utf16Little | Encoding::Utf16Big);
         static NEXT_ID: AtomicU32 = AtomicU32::new(1);
         let id = FileId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
@@ -63,23 +66,29 @@ impl Source {
 
     /// The content of the file at `name`, or of standard input for `-`.
     pub fn bytes(name: &Path) -> Result<Vec<u8>, ReadError> {
-        let (mut bytes, most) = (Vec::new(), MAX_BYTES as u64);
+        let mut bytes = Vec::with_capacity(4 * BLOCK);
+        Source::read_into(name, &mut bytes).map(|()| bytes)
+    }
+
+    /// The same in place of what `bytes` holds, so that one buffer serves many files.
+    pub(super) fn read_into(name: &Path, bytes: &mut Vec<u8>) -> Result<(), ReadError> {
+        let most = MAX_BYTES as u64;
+        bytes.clear();
         if name.as_os_str() == "-" {
-            io::stdin().lock().take(most + 1).read_to_end(&mut bytes)?;
+            io::stdin().lock().take(most + 1).read_to_end(bytes)?;
         } else {
-            let file = std::fs::File::open(name)?;
-            let size = file.metadata()?.len();
-            if size > most {
-                return Err(ReadError::TooLarge);
+            let file = &std::fs::File::open(name)?;
+            if file.take(LARGE_FILE as u64).read_to_end(bytes)? == LARGE_FILE {
+                // A pipe has size 0.
+                let size = file.metadata()?.len();
+                if size > most {
+                    return Err(ReadError::TooLarge);
+                }
+                bytes.reserve_exact((size as usize).saturating_sub(LARGE_FILE));
+                file.take(most + 1 - LARGE_FILE as u64).read_to_end(bytes)?;
             }
-            bytes.reserve_exact(size as usize);
-            // The one read that would only confirm the end of a regular file is saved. A pipe has size 0.
-            file.take(if size == 0 { most + 1 } else { size }).read_to_end(&mut bytes)?;
         }
-        if bytes.len() > MAX_BYTES {
-            return Err(ReadError::TooLarge);
-        }
-        Ok(bytes)
+        if bytes.len() > MAX_BYTES { Err(ReadError::TooLarge) } else { Ok(()) }
     }
 
     pub fn is_stdin(&self) -> bool {

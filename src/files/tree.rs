@@ -34,7 +34,8 @@ pub(crate) fn read_paths(
 ) -> Reading {
     let done = Mutex::new(Vec::new());
     let read_batch = |number: usize, batch: Vec<Entry>| {
-        let results: Vec<_> = batch.into_iter().map(|entry| files.read_listed(entry)).collect();
+        let mut scratch = Vec::with_capacity(8 << 10);
+        let results: Vec<_> = batch.into_iter().map(|entry| files.read_listed(entry, &mut scratch)).collect();
         lock(&done).push((number, results));
     };
     let listing = rayon::in_place_scope(|scope| {
@@ -129,6 +130,7 @@ impl FolderTraits {
             chart: nearest_with(&[super::scope::CHART]),
             kustomization: nearest_with(&KUSTOMIZATIONS),
             fission_specs: nearest_with(&[super::scope::FISSION_MARKER]),
+            same_settings_as: None,
         }
     }
 }

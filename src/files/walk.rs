@@ -179,7 +179,7 @@ impl Walker<'_> {
 
     fn descend(&mut self, name: PathBuf, origin: PathBuf) {
         let above = origin.parent().filter(|_| !origin.join(".git").exists()).map(|parent| self.top.down_to(parent));
-        let scope = above.as_ref().unwrap_or(&self.top).enter_named(&origin);
+        let scope = above.as_ref().unwrap_or(&self.top).start_walk(&origin);
         // Markers come first, since they bear on their neighbours.
         let mut children = WalkDir::new(or_dot(&name)).min_depth(1).sort_by(|a, b| order(a).cmp(&order(b))).into_iter();
         self.listing.folders.push(origin.clone());
@@ -221,7 +221,10 @@ impl Walker<'_> {
         if kind.is_file() && !is_wanted {
             return None;
         }
-        let entry = Entry { name: join(name, own_name), origin, is_named: false, folder: scope.traits.clone() };
+        let mut entry = Entry { name: join(name, own_name), origin, is_named: false, folder: scope.traits.clone() };
+        if kind.is_symlink() {
+            Arc::make_mut(&mut entry.folder).same_settings_as = None;
+        }
         let target = if kind.is_symlink() { entry.name.metadata().map(|target| target.file_type()) } else { Ok(kind) };
         match target {
             Ok(target) if target.is_dir() => match scope.leaves_out(&entry.origin, true, self.config) {

@@ -136,7 +136,7 @@ impl Fixed {
                 format!("cannot fix {}: {why}; no file was changed", source.name.display())
             };
             let old = Source::bytes(path).map_err(|error| unwritten(&error))?;
-            let decoded = yaml::decode(old.clone());
+            let decoded = yaml::decode(&old);
             if decoded.text != *source.text {
                 return Err(unwritten(&"something else changed it in the meantime"));
             }

@@ -29,21 +29,24 @@ impl Format {
     }
 
     /// What is wrong with `text`, to follow its name in a sentence: "has an upper-case letter".
+    #[inline]
     pub fn fault(self, text: &str) -> Option<String> {
-        if self.accepts(text) {
-            return None;
-        }
+        (!self.accepts(text)).then(|| self.explain(text))
+    }
+
+    #[cold]
+    fn explain(self, text: &str) -> String {
         if self == Format::Qualified
             && let Some((prefix, name)) = text.split_once('/')
         {
-            return Some(match Format::Subdomain.fault(prefix) {
+            return match Format::Subdomain.fault(prefix) {
                 Some(fault) => format!("has a prefix that {fault}"),
                 None if name.contains('/') => "has more than one `/`".into(),
                 None => format!("has a part after the `/` that {}", self.fault(name).unwrap_or_default()),
-            });
+            };
         }
         let longest = if self == Format::Qualified { LONGEST_LABEL } else { self.longest() };
-        Some(match text.chars().find(|&c| !self.allows(c)) {
+        match text.chars().find(|&c| !self.allows(c)) {
             Some(c) if c.is_ascii_uppercase() => "has an upper-case letter".into(),
             Some(' ') => "has a space".into(),
             Some('\n') => "has a line break".into(),
@@ -56,7 +59,7 @@ impl Format {
             }
             None if has_plain_ends(text) => "has a dot next to a dot or a dash".into(),
             None => "does not start and end with a letter or a digit".into(),
-        })
+        }
     }
 
     /// What the format allows, for a finding's help.
@@ -101,36 +104,41 @@ impl Format {
 
     /// Whether `text` has the format, whatever its length.
     pub fn fits(self, text: &str) -> bool {
-        let all_allowed = || text.bytes().all(|byte| ALLOWED[self as usize][usize::from(byte)]);
+        // One pass without a branch, which tells the formats that allow every byte.
+        let allowing = text.bytes().fold(u8::MAX, |formats, byte| formats & ALLOWING[usize::from(byte)]);
+        let all_allowed = |format: Format| allowing & format.bit() != 0;
         match self {
-            Format::Subdomain => all_allowed() && has_plain_ends(text) && !has_a_stray_dot(text),
-            Format::Label => all_allowed() && has_plain_ends(text),
-            Format::LetterLabel => Format::Label.fits(text) && text.starts_with(char::is_alphabetic),
-            Format::PathSegment => all_allowed() && text != "." && text != "..",
-            Format::LabelValue => text.is_empty() || all_allowed() && has_plain_ends(text),
-            Format::ConfigKey => all_allowed() && !text.is_empty() && text != "." && !text.starts_with(".."),
-            Format::Qualified => {
-                let (prefix, name) = match text.bytes().position(|byte| byte == b'/') {
-                    Some(slash) => (Some(&text[..slash]), &text[slash + 1..]),
-                    None => (None, text),
-                };
-                prefix.is_none_or(|prefix| Format::Subdomain.accepts(prefix))
-                    && !name.is_empty()
-                    && Format::LabelValue.accepts(name)
+            Format::Subdomain => {
+                all_allowed(self) && has_plain_ends(text) && (all_allowed(Format::Label) || !has_a_stray_dot(text))
             }
+            Format::Label => all_allowed(self) && has_plain_ends(text),
+            Format::LetterLabel => all_allowed(self) && has_plain_ends(text) && text.starts_with(char::is_alphabetic),
+            Format::PathSegment => all_allowed(self) && text != "." && text != "..",
+            Format::LabelValue => text.is_empty() || all_allowed(self) && has_plain_ends(text),
+            Format::ConfigKey => all_allowed(self) && !text.is_empty() && text != "." && !text.starts_with(".."),
+            Format::Qualified if all_allowed(self) => text.len() <= LONGEST_LABEL && has_plain_ends(text),
+            Format::Qualified => text.split_once('/').is_some_and(|(prefix, name)| {
+                Format::Subdomain.accepts(prefix) && !name.is_empty() && Format::LabelValue.accepts(name)
+            }),
         }
+    }
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
     }
 }
 
-/// [`Format::allows`] for each format and byte.
-static ALLOWED: [[bool; 256]; 7] = {
+/// For each byte, a bit for each format that [allows](Format::allows) it.
+static ALLOWING: [u8; 256] = {
     use Format::*;
     let formats = [Subdomain, Label, LetterLabel, PathSegment, Qualified, LabelValue, ConfigKey];
-    let mut table = [[false; 256]; 7];
+    let mut table = [0; 256];
     let mut cell = 0;
     while cell < formats.len() * 256 {
         let (format, byte) = (formats[cell / 256], cell % 256);
-        table[format as usize][byte] = format.allows(byte as u8 as char);
+        if format.allows(byte as u8 as char) {
+            table[byte] |= format.bit();
+        }
         cell += 1;
     }
     table

@@ -58,7 +58,7 @@ impl OpenDocument {
 }
 
 fn source_of(path: &Path, text: &str) -> Source {
-    Source::new(from_here(path), path.to_owned(), text.into())
+    Source::new(from_here(path), path.to_owned(), text)
 }
 
 pub(super) fn uri_of(documents: &Documents, path: &Path) -> String {

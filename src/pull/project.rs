@@ -108,7 +108,7 @@ impl Reader<'_> {
         let is_wanted = |path: &str| crate::files::has_manifest_extension(path.as_ref()) && self.paths.is_match(path);
         let mut crds: BTreeMap<GroupKind, SlimCrd> = BTreeMap::new();
         for file in self.remote.files(&commit, is_wanted)?.into_iter().filter(|file| !file.is_link) {
-            let text = Arc::new(without_template_lines(&yaml::decode(file.bytes).text));
+            let text = Arc::new(without_template_lines(&yaml::decode(&file.bytes).text));
             let objects = classify::objects(yaml::documents(&text));
             for crd in objects.iter().filter_map(SlimCrd::of).filter(|crd| self.project.owns(&crd.kind)) {
                 // OpenShift has one for each set of features, and the largest has the fields of them all.

@@ -43,7 +43,7 @@ pub(crate) enum RecipientsFile {
 
 impl RecipientsFile {
     pub fn read(content: &[u8]) -> Result<RecipientsFile, BadKeyFile> {
-        let text = crate::yaml::decode(content.to_vec()).text;
+        let text = crate::yaml::decode(content).text;
         if age::has_identity(&text) {
             return Err(BadKeyFile::Private);
         }

@@ -125,9 +125,8 @@ fn may_matter(change: &Change) -> bool {
 /// The disk with `contents` in place of those files, by whichever path the overlays name them.
 fn with_contents(overlays: &[Overlay], contents: &Contents) -> Arc<Files> {
     let names: BTreeSet<&PathBuf> = overlays.iter().flat_map(|overlay| &overlay.files).chain(contents.keys()).collect();
-    let buffer = |path: &PathBuf| {
-        Some(Arc::new(Source::new(from_here(path), path.clone(), contents.get(&real_path(path))?.clone())))
-    };
+    let buffer =
+        |path: &PathBuf| Some(Arc::new(Source::new(from_here(path), path.clone(), contents.get(&real_path(path))?)));
     Arc::new(Files::with_buffers(names.into_iter().filter_map(buffer)))
 }
 

@@ -136,7 +136,7 @@ impl Session<'_> {
         if found.is_empty() {
             return Ok(None);
         }
-        let (policy, text) = (self.policies.of(path)?, yaml::decode(bytes.to_vec()).text);
+        let (policy, text) = (self.policies.of(path)?, yaml::decode(bytes).text);
         if is_left_out(&policy)? || text.contains(ALLOW_CIPHERTEXT) {
             return Ok(None);
         }
@@ -171,7 +171,7 @@ fn files_of(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 fn found_in(bytes: &[u8]) -> Vec<Ciphertext> {
-    let decoded = yaml::decode(bytes.to_vec());
+    let decoded = yaml::decode(bytes);
     let found = ciphertexts(if decoded.damaged_at.is_some() { bytes } else { decoded.text.as_bytes() });
     found.into_iter().map(|(_, ciphertext)| ciphertext).collect()
 }

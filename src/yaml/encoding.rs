@@ -16,12 +16,12 @@ pub(crate) struct Decoded {
     pub damaged_at: Option<usize>,
 }
 
-pub(crate) fn decode(bytes: Vec<u8>) -> Decoded {
-    let (text, used, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+pub(crate) fn decode(bytes: &[u8]) -> Decoded {
+    let (text, used, had_errors) = encoding_rs::UTF_8.decode(bytes);
     let encoding = match used {
         _ if used == encoding_rs::UTF_16LE => Encoding::Utf16Little,
         _ if used == encoding_rs::UTF_16BE => Encoding::Utf16Big,
-        _ if encoding_rs::Encoding::for_bom(&bytes).is_some() => Encoding::Utf8WithMark,
+        _ if encoding_rs::Encoding::for_bom(bytes).is_some() => Encoding::Utf8WithMark,
         _ => Encoding::Utf8,
     };
     let damaged_at = had_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();

@@ -10,7 +10,7 @@ use super::dialect::Dialect;
 use super::expansion::Expansion;
 use super::limits::{MAX_DEPTH, MAX_NODES};
 use super::{Parsed, SyntaxError, scalar};
-use crate::document::{Builder, Node, NodeId, Raw, Span, Style, Text, Value, decode_base64};
+use crate::document::{Builder, Node, NodeId, Opened, Raw, Span, Style, Text, Value, decode_base64};
 
 const CORE_TAGS: &str = "tag:yaml.org,2002:";
 
@@ -148,7 +148,7 @@ impl Reader<'_> {
     }
 
     fn collection(&mut self, mut span: Span, is_map: bool, is_flow: bool, depth: usize) -> Result<NodeId, Stop> {
-        let opened = self.builder.open();
+        let mut opened = self.builder.open();
         let is_bracketed = is_flow
             && self.text.get(..span.end as usize).is_some_and(|before| before.ends_with(['[', '{']))
             && span.end > span.start;
@@ -158,10 +158,10 @@ impl Reader<'_> {
                     span.end = if is_bracketed { end.end } else { span.end };
                     break;
                 }
-                (event, at) if is_map => self.entry(event, at, depth)?,
+                (event, at) if is_map => self.entry(&mut opened, event, at, depth)?,
                 (event, at) => {
                     let item = self.node(event, at, depth + 1)?;
-                    self.builder.item(item);
+                    self.builder.item(&mut opened, item);
                     item
                 }
             };
@@ -176,7 +176,7 @@ impl Reader<'_> {
     }
 
     /// Reads a key and its value, and returns the value.
-    fn entry(&mut self, event: EventData, span: Span, depth: usize) -> Result<NodeId, Stop> {
+    fn entry(&mut self, opened: &mut Opened, event: EventData, span: Span, depth: usize) -> Result<NodeId, Stop> {
         let is_merge = matches!(&event, EventData::Scalar { value, tag, plain_implicit, .. }
             if value == "<<" && (*plain_implicit || tag.as_ref().is_some_and(|tag| tag.ends_with(":merge"))));
         let key = self.key(event, span, depth)?;
@@ -191,7 +191,7 @@ impl Reader<'_> {
         let before = self.expansion.count();
         let value = self.node(event, at, depth + 1)?;
         if !is_merge {
-            self.builder.entry(key, span, value);
+            self.builder.entry(opened, key, span, value);
             return Ok(value);
         }
         // Entries take effect in the order written, and of several maps the first one wins.
@@ -202,7 +202,7 @@ impl Reader<'_> {
         }
         self.expansion.check_merged(node, before, at).map_err(Stop::Refused)?;
         let maps: Vec<NodeId> = maps.into_iter().filter_map(Node::id).collect();
-        maps.into_iter().for_each(|map| self.builder.merge(map));
+        maps.into_iter().for_each(|map| self.builder.merge(opened, map));
         Ok(value)
     }
 

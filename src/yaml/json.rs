@@ -97,7 +97,7 @@ impl Parser<'_> {
     }
 
     fn object(&mut self, depth: usize) -> Result<NodeId, SyntaxError> {
-        let opened = self.builder.open();
+        let mut opened = self.builder.open();
         let span = self.members(b'}', |parser| {
             if parser.next_token() != Some(b'"') {
                 return Err(parser.expected("a key in double quotes"));
@@ -107,14 +107,15 @@ impl Parser<'_> {
             if !parser.eat(b':') {
                 return Err(parser.expected("a `:`"));
             }
-            parser.value(depth + 1).map(|value| parser.builder.entry(key, key_span, value))
+            parser.value(depth + 1).map(|value| parser.builder.entry(&mut opened, key, key_span, value))
         })?;
         Ok(self.builder.close_map(opened, span, Style::Flow))
     }
 
     fn array(&mut self, depth: usize) -> Result<NodeId, SyntaxError> {
-        let opened = self.builder.open();
-        let span = self.members(b']', |parser| parser.value(depth + 1).map(|item| parser.builder.item(item)))?;
+        let mut opened = self.builder.open();
+        let span =
+            self.members(b']', |parser| parser.value(depth + 1).map(|item| parser.builder.item(&mut opened, item)))?;
         Ok(self.builder.close_list(opened, span, Style::Flow))
     }
 

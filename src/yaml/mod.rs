@@ -45,8 +45,8 @@ pub(crate) struct File {
 }
 
 /// Reads a whole file, up to its first syntax error.
-pub(crate) fn read(bytes: impl Into<Vec<u8>>) -> Result<File, SyntaxError> {
-    let bytes = bytes.into();
+pub(crate) fn read(bytes: impl AsRef<[u8]>) -> Result<File, SyntaxError> {
+    let bytes = bytes.as_ref();
     if bytes.len() > MAX_BYTES {
         return Err(SyntaxError::too_large());
     }

@@ -3,29 +3,39 @@
 use crate::document::Raw;
 
 /// The null, boolean or number that `text` stands for. Nothing means that it is a string, as a date is too.
-#[inline]
+#[inline(always)]
 pub(crate) fn resolve(text: &str) -> Option<Raw> {
     match text.as_bytes().first() {
         None => Some(Raw::Null),
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
-        Some(_) if text.len() > 5 => None,
-        Some(_) => keyword(text),
+        Some(_) => keyword(text.as_bytes()),
     }
 }
 
-#[inline(never)]
-fn keyword(text: &str) -> Option<Raw> {
-    match text {
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Raw::Bool(true)),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(Raw::Bool(false)),
-        "~" | "null" | "Null" | "NULL" => Some(Raw::Null),
-        _ => None,
+#[inline]
+pub(super) fn keyword(word: &[u8]) -> Option<Raw> {
+    #[inline(never)]
+    fn look_up(word: &[u8]) -> Option<Raw> {
+        match word {
+            b"y" | b"Y" | b"yes" | b"Yes" | b"YES" | b"on" | b"On" | b"ON" => Some(Raw::Bool(true)),
+            b"n" | b"N" | b"no" | b"No" | b"NO" | b"off" | b"Off" | b"OFF" => Some(Raw::Bool(false)),
+            b"true" | b"True" | b"TRUE" => Some(Raw::Bool(true)),
+            b"false" | b"False" | b"FALSE" => Some(Raw::Bool(false)),
+            b"~" | b"null" | b"Null" | b"NULL" => Some(Raw::Null),
+            _ => None,
+        }
     }
+    let starts_like_one =
+        matches!(word.first().map_or(0, |letter| letter | 0x20), b'y' | b'n' | b'o' | b't' | b'f' | b'~');
+    if starts_like_one & (word.len() <= 5) { look_up(word) } else { None }
 }
 
 /// A spelling with a fraction or an exponent stays a `Float` here, even if it is whole: see [`as_sent`].
 #[inline(never)]
 fn number(text: &str) -> Option<Raw> {
+    if text.len() < 19 && !text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Raw::Int(text.bytes().fold(0, |number, digit| number * 10 + i64::from(digit - b'0'))));
+    }
     match text {
         ".nan" | ".NaN" | ".NAN" => return Some(Raw::Float(f64::NAN)),
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Some(Raw::Float(f64::INFINITY)),

@@ -106,7 +106,7 @@ impl File {
     /// Its text. One that the repository does not have gets an id that leads nowhere.
     pub fn source(&self, files: &Files) -> Arc<Source> {
         let own = self.origin.as_ref().and_then(|origin| files.read(origin).ok());
-        own.unwrap_or_else(|| Arc::new(Source::new(PathBuf::new(), PathBuf::new(), self.bytes.clone())))
+        own.unwrap_or_else(|| Arc::new(Source::new(PathBuf::new(), PathBuf::new(), &self.bytes)))
     }
 }
 

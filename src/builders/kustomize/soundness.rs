@@ -15,7 +15,7 @@ const ROOT: &str = "/nonexistent/tree";
 pub(crate) fn files_of(text: &str) -> (Arc<Files>, Vec<Arc<Source>>) {
     let file = |part: &str| {
         let (name, content) = part.split_once('\n')?;
-        Some(Arc::new(Source::new(name.into(), super::paths::resolve(Path::new(ROOT), name), content.into())))
+        Some(Arc::new(Source::new(name.into(), super::paths::resolve(Path::new(ROOT), name), content)))
     };
     let (files, sources) = (Files::default(), text.split("# file: ").filter_map(file).collect::<Vec<_>>());
     files.keep(&sources);

@@ -22,7 +22,7 @@ pub(super) fn catalog() -> Vec<&'static Rule> {
 pub(super) fn within_build(objects: &[Object], default_namespace: Option<&str>, is_whole: bool) -> Vec<Diagnostic> {
     let facts: Vec<Facts> =
         objects.iter().enumerate().map(|(index, it)| Facts::of(it, index, default_namespace)).collect();
-    let faults = search::faults(&facts, |facts| objects[facts.owner].origin()).into_iter();
+    let faults = search::faults(facts.iter(), |facts| objects[facts.owner].origin()).into_iter();
     let diagnostics = faults.map(|it| it.diagnostic(&objects[it.subject.owner], objects[it.other.owner].place()));
     let near_misses = if is_whole { near_miss::find(objects, default_namespace) } else { Vec::new() };
     diagnostics.chain(near_misses).collect()

@@ -21,17 +21,17 @@ const MOST_WORDS: usize = 500;
 pub(in crate::check) fn across_files(
     workspace: &Workspace,
     judged: &[(usize, &Input)],
-    mut facts: Vec<Facts>,
+    mut facts: Vec<Vec<Facts>>,
 ) -> Vec<Diagnostic> {
     let inputs = &workspace.tree.inputs;
     let mut is_judged = vec![false; inputs.len()];
     judged.iter().for_each(|&(index, _)| is_judged[index] = true);
     if judged.len() < inputs.len() {
-        facts.append(&mut providers(workspace, &is_judged, &facts));
+        facts.push(providers(workspace, &is_judged, &facts));
     }
 
     let mut by_file: HashMap<usize, HashMap<Span, Vec<Fault>>> = HashMap::new();
-    let faults = search::faults(&facts, |facts| inputs[facts.owner].origin());
+    let faults = search::faults(facts.iter().flatten(), |facts| inputs[facts.owner].origin());
     for fault in faults.into_iter().filter(|fault| is_judged[fault.subject.owner]) {
         by_file.entry(fault.subject.owner).or_default().entry(fault.subject.span).or_default().push(fault);
     }
@@ -47,13 +47,15 @@ pub(in crate::check) fn across_files(
         });
         diagnostics
     };
-    by_file.into_par_iter().flat_map_iter(revisit).collect()
+    let diagnostics = by_file.into_par_iter().flat_map_iter(revisit).collect();
+    facts.into_par_iter().for_each(drop);
+    diagnostics
 }
 
 /// The facts of those objects in the other files that may have what `wanting` wants. Only documents that have one of
 /// the wanted names are parsed.
-fn providers(workspace: &Workspace, is_judged: &[bool], wanting: &[Facts]) -> Vec<Facts> {
-    let wants: Vec<_> = wanting.iter().flat_map(|facts| &facts.wants).collect();
+fn providers(workspace: &Workspace, is_judged: &[bool], wanting: &[Vec<Facts>]) -> Vec<Facts> {
+    let wants: Vec<_> = wanting.iter().flatten().flat_map(|facts| &facts.wants).collect();
     if wants.is_empty() {
         return Vec::new();
     }

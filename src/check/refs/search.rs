@@ -13,9 +13,8 @@ use crate::cluster::Namesakes;
 struct Index<'a>(Vec<(u64, &'a Facts)>);
 
 impl<'a> Index<'a> {
-    fn new(entries: impl Iterator<Item = (u64, &'a Facts)>) -> Index<'a> {
-        let mut entries: Vec<_> = entries.collect();
-        entries.par_sort_by_key(|&(hash, _)| hash);
+    fn new(mut entries: Vec<(u64, &'a Facts)>) -> Index<'a> {
+        entries.sort_by_key(|&(hash, _)| hash);
         Index(entries)
     }
 
@@ -33,11 +32,17 @@ impl<'a> Index<'a> {
 }
 
 /// `origin` gives the absolute path of an object's file or build.
-pub(super) fn faults<'a>(all: &'a [Facts], origin: impl Fn(&Facts) -> &'a Path + Sync) -> Vec<Fault<'a>> {
-    let by_identity = Index::new(all.iter().filter_map(|facts| Some((facts.identity?, facts))));
-    let by_label = Index::new(all.iter().flat_map(|facts| facts.labels.iter().map(move |&label| (label, facts))));
-    let mut wants: Vec<(&Facts, &Want)> =
-        all.iter().flat_map(|subject| subject.wants.iter().map(move |want| (subject, want))).collect();
+pub(super) fn faults<'a>(
+    all: impl Iterator<Item = &'a Facts>,
+    origin: impl Fn(&Facts) -> &'a Path + Sync,
+) -> Vec<Fault<'a>> {
+    let (mut identities, mut labels, mut wants) = (Vec::new(), Vec::new(), Vec::new());
+    for facts in all {
+        identities.extend(facts.identity.map(|identity| (identity, facts)));
+        labels.extend(facts.labels.iter().map(|&label| (label, facts)));
+        wants.extend(facts.wants.iter().map(|want| (facts, want)));
+    }
+    let (by_identity, by_label) = rayon::join(|| Index::new(identities), || Index::new(labels));
     wants.par_sort_by(|(_, a), (_, b)| (&a.of, a.item).cmp(&(&b.of, b.item)));
 
     let namesakes = by_identity.0.par_chunk_by(|a, b| a.0 == b.0).filter(|namesakes| namesakes.len() > 1);

@@ -8,7 +8,7 @@ use super::{manifests, other_files};
 use crate::check::object::Object;
 use crate::config::Config;
 use crate::document::{Document, quoted};
-use crate::files::Source;
+use crate::files::{FolderTraits, Source};
 use crate::finding::Finding;
 use crate::report::Diagnostic;
 use crate::rules::secret::UNMARKED;
@@ -29,13 +29,13 @@ impl SecretRules {
     }
 
     /// Checks an object, or a patch for one, as it stands in its file.
-    pub fn check(&self, object: &Object) -> Vec<Diagnostic> {
+    pub fn check(&self, object: &Object, folder: &FolderTraits) -> Vec<Diagnostic> {
         let place = |Fault { finding, span }| {
             let mut diagnostic = object.diagnostic(finding);
             diagnostic.place.span = span;
             diagnostic
         };
-        manifests::check(&self.context, &object.source, object.span.range(), &object.document)
+        manifests::check(&self.context, &object.source, folder, object.span.range(), &object.document)
             .into_iter()
             .map(place)
             .collect()
@@ -55,7 +55,13 @@ impl SecretRules {
         let mut faults = other_files::check(&self.context, source);
         for parsed in crate::yaml::readable(&source.text) {
             for object in crate::files::classify::objects([parsed.document]) {
-                faults.extend(manifests::check(&self.context, source, parsed.span.range(), &object));
+                faults.extend(manifests::check(
+                    &self.context,
+                    source,
+                    &FolderTraits::default(),
+                    parsed.span.range(),
+                    &object,
+                ));
             }
         }
         faults.into_iter().map(|fault| Diagnostic::bare(fault.finding, source, fault.span)).collect()

@@ -41,7 +41,7 @@ impl Committed {
         let ids: Vec<String> = changed.iter().map(|path| format!("{parent}:{}", git.name_of(path).display())).collect();
         for (path, content) in changed.iter().zip(git.objects(ids.iter().map(String::as_str)).ok()?) {
             let (Some(content), Ok(policy)) = (content, policies.of(path)) else { continue };
-            let text = yaml::decode(content).text;
+            let text = yaml::decode(&content).text;
             let format = Format::of(path, &text, &policy.hints);
             let mut found = values::of_text(&text, format, &policy.hints);
             if format == Format::Manifests {

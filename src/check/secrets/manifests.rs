@@ -8,21 +8,28 @@ use super::policy::Policy;
 use super::rules::{ENCRYPT_IT, Fault, PLAINTEXT, RECIPIENTS, unknown_recipients};
 use super::values::{self, ALLOW_A_DUMMY, added};
 use crate::document::{Document, Span, quoted};
-use crate::files::Source;
+use crate::files::{FolderTraits, Source};
 use crate::sealed::marker::{DONE, LAST_APPLIED, is_sealed, marker};
 use crate::sealed::message::Message;
 use crate::sealed::{Scheme, comments, sops};
 
-pub(super) fn check(cx: &Context, source: &Source, range: Range<usize>, secret: &Document) -> Vec<Fault> {
+pub(super) fn check(
+    cx: &Context,
+    source: &Source,
+    folder: &FolderTraits,
+    range: Range<usize>,
+    secret: &Document,
+) -> Vec<Fault> {
     if !secret.is_secret() || sops::has_metadata(secret.root()) {
         return Vec::new();
     }
     // What comes through a pipe is in no repository. It may well be the output of `ksp render`.
     let is_file = !source.is_stdin() && !crate::files::is_shell_pipe(&source.name);
-    let policy = match is_file.then(|| cx.policies.of_manifest(&source.origin)).transpose() {
-        Ok(policy) => policy.unwrap_or_default(),
-        Err(error) => return vec![unknown_recipients(Span::new(range.start, range.start), &error.to_string())],
-    };
+    let policy =
+        match is_file.then(|| cx.policies.of_walked(&source.origin, folder.same_settings_as.as_deref())).transpose() {
+            Ok(policy) => policy.unwrap_or_default(),
+            Err(error) => return vec![unknown_recipients(Span::new(range.start, range.start), &error.to_string())],
+        };
     let mut faults = Vec::from_iter(match marker(secret).str() {
         DONE if !is_file => None,
         _ if is_sealed(secret) => plain_copy(secret),

@@ -84,11 +84,18 @@ impl Policies {
 
     /// The same without a look at the kustomizations, which have no say on a manifest.
     pub fn of_manifest(&self, path: &Path) -> Result<Policy, ConfigError> {
-        let real_path = self.real_path(path);
+        self.of_walked(path, None)
+    }
+
+    /// The same for a file that may be known to be no link, and to have the same settings as a folder.
+    pub fn of_walked(&self, path: &Path, same_settings_as: Option<&Path>) -> Result<Policy, ConfigError> {
+        let real_path = if same_settings_as.is_some() { path.to_owned() } else { self.real_path(path) };
         let mut policy = Policy::default();
         policy.hints.is_kustomization =
             path.file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|own| name == *own));
-        if let Some(config) = real_path.parent().map_or(Ok(None), |folder| self.config_for(folder))? {
+        if let Some(config) =
+            same_settings_as.or(real_path.parent()).map_or(Ok(None), |folder| self.config_for(folder))?
+        {
             policy.is_configured = true;
             policy.apply(&config, &real_path);
         }

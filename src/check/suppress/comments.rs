@@ -1,11 +1,15 @@
 //! Finding the comments in a file, with the rules and the lines that each speaks for.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::document::{Node, Span, quoted};
 use crate::files::Source;
 use crate::finding::Rule;
 use crate::yaml;
 
-pub(super) const MARK: &str = "ksplint:";
+const MARK: &str = "ksplint:";
 
 pub(super) type Lines = std::ops::RangeInclusive<usize>;
 /// The rule that a word names, or else the complaint and its help.
@@ -20,6 +24,11 @@ pub(super) struct Ignore {
 
 /// Gives the rule of an id, or else what to tell the user.
 pub(in crate::check) type FindRule = fn(&str) -> Result<&'static Rule, String>;
+
+pub(in crate::check) fn may_have_comments(source: &Source) -> bool {
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARK));
+    FINDER.find(source.text.as_bytes()).is_some()
+}
 
 pub(super) fn read(source: &Source, find_rule: FindRule) -> Vec<Ignore> {
     let has_content =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
-use super::comments::{self, FindRule, Ignore, Lines, MARK};
+use super::comments::{self, FindRule, Ignore, Lines};
 use crate::files::{Place, Source};
 use crate::finding::{Edit, Finding, Scaffold, rules};
 use crate::report::Diagnostic;
@@ -35,7 +35,7 @@ pub(super) struct Ignores {
 
 impl Ignores {
     pub fn of(source: &Source, find_rule: FindRule) -> Ignores {
-        if !source.text.contains(MARK) {
+        if !comments::may_have_comments(source) {
             return Ignores::default();
         }
         let mut comments = comments::read(source, find_rule);

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use self::comments::{FindRule, MARK};
+use self::comments::FindRule;
+pub(super) use self::comments::may_have_comments;
 use self::ignores::Ignores;
 pub(super) use self::ignores::RULES;
 use super::baseline::{Matcher, Matches};
@@ -76,11 +77,6 @@ impl<'a> Suppression<'a> {
 
     /// What is wrong with the comments of a file. One counts as unused only if the file `was_judged_wholly`.
     pub fn complaints(&self, source: &Arc<Source>, was_judged_wholly: bool) -> Vec<Diagnostic> {
-        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
-            std::sync::LazyLock::new(|| memchr::memmem::Finder::new(MARK));
-        if FINDER.find(source.text.as_bytes()).is_none() {
-            return Vec::new();
-        }
         self.with_ignores(source, |ignores| ignores.complaints(source, was_judged_wholly))
     }
 }

@@ -110,6 +110,8 @@ impl<'a> Context<'a> {
     }
 
     /// Reports a finding at `node`, which may be absent. Put values into `message` with [`Node::shown`].
+    #[cold]
+    #[inline(never)]
     pub fn report(&mut self, rule: &'static Rule, node: Node<'_>, message: impl Into<String>) -> &mut Finding {
         self.findings.push_mut(Finding::new(rule, node.path(), message))
     }

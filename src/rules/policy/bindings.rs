@@ -31,6 +31,9 @@ pub(super) fn is_unfinished(cx: &Context, policy: &Document, binding: &Document)
 /// The bindings of one kind, by name.
 pub(super) fn bindings<'a>(cx: &Context<'a>, kind: &'static str) -> Vec<Bound<'a>> {
     let objects = |kind| cx.cluster.objects(POLICY_GROUP, kind, cx.request.origin);
+    if objects(kind).is_empty() {
+        return Vec::new();
+    }
     let policies = objects(kind.strip_suffix("Binding").unwrap_or_default());
     let pair =
         |binding: &'a StateObject| Bound { binding, policy: policies.get("", binding.spec().get("policyName").str()) };

@@ -15,6 +15,9 @@ use crate::rules::kit::expect::has;
 /// `object` and `old` have their defaults.
 pub(crate) fn validate(cx: &mut Context, resource: Resource, object: &Document, old: Option<&Document>) {
     let (bindings, start) = (bindings(cx, VALIDATING), cx.findings.len());
+    if bindings.is_empty() {
+        return;
+    }
     let Some(attributes) = Attributes::of(cx.request, resource, object, old) else { return };
     let (meter, own_version, mut orphan) = (&Meter::default(), OnceCell::new(), None);
     for bound in bindings {

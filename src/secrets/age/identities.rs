@@ -128,7 +128,7 @@ impl Identities {
 
     /// Line by line, so that one plugin that is not installed does not cost the other identities.
     fn add_lines(&mut self, name: &str, content: &[u8]) {
-        let text = zeroize::Zeroizing::new(crate::yaml::decode(content.to_vec()).text);
+        let text = zeroize::Zeroizing::new(crate::yaml::decode(content).text);
         let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#'));
         for (number, word) in lines.flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word))) {
             let list = if word.starts_with("AGE-PLUGIN-") { &mut self.plugins } else { &mut self.ready };

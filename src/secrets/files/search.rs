@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
             Err(ReadError::TooLarge) if !may_be_manifest && !is_wanted => return Ok(()),
             bytes => bytes.map_err(|error| unreadable(path, error))?,
         };
-        let text = yaml::decode(bytes.clone()).text;
+        let text = yaml::decode(&bytes).text;
         let is_ours = |(_, ciphertext): &(usize, Ciphertext)| *ciphertext != Ciphertext::Sops;
         let is_encrypted = self.reach == Reach::Encrypted && ciphertexts(text.as_bytes()).iter().any(is_ours);
         let may_have_secret =

@@ -43,7 +43,7 @@ pub(crate) fn run(paths: &[PathBuf], keys: &[String], observer: &dyn Observer) -
         notes: BTreeSet::new(),
         root,
     };
-    let old_text = yaml::decode(old_config.clone().unwrap_or_default()).text;
+    let old_text = yaml::decode(old_config.as_deref().unwrap_or_default()).text;
     let (new_text, config) = configure(&old_text, &opened, &rules, &mut counterparts)?;
 
     let mut session = Session::new(&[], observer);

@@ -43,7 +43,7 @@ pub(super) fn flattened(node: Node<'_>) -> Vec<(String, String)> {
 
 impl SopsFile {
     pub fn recognise(path: &Path, bytes: Vec<u8>) -> Option<SopsFile> {
-        let text = yaml::decode(bytes.clone()).text;
+        let text = yaml::decode(&bytes).text;
         sops::find(text.as_bytes())?;
         let setting = |line: &str| {
             let (key, value) = line.split_once('=')?;

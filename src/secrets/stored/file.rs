@@ -24,7 +24,7 @@ pub(crate) struct Stored {
 impl Stored {
     /// `path` only helps to tell the format.
     pub fn read(path: &Path, bytes: &[u8], hints: &Hints) -> Result<Stored, Problem> {
-        Stored::read_as(Format::of(path, &yaml::decode(bytes.to_vec()).text, hints), bytes, hints)
+        Stored::read_as(Format::of(path, &yaml::decode(bytes).text, hints), bytes, hints)
     }
 
     pub fn read_as(format: Format, bytes: &[u8], hints: &Hints) -> Result<Stored, Problem> {
@@ -48,7 +48,7 @@ impl Stored {
 
     /// A text that is not looked into, and so has no Secrets.
     pub fn unparsed(bytes: &[u8], hints: &Hints) -> Result<Stored, Problem> {
-        let yaml::Decoded { text, encoding, damaged_at } = yaml::decode(bytes.to_vec());
+        let yaml::Decoded { text, encoding, damaged_at } = yaml::decode(bytes);
         if let Some(offset) = damaged_at {
             let message = "this line is not valid UTF-8, so a value would change; save the file as UTF-8";
             return Err(Problem::new(Lines::of(&text).at(offset), message));

@@ -7,7 +7,7 @@ use crate::sealed::message::is_ciphertext;
 use crate::sealed::sops;
 
 pub(super) fn read(bytes: &[u8]) -> Secret {
-    let decoded = crate::yaml::decode(bytes.to_vec()).text;
+    let decoded = crate::yaml::decode(bytes).text;
     let is_stored_form = is_ciphertext(decoded.as_bytes()) && decode_base64(decoded.trim()).is_some();
     let text = if is_stored_form { decoded.trim().to_owned() } else { encode_base64(bytes) };
     let entry = Entry { in_data: true, ..Entry::new(Entry::WHOLE_FILE, 1, &text) };

@@ -133,13 +133,37 @@ impl Parser<'_> {
     }
 
     /// Skips spaces, and tells whether only a comment is left of the line.
+    #[inline(always)]
     fn line_is_done(&mut self) -> bool {
-        self.at = self.after_spaces(self.at);
+        // The two usual cases are told by a branch, which lets the processor run ahead.
+        match (self.byte(self.at), self.byte(self.at + 1)) {
+            (b'\n', _) => return true,
+            (b' ', b'$'..) => {
+                self.at += 1;
+                return false;
+            }
+            _ => self.at = self.after_spaces(self.at),
+        }
         self.is_line_end(self.at) || self.byte(self.at) == b'#' && self.byte(self.at - 1) == b' '
     }
 
     /// From the end of a line's content to the next token.
+    #[inline(always)]
     fn finish_line(&mut self) -> Option<()> {
+        // Mostly the line ends right here, and the next one has a token.
+        if let Some([b'\n', next @ ..]) = self.text.as_bytes().get(self.at..self.at + 17) {
+            let others = u128::from_le_bytes(next.try_into().ok()?) ^ u128::from_le_bytes([b' '; 16]);
+            let column = others.trailing_zeros() as usize / 8;
+            if next.get(column).is_some_and(|&first| first > b'#') {
+                (self.line_start, self.at, self.column) = (self.at + 1, self.at + 1 + column, column as isize);
+                return Some(());
+            }
+        }
+        self.finish_unusual_line()
+    }
+
+    #[inline(never)]
+    fn finish_unusual_line(&mut self) -> Option<()> {
         self.line_is_done().then_some(())?;
         self.at = self.next_line(self.at);
         self.skip_empty_lines()
@@ -149,6 +173,7 @@ impl Parser<'_> {
         self.byte(self.at) == b'-' && self.is_blank(self.at + 1)
     }
 
+    #[inline(always)]
     fn add(&mut self, value: Raw, start: usize, end: usize, style: Style) -> NodeId {
         self.value_end = end;
         self.builder.scalar(value, Span::new(start, end), style)
@@ -178,7 +203,7 @@ impl Parser<'_> {
     }
 
     fn block_map(&mut self, mut key: Key, depth: usize) -> Option<NodeId> {
-        let (indent, start, opened) = (self.column, key.1.start as usize, self.builder.open());
+        let (indent, start, mut opened) = (self.column, key.1.start as usize, self.builder.open());
         loop {
             self.has_room(depth)?;
             let after_colon = self.at;
@@ -192,7 +217,7 @@ impl Parser<'_> {
                     self.null(after_colon)
                 }
             };
-            self.builder.entry(key.0, key.1, value);
+            self.builder.entry(&mut opened, key.0, key.1, value);
             if self.column < indent {
                 return Some(self.builder.close_map(opened, Span::new(start, self.value_end), Style::Block));
             }
@@ -201,7 +226,7 @@ impl Parser<'_> {
     }
 
     fn block_list(&mut self, depth: usize) -> Option<NodeId> {
-        let (indent, start, opened) = (self.column, self.at, self.builder.open());
+        let (indent, start, mut opened) = (self.column, self.at, self.builder.open());
         while self.column == indent && self.is_at_dash() {
             self.has_room(depth)?;
             self.at += 1;
@@ -212,12 +237,13 @@ impl Parser<'_> {
                 self.column = (self.at - self.line_start) as isize;
             }
             let item = if self.column > indent { self.block_node(indent, depth + 1)? } else { self.null(after_dash) };
-            self.builder.item(item);
+            self.builder.item(&mut opened, item);
         }
         (self.column <= indent).then(|| self.builder.close_list(opened, Span::new(start, self.value_end), Style::Block))
     }
 
     /// A scalar or a flow collection, inside a block collection at column `parent`.
+    #[inline(always)]
     fn value(&mut self, parent: isize, depth: usize) -> Option<NodeId> {
         match self.byte(self.at) {
             b'|' | b'>' => self.block_scalar(parent),
@@ -246,7 +272,7 @@ impl Parser<'_> {
     }
 
     fn flow_collection(&mut self, closing: u8, depth: usize) -> Option<NodeId> {
-        let (start, opened) = (self.at, self.builder.open());
+        let (start, mut opened) = (self.at, self.builder.open());
         self.has_room(depth)?;
         self.at += 1;
         while self.flow_token()? != closing {
@@ -255,8 +281,8 @@ impl Parser<'_> {
             self.flow_token()?;
             let value = self.flow_node(depth + 1)?;
             match key {
-                Some((key, span)) => self.builder.entry(key, span, value),
-                None => self.builder.item(value),
+                Some((key, span)) => self.builder.entry(&mut opened, key, span, value),
+                None => self.builder.item(&mut opened, value),
             }
             match self.flow_token()? {
                 b',' => self.at += 1,

@@ -18,13 +18,12 @@ static MAY_END: [bool; 256] = {
 };
 
 /// Moves on to the first blank or colon, sixteen bytes at a time. It stops short where fewer are left.
-#[inline]
+#[inline(always)]
 fn skip_ordinary(bytes: &[u8], mut at: usize) -> usize {
-    let each = |byte: u8| u128::from_le_bytes([byte; 16]);
-    // The lowest byte that is below `limit` has its top bit set. Those above it may have too.
-    let below = |word: u128, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
-    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u128::from_le_bytes(*word)) {
-        match below(word, b' ' + 1) | below(word ^ each(b':'), 1) {
+    while let Some(block) = bytes.get(at..at + 16) {
+        // This compiles to vector instructions.
+        let stops: [u8; 16] = std::array::from_fn(|i| if (block[i] <= b' ') | (block[i] == b':') { 0xFF } else { 0 });
+        match u128::from_le_bytes(stops) {
             0 => at += 16,
             stops => return at + stops.trailing_zeros() as usize / 8,
         }
@@ -34,7 +33,23 @@ fn skip_ordinary(bytes: &[u8], mut at: usize) -> usize {
 
 impl Parser<'_> {
     /// Reads `key:` if that is what stands here, and otherwise moves nothing.
+    #[inline(always)]
     pub(super) fn key(&mut self, in_flow: bool) -> Option<Key> {
+        let (start, bytes) = (self.at, self.text.as_bytes());
+        // Nearly every key is one word in lower camel case.
+        if !in_flow && self.byte(start).is_ascii_lowercase() {
+            let end = skip_ordinary(bytes, start);
+            let is_key = self.byte(end) == b':' && self.is_blank(end + 1) && end - start < LONGEST_KEY;
+            if is_key && scalar::keyword(&bytes[start..end]).is_none() {
+                self.at = end + 1;
+                return Some((self.builder.borrowed(start, end), Span::new(start, end)));
+            }
+        }
+        self.unusual_key(in_flow)
+    }
+
+    #[inline(never)]
+    fn unusual_key(&mut self, in_flow: bool) -> Option<Key> {
         let start = self.at;
         let (text, end) = if matches!(self.byte(start), b'"' | b'\'') {
             let quoted = self.quoted(false);
@@ -54,7 +69,7 @@ impl Parser<'_> {
         Some((text, Span::new(start, end)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn starts_plain(&self, at: usize) -> bool {
         match self.byte(at) {
             b'a'..=b'z' => true,
@@ -66,7 +81,6 @@ impl Parser<'_> {
     }
 
     /// Where the plain text that starts at `at` ends on its line, less trailing spaces.
-    #[inline]
     pub(super) fn plain_end(&self, mut at: usize, in_flow: bool) -> Option<usize> {
         let bytes = self.text.as_bytes();
         let mut end = at;
@@ -94,6 +108,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn plain_on_one_line(&mut self, start: usize, end: usize) -> Option<NodeId> {
         let value = match scalar::resolve(&self.text[start..end]) {
             None => Raw::Str(self.builder.borrowed(start, end)),
@@ -104,14 +119,20 @@ impl Parser<'_> {
     }
 
     /// A plain scalar goes on for as long as lines are indented more than its `parent`.
+    #[inline(always)]
     pub(super) fn plain_scalar(&mut self, parent: isize) -> Option<NodeId> {
         let start = self.at;
-        let mut end = self.plain_end(start, false).filter(|_| self.starts_plain(start))?;
+        self.starts_plain(start).then_some(())?;
+        let word_end = skip_ordinary(self.text.as_bytes(), start);
+        let end = if self.byte(word_end) == b'\n' { word_end } else { self.plain_end(start, false)? };
         self.at = end;
         self.finish_line()?;
-        if self.column <= parent {
-            return self.plain_on_one_line(start, end);
-        }
+        if self.column <= parent { self.plain_on_one_line(start, end) } else { self.plain_lines(parent, start, end) }
+    }
+
+    /// A plain scalar whose first line, from `start` to `end`, has been read.
+    #[inline(never)]
+    fn plain_lines(&mut self, parent: isize, start: usize, mut end: usize) -> Option<NodeId> {
         self.scratch.clear();
         self.scratch.push_str(&self.text[start..end]);
         while self.column > parent {
@@ -185,6 +206,7 @@ impl Parser<'_> {
         (gap.ends_with(' ')).then(|| gap.matches('\n').count())
     }
 
+    #[inline(never)]
     pub(super) fn block_scalar(&mut self, parent: isize) -> Option<NodeId> {
         let (start, is_folded) = (self.at, self.byte(self.at) == b'>');
         let chomping = self.byte(start + 1);

@@ -61,7 +61,9 @@ fn container(container: &mut Edit, is_init: bool) {
     if container.node().dig("securityContext.procMount").is_set() && !container.cx.gate_is_on("ProcMountType", 33) {
         container.enter("securityContext").set("procMount", "Default");
     }
-    container.if_empty("imagePullPolicy", pull_policy(container.get("image").str()));
+    if !container.get("imagePullPolicy").is_filled() {
+        container.set("imagePullPolicy", pull_policy(container.get("image").str()));
+    }
     container.if_empty("terminationMessagePath", "/dev/termination-log").if_empty("terminationMessagePolicy", "File");
     container.if_absent("resources", New::MAP);
     container.each("ports", |port| _ = port.if_empty("protocol", "TCP"));
