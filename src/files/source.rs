@@ -189,3 +189,21 @@ impl std::fmt::Display for Place {
         write!(formatter, "{}:{}", self.file(), self.line())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_any_size_is_read_whole_into_a_used_buffer() {
+        let (file, mut buffer) = (tempfile::NamedTempFile::new().unwrap(), b"left over".to_vec());
+        for size in [3 * LARGE_FILE, LARGE_FILE + 1, LARGE_FILE, LARGE_FILE - 1, 1, 0] {
+            let content: Vec<u8> = (0..size).map(|at| (at % 251) as u8).collect();
+            std::fs::write(&file, &content).unwrap();
+            Source::read_into(file.path(), &mut buffer).unwrap();
+            assert!(buffer == content, "{size}");
+        }
+        file.as_file().set_len(MAX_BYTES as u64 + 1).unwrap();
+        assert!(matches!(Source::read_into(file.path(), &mut buffer), Err(ReadError::TooLarge)));
+    }
+}

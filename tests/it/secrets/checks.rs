@@ -61,6 +61,24 @@ fn a_plain_secret_is_an_error_where_it_should_be_encrypted() {
 }
 
 #[test]
+fn a_walk_finds_the_settings_that_naming_the_file_finds() {
+    let ann = Teammate::with_key();
+    ann.write(".ksp.yaml", "");
+    ann.write("team/.ksp.yaml", "secrets:\n- paths: ['**']\n  recipients: [../key.asc]\n");
+    ann.write("team/other/.git/HEAD", "");
+    let files = ["dev/a.yaml", "team/-/a.yaml", "team/app/deep/a.yaml", "team/other/a.yaml", "zoo/a.yaml"];
+    files.iter().for_each(|file| ann.write(file, secret("plain", &["a: b"])));
+    std::os::unix::fs::symlink("../team/app/deep/a.yaml", ann.folder.path("dev/link.yaml")).unwrap();
+    let whole = findings(&ann, ".");
+    let errors = whole.iter().filter_map(|finding| finding.strip_suffix(":5 error secret/plaintext"));
+    assert_eq!(errors.collect::<Vec<_>>(), ["dev/link.yaml", "team/-/a.yaml", "team/app/deep/a.yaml"]);
+    for path in files.into_iter().chain(["dev/link.yaml", "team/app"]) {
+        let own: Vec<String> = whole.iter().filter(|finding| finding.starts_with(path)).cloned().collect();
+        assert_eq!(findings(&ann, path), own);
+    }
+}
+
+#[test]
 fn a_generated_secret_is_held_to_the_same() {
     if !have(&["kubectl"]) {
         return;
