@@ -6,6 +6,8 @@ use crate::go;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Name(&'a str),
+    /// The name of a field, in backticks.
+    Escaped(&'a str),
     /// Without its sign, so that the most negative integer can be written.
     Int(u64),
     Uint(u64),
@@ -47,6 +49,15 @@ type Read<'a> = Result<(Token<'a>, &'a str), &'static str>;
 fn token_at(text: &str) -> Read<'_> {
     if text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit()) {
         return number(text);
+    }
+    if let Some(inside) = text.strip_prefix('`') {
+        let (name, rest) =
+            inside.split_at(span(inside, |byte| byte.is_ascii_alphanumeric() || b"_.-/ ".contains(&byte)));
+        let rest = rest.strip_prefix('`').filter(|_| !name.is_empty());
+        return Ok((
+            Token::Escaped(name),
+            rest.ok_or("backticks take letters, digits, spaces, `_`, `.`, `-` and `/`")?,
+        ));
     }
     let (word, rest) = text.split_at(span(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_'));
     let is_prefix = ["", "r", "b", "br"].iter().any(|prefix| prefix.eq_ignore_ascii_case(word));

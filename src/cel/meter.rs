@@ -29,8 +29,9 @@ const VALUES_PER_MAP: usize = 22;
 const VALUES_PER_ENTRY: usize = 4;
 
 /// Counts the work spent on one object.
-#[derive(Default)]
 pub(crate) struct Meter {
+    /// The cluster's minor release, on which some limits and answers depend.
+    pub(super) minor: u8,
     steps: Cell<u64>,
     /// A lower bound on what the server charges for the current expression.
     cost: Cell<u64>,
@@ -39,6 +40,10 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    pub fn new(minor: u8) -> Meter {
+        Meter { minor, steps: Cell::new(0), cost: Cell::new(0), patterns: RefCell::default() }
+    }
+
     /// Starts the server's cost anew, and gives that of the expression which this one interrupts.
     pub(super) fn start_expression(&self) -> u64 {
         self.cost.take()
@@ -95,6 +100,11 @@ impl Meter {
 
     pub fn is_exhausted(&self) -> bool {
         self.steps.get() > MOST_STEPS
+    }
+
+    /// Charges for comparing each of `count` values with each, as in sorting them.
+    pub(super) fn charge_pairs(&self, count: usize, are_texts: bool) -> Result<(), Stop> {
+        self.charge((count.saturating_mul(count) as f64 * if are_texts { 2.1 } else { 2.0 }) as usize)
     }
 
     /// Counts what the server is sure to charge too.

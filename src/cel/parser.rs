@@ -23,8 +23,9 @@ pub(super) fn parse(source: &str) -> Result<Tree, Invalid> {
     }
     let mut parser = Parser { tokens: tokens(source)?, next: 0, locals: Vec::new(), ids: 0, depth: 0 };
     let root = parser.expression()?;
+    let escape_at = parser.tokens.iter().find(|(_, token)| matches!(token, Token::Escaped(_))).map(|&(at, _)| at);
     match parser.peek(0) {
-        Token::End => Ok(Tree { root, node_count: parser.ids }),
+        Token::End => Ok(Tree { root, node_count: parser.ids, escape_at }),
         _ => Err(parser.expected("an operator or the end")),
     }
 }
@@ -75,6 +76,16 @@ impl<'a> Parser<'a> {
                 Ok(name)
             }
             _ => Err(self.expected("a name")),
+        }
+    }
+
+    fn field_name(&mut self) -> Parsed<&'a str> {
+        let Token::Escaped(name) = *self.peek(0) else { return self.name() };
+        self.next += 1;
+        if self.sees(0, "(") {
+            Err(self.expected("no call, since only a field's name can stand in backticks"))
+        } else {
+            Ok(name)
         }
     }
 
@@ -153,7 +164,7 @@ impl<'a> Parser<'a> {
             self.expect("]")?;
             return self.node(at, Form::Index(Box::new(operand), Box::new(index), access));
         }
-        let (at, name) = (self.at(), self.name()?);
+        let (at, name) = (self.at(), self.field_name()?);
         if access == Access::Plain && self.eat("(") {
             return self.method(at, name, operand);
         }
@@ -287,7 +298,7 @@ impl<'a> Parser<'a> {
     fn fields(&mut self, at: usize, name: String) -> Parsed {
         let mut fields = Vec::new();
         while !self.sees(0, "}") {
-            let (is_optional, field) = (self.eat("?"), self.name()?);
+            let (is_optional, field) = (self.eat("?"), self.field_name()?);
             self.expect(":")?;
             fields.push((field.into(), Element { value: self.expression()?, is_optional }));
             if !self.eat(",") {

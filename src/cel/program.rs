@@ -10,20 +10,31 @@ use crate::cache::Cache;
 const ENTRY_WEIGHT: usize = 256;
 const WEIGHT_PER_BYTE: usize = 48;
 
+const BACKTICKS_SINCE: u8 = 37;
+
 static PROGRAMS: Cache<Program> = Cache::new(32 << 20);
 
 /// An expression as it was parsed, with or without success.
 #[derive(Debug)]
 pub(crate) struct Program {
-    pub(super) tree: Result<Tree, Invalid>,
+    tree: Result<Tree, Invalid>,
     /// Whether it reads `oldSelf`, which makes a CRD's rule a transition rule.
     pub reads_old_self: bool,
 }
 
 impl Program {
-    /// Why it does not parse, if it does not.
-    pub fn syntax_fault(&self) -> Option<&Invalid> {
-        self.tree.as_ref().err()
+    /// The tree that Kubernetes 1.`minor` reads.
+    pub(super) fn tree(&self, minor: u8) -> Result<&Tree, Invalid> {
+        let tree = self.tree.as_ref().map_err(Invalid::clone)?;
+        match tree.escape_at.filter(|_| minor < BACKTICKS_SINCE) {
+            Some(at) => Err(Invalid::new(at, format!("backticks can be used from Kubernetes 1.{BACKTICKS_SINCE} on"))),
+            None => Ok(tree),
+        }
+    }
+
+    /// Why it does not parse there, if it does not.
+    pub fn syntax_fault(&self, minor: u8) -> Option<Invalid> {
+        self.tree(minor).err()
     }
 }
 

@@ -29,6 +29,8 @@ pub(super) struct Tree {
     pub root: Expr,
     /// How many ids its nodes use.
     pub node_count: usize,
+    /// The offset of the first name in backticks.
+    pub escape_at: Option<usize>,
 }
 
 #[derive(Debug)]

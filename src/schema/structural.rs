@@ -206,16 +206,17 @@ impl Schema {
         self.is_resource && matches!(key, "apiVersion" | "kind" | "metadata")
     }
 
+    /// Whether this is a resource that does not itself declare all that a CEL rule can see of its identity.
+    pub fn has_implied_identity(&self) -> bool {
+        let has_names = |metadata: &Schema| NAMES.properties.iter().all(|(name, _)| metadata.property(name).is_some());
+        let has_type = || ["apiVersion", "kind"].iter().all(|name| self.property(name).is_some());
+        self.is_resource && !(has_type() && self.property("metadata").is_some_and(has_names))
+    }
+
     /// The property as a CEL rule sees it: of an object's metadata, that is only the name and its prefix.
     pub fn visible_property(&self, name: &str) -> Option<&Schema> {
-        if !self.is_implicit(name) {
-            return self.property(name);
-        }
-        let declares_all = ["apiVersion", "kind"].iter().all(|name| self.property(name).is_some())
-            && (self.property("metadata"))
-                .is_some_and(|metadata| NAMES.properties.iter().all(|(name, _)| metadata.property(name).is_some()));
         match name {
-            _ if declares_all => self.property(name),
+            _ if !self.is_implicit(name) || !self.has_implied_identity() => self.property(name),
             "metadata" => Some(&NAMES),
             _ => Some(&STRING),
         }

@@ -7,6 +7,8 @@ use crate::cel::syntax::Expr;
 pub(crate) struct Checked<'a> {
     pub(super) root: &'a Expr,
     pub(super) types: Vec<Type<'a>>,
+    /// The release that it was checked for.
+    pub(super) minor: u8,
 }
 
 impl<'a> Checked<'a> {

@@ -3,7 +3,7 @@
 //! The figure has to be the server's own, so this follows its arithmetic even where that is plainly an accident.
 
 use super::checked::Checked;
-use super::sizes::greatest_size;
+use super::sizes::{greatest_name, greatest_size};
 use super::types::Type;
 use crate::cel::names::unescaped;
 use crate::cel::syntax::{Access, Expr, Form, Literal, Loop, LoopKind};
@@ -14,11 +14,13 @@ const UNKNOWN: u64 = u64::MAX;
 /// What the server charges for making a list, and a map.
 const NEW_LIST: u64 = 10;
 const NEW_MAP: u64 = 30;
+/// The release that bounds an object's name, and charges for `matches(text, pattern)` as for the method.
+const CLOSER_ESTIMATES_SINCE: u8 = 37;
 
 pub(crate) struct Estimate {
     pub cost: u64,
-    /// False if the cost rests on a size that the server cannot work out, as later releases may.
-    pub is_firm: bool,
+    /// False if the cost rests on a size that the server cannot work out.
+    pub is_bounded: bool,
 }
 
 /// Where in the schema the server believes a value to be.
@@ -28,8 +30,10 @@ enum Place<'a> {
     #[default]
     Nowhere,
     At(&'a Schema),
-    /// It is a key of a map, whose length the server takes to be 0.
-    Key,
+    /// It is the `metadata` of a resource with this schema.
+    Metadata(&'a Schema),
+    /// It is a string of at most this many bytes. The server takes 0 for a key of a map.
+    Text(u64),
     /// The path leads out of the schema.
     Lost,
 }
@@ -56,7 +60,7 @@ impl Checked<'_> {
     pub fn estimate(&self, root: &Schema) -> Estimate {
         let cost = Estimator { checked: self, root, locals: Vec::new() }.facts(self.root).cost;
         // Even three nested loops over unbounded lists stay far below a tenth of an unknown size.
-        Estimate { cost, is_firm: cost < UNKNOWN / 200 }
+        Estimate { cost, is_bounded: cost < UNKNOWN / 200 }
     }
 }
 
@@ -75,6 +79,17 @@ fn rewriting(size: u64) -> u64 {
     scaled(size, 0.2)
 }
 
+/// The cost and the size of a call that makes a list of `size` items, at `factor` for each.
+fn new_list(size: u64, factor: f64) -> (u64, Option<u64>) {
+    (sum([scaled(size, factor), NEW_LIST + 1]), Some(size))
+}
+
+/// The same for one that compares each of `size` keys with each. The server takes the pairs for the result's size.
+fn pairing(size: u64, key: &Type<'_>) -> (u64, Option<u64>) {
+    let may_be_text = matches!(key, Type::Named("string" | "bytes") | Type::Dyn);
+    new_list(size.saturating_mul(size), if may_be_text { 2.1 } else { 2.0 })
+}
+
 fn sum(costs: impl IntoIterator<Item = u64>) -> u64 {
     costs.into_iter().fold(0, u64::saturating_add)
 }
@@ -86,12 +101,26 @@ impl<'a> Estimator<'a> {
         match place {
             Place::Nowhere => Place::At(self.root),
             Place::At(schema) => step(schema).unwrap_or(Place::Lost),
-            Place::Key | Place::Lost => Place::Lost,
+            Place::Metadata(_) | Place::Text(_) | Place::Lost => Place::Lost,
         }
     }
 
     fn item_of(&self, place: Place<'a>) -> Place<'a> {
         self.below(place, |schema| schema.items().or(schema.values()).map(Place::At))
+    }
+
+    fn field_of(&self, place: Place<'a>, field: &str) -> Place<'a> {
+        match place {
+            Place::Metadata(resource) => Place::Text(greatest_name(resource, field)),
+            _ => self.below(place, |schema| {
+                let is_bounded = self.checked.minor >= CLOSER_ESTIMATES_SINCE && schema.has_implied_identity();
+                if is_bounded && field == "metadata" {
+                    Some(Place::Metadata(schema))
+                } else {
+                    schema.visible_property(field).map(Place::At)
+                }
+            }),
+        }
     }
 
     fn facts(&mut self, expr: &Expr) -> Facts<'a> {
@@ -131,7 +160,7 @@ impl<'a> Estimator<'a> {
             Access::Optional => Facts { cost: sum([cost, 1]), ..Facts::default() },
             Access::Plain => Facts {
                 cost: sum([cost, is_charged.into()]),
-                place: self.below(place, |schema| schema.visible_property(&unescaped(field)).map(Place::At)),
+                place: self.field_of(place, &unescaped(field)),
                 ..Facts::default()
             },
         }
@@ -172,7 +201,7 @@ impl<'a> Estimator<'a> {
         let range = self.facts(&each.range);
         let is_list = matches!(self.checked.type_of(&each.range), Type::List(_));
         let variable = |place, size| Facts { cost: 1, place, size, entries: None };
-        let key_place = self.below(range.place, |schema| schema.values().map(|_| Place::Key));
+        let key_place = self.below(range.place, |schema| schema.values().map(|_| Place::Text(0)));
         let key = variable(key_place, range.entries.map(|(key, _)| key));
         let item = variable(self.item_of(range.place), range.entries.map(|(_, item)| item));
         let outer = self.locals.len();
@@ -200,6 +229,11 @@ impl<'a> Estimator<'a> {
             }
         };
         let cost = sum([range.cost, once, range.size().saturating_mul(sum([per_turn, filter, body.cost]))]);
+        if each.kind == LoopKind::SortBy {
+            // The list is bound to a variable, which is read twice.
+            let (sorting, size) = pairing(range.size(), self.checked.type_of(&each.body));
+            return Facts { cost: sum([cost, NEW_LIST + 2, sorting]), size, ..Facts::default() };
+        }
         let is_test = matches!(each.kind, LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne);
         let size = Some(if is_test { 1 } else { range.size() });
         Facts { cost, place: Place::Nowhere, size, entries: item_size.map(|item| (1, item)) }
@@ -236,6 +270,10 @@ impl<'a> Estimator<'a> {
         };
         let search = || reading(sum([size(0), 1])).saturating_mul(scaled(size(1), 0.25));
         let of_string = |index: usize| if *of(index) == Type::STRING { reading(size(index)) } else { 0 };
+        let number = |index: usize| match arguments.get(index)?.form {
+            Form::Literal(Literal::Int(number)) => Some(number.max(0) as u64),
+            _ => None,
+        };
         match name {
             "==" if matches!(of(0), Type::Named("IP" | "CIDR" | "Quantity" | "Semver" | "URL" | "Format")) => (1, None),
             "==" | "!=" => (reading(size(0).min(size(1))), None),
@@ -246,7 +284,7 @@ impl<'a> Estimator<'a> {
             "dyn" => (1, given[0].size),
             "startsWith" | "endsWith" => (reading(size(1)), None),
             "contains" => (reading(size(0)).saturating_mul(reading(size(1))), None),
-            "matches" if is_method => (search(), None),
+            "matches" if is_method || self.checked.minor >= CLOSER_ESTIMATES_SINCE => (search(), None),
             "find" | "findAll" => (search(), Some(size(0))),
             "bytes" if may_be("string") => (reading(size(0)), Some(size(0).saturating_mul(4))),
             "string" if may_be("bytes") => (reading(size(0)), Some(size(0))),
@@ -276,6 +314,12 @@ impl<'a> Estimator<'a> {
                 Type::List(_) => (size(0), None),
                 _ => (reading(size(0)), None),
             },
+            "lists.range" => new_list(number(0).unwrap_or(UNKNOWN), 1.0),
+            "slice" => new_list(number(2).unwrap_or(size(0)).wrapping_sub(number(1).unwrap_or(0)), 1.0),
+            "flatten" if arguments.len() == 2 => new_list(size(0), number(1).unwrap_or(UNKNOWN) as f64),
+            "flatten" | "reverse" => new_list(size(0), 1.0),
+            "distinct" => pairing(size(0), &Type::INT),
+            "sort" => pairing(size(0), if let Type::List(item) = of(0) { item } else { &Type::Dyn }),
             "sets.contains" | "sets.intersects" => (sum([size(0).saturating_mul(size(1)), 1]), None),
             "sets.equivalent" => (sum([scaled(size(0).saturating_mul(size(1)), 2.0), 1]), None),
             "ip" if is_method => (1, None),
@@ -304,7 +348,8 @@ impl Facts<'_> {
 fn size_at(place: Place<'_>) -> Option<u64> {
     match place {
         Place::At(schema) => Some(greatest_size(schema)),
-        Place::Key => Some(0),
+        Place::Metadata(_) => Some(0),
+        Place::Text(bytes) => Some(bytes),
         Place::Nowhere | Place::Lost => None,
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Checked<'a> {
                 "duration" | "timestamp" | "int" | "uint" | "double" | "bool" | "string",
                 [Expr { form: Form::Literal(literal), .. }],
             ) => {
-                let stop = match library::call(name, &[literal.value()], &Meter::default()) {
+                let stop = match library::call(name, &[literal.value()], &Meter::new(self.minor)) {
                     Ok(Some(_)) => return None,
                     Ok(None) => Stop::NO_OVERLOAD,
                     Err(stop) => stop,

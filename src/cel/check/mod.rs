@@ -30,13 +30,15 @@ pub(crate) struct Declarations<'a> {
     pub variables: Option<&'a [(&'a str, Type<'a>)]>,
     /// The cluster's minor release. A new expression may use only what the release before it had.
     pub minor: u8,
+    /// One that is stored already may use the functions of the cluster's own release too.
+    pub may_be_stored: bool,
     /// Whether the expression is a mutation, which has `Object`, `JSONPatch` and `jsonpatch.escapeKey`.
     pub is_mutation: bool,
 }
 
 impl Program {
     pub fn check<'a>(&'a self, declarations: Declarations<'a>) -> Result<Checked<'a>, Invalid> {
-        let Tree { root, node_count } = self.tree.as_ref().map_err(Invalid::clone)?;
+        let Tree { root, node_count, .. } = self.tree(declarations.minor)?;
         let types = vec![Type::Dyn; *node_count];
         let mut checker = Checker { declarations, inference: Inference::default(), locals: Vec::new(), types };
         checker.check(root)?;
@@ -44,7 +46,8 @@ impl Program {
         if !types.iter().all(|of| inference.is_small(of)) {
             return Err(Invalid::too_deep());
         }
-        let checked = Checked { root, types: types.iter().map(|of| inference.resolved(of, true)).collect() };
+        let types = types.iter().map(|of| inference.resolved(of, true)).collect();
+        let checked = Checked { root, types, minor: declarations.minor };
         checked.check_literals(root, false).map(|()| checked)
     }
 }
@@ -159,7 +162,7 @@ impl<'a> Checker<'a> {
     }
 
     fn require_release(&self, expr: &Expr, what: &str, since: u8) -> Result<(), Invalid> {
-        if self.declarations.minor > since {
+        if self.declarations.minor + u8::from(self.declarations.may_be_stored) > since {
             return Ok(());
         }
         Err(Invalid::new(expr.at, format!("{what} can be used from Kubernetes 1.{} on", since + 1)))
@@ -173,7 +176,9 @@ impl<'a> Checker<'a> {
         let since = since.ok_or_else(|| unknown(expr, "function", name, signatures::names()))?;
         self.require_release(expr, &format!("`{name}`"), since)?;
         let mut result = None;
-        for overload in overloads.iter().filter(|overload| overload.is_method == is_method) {
+        let minor = self.declarations.minor;
+        for overload in overloads.iter().filter(|overload| overload.is_method == is_method && minor < overload.gone_in)
+        {
             let (parameters, returned) = overload.instantiate(&[self.inference.fresh(), self.inference.fresh()]);
             if self.inference.unify(&given, &parameters) {
                 let returned = self.inference.resolved(&returned, false);
@@ -286,7 +291,9 @@ fn unwrapped<'t, 'a>(container: &'t Type<'a>, access: Access) -> (&'t Type<'a>, 
 
 fn field_of<'a>(expr: &Expr, schema: &'a Schema, field: &str) -> Typed<'a> {
     let names = schema.properties.iter().map(|(name, _)| &**name);
-    let property = schema.visible_property(&unescaped(field)).ok_or_else(|| unknown(expr, "field", field, names))?;
+    // Backticks do not help here: a schema's field is known only by its escaped name.
+    let property = schema.visible_property(&unescaped(field)).filter(|_| !field.contains(['.', '-', '/', ' ']));
+    let property = property.ok_or_else(|| unknown(expr, "field", field, names))?;
     Type::of(property)
         .ok_or_else(|| Invalid::new(expr.at, format!("CEL cannot see `{field}`, whose type is left open")))
 }

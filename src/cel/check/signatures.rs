@@ -9,6 +9,8 @@ pub(super) struct Overload {
     pub is_method: bool,
     /// The minor release that brought it.
     pub since: u8,
+    /// The first that lacks it again.
+    pub gone_in: u8,
     parameters: &'static str,
     result: &'static str,
     /// What `T` stands for.
@@ -19,11 +21,13 @@ static FUNCTIONS: LazyLock<HashMap<&str, Vec<Overload>>> = LazyLock::new(|| {
     let (mut functions, mut since) = (HashMap::<_, Vec<_>>::new(), 0);
     for line in include_str!("signatures.txt").lines().filter(|line| !line.starts_with('#')) {
         since = line.strip_prefix("since ").and_then(|minor| minor.parse().ok()).unwrap_or(since);
+        let (line, gone_in) = line.split_once(" before ").unwrap_or((line, ""));
+        let gone_in = gone_in.parse().unwrap_or(u8::MAX);
         let (signature, choices) = line.split_once(" where T is ").unwrap_or((line, ""));
         let Some((names, rest)) = signature.split_once(" (") else { continue };
         let Some((parameters, result)) = rest.split_once(") ") else { continue };
         for name in names.split(' ') {
-            let overload = |t| Overload { is_method: name.starts_with('.'), since, parameters, result, t };
+            let overload = |t| Overload { is_method: name.starts_with('.'), since, gone_in, parameters, result, t };
             functions.entry(name.trim_start_matches('.')).or_default().extend(choices.split(' ').map(overload));
         }
     }

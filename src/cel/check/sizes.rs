@@ -1,6 +1,7 @@
 //! The sizes that the server assumes for the values of a schema when it estimates a rule's cost.
 
 use super::types::Type;
+use crate::go::names::LONGEST_SUBDOMAIN;
 use crate::schema::{Schema, SchemaType};
 
 /// The largest request, which bounds whatever the schema does not.
@@ -40,6 +41,13 @@ fn least_size(schema: &Schema) -> u64 {
         (SchemaType::Boolean, _) => "true".len() as u64,
         _ => 1,
     }
+}
+
+/// The most bytes of a resource's `name` or `generateName`. The second leaves room for one more character.
+pub(super) fn greatest_name(resource: &Schema, field: &str) -> u64 {
+    let longest = LONGEST_SUBDOMAIN as i64 - i64::from(field != "name");
+    let own = resource.property("metadata").and_then(|metadata| metadata.property(field)?.length.max);
+    own.unwrap_or(longest).clamp(0, longest) as u64 * BYTES_PER_CHARACTER
 }
 
 /// The most items, entries or bytes that a value of a schema can have.

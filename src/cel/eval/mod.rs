@@ -28,8 +28,6 @@ pub(crate) struct Scope<'a> {
     pub watched: Option<&'a Document>,
     /// Keys that the cluster may have added, so that it is not known whether reading one that is absent fails.
     pub perhaps_added: &'a [&'a str],
-    /// The cluster's minor release.
-    pub minor: u8,
 }
 
 pub(crate) struct Evaluator<'a> {
@@ -50,7 +48,7 @@ impl<'a> Evaluator<'a> {
 
     /// The value of a whole expression.
     pub fn run(&mut self, program: &'a Program) -> Result<Value<'a>, Stop> {
-        let tree = program.tree.as_ref().map_err(|invalid| match invalid.is_certain {
+        let tree = program.tree(self.meter.minor).map_err(|invalid| match invalid.is_certain {
             true => DOES_NOT_COMPILE,
             false => Stop::Exhausted,
         })?;
@@ -137,7 +135,7 @@ impl<'a> Evaluator<'a> {
     fn handed_on(&self, value: Value<'a>) -> Outcome<'a> {
         let Value::Optional(Some(inner)) = &value else { return Ok(value) };
         match &**inner {
-            _ if self.scope.minor >= STRICT_OPTIONALS_SINCE => Ok(value),
+            _ if self.meter.minor >= STRICT_OPTIONALS_SINCE => Ok(value),
             Value::Optional(None) => Ok(Value::optional(Some(Value::Null))),
             Value::Optional(Some(_)) => self.handed_on((**inner).clone()),
             Value::Opaque(opaque) if matches!(**opaque, Opaque::Quantity(_) | Opaque::Url(_)) => Err(Stop::Error(
@@ -240,10 +238,8 @@ impl<'a> Evaluator<'a> {
                 Value::Optional(None) => self.eval(fallback),
                 Value::Optional(Some(inner)) if name == "orValue" => Ok((*inner).clone()),
                 present @ Value::Optional(_) => Ok(present),
-                plain if self.scope.minor < STRICT_OPTIONALS_SINCE => Ok(plain),
-                _ => Err(Stop::Unknown(
-                    "it calls `or` or `orValue` on a value that is no optional, which newer CEL may refuse",
-                )),
+                plain if self.meter.minor < STRICT_OPTIONALS_SINCE => Ok(plain),
+                _ => Err(Stop::error("`or` or `orValue` is called on a value that is no optional")),
             },
             [only] => {
                 let value = self.eval(only)?;

@@ -13,10 +13,15 @@ use crate::schema::{ListType, SchemaType};
 
 /// What copying an item out of its list takes.
 const STEPS_PER_ITEM: usize = 4;
+const NO_NEGATIVE_RANGE_SINCE: u8 = 37;
 
 pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> Answer<'a> {
     use Value::{Bool, Int};
     if let ("lists.range", &[Int(count)]) = (name, arguments) {
+        if count < 0 && meter.minor >= NO_NEGATIVE_RANGE_SINCE {
+            return Err(Stop::error("`lists.range` is called with a negative number"));
+        }
+        meter.charge(count.max(0) as usize)?;
         return Value::list((0..count).map(|number| Ok(Int(number))), meter).map(Some);
     }
     let [Value::List(list), rest @ ..] = arguments else { return Ok(None) };
@@ -60,9 +65,16 @@ pub(super) fn call<'a>(name: &str, arguments: &[Value<'a>], meter: &Meter) -> An
         ("flatten", []) => flatten(list, 1, meter)?,
         ("flatten", &[Int(depth @ 0..)]) => flatten(list, depth, meter)?,
         ("sort", []) => items().and_then(|items| sorted_by(&items, &items, meter))?,
-        ("distinct", []) => merged(Vec::new(), list, &ListType::Set, &ListType::Atomic, meter)?,
+        ("distinct", []) => {
+            meter.charge_pairs(list.len(), list.get(0).transpose()?.as_ref().is_some_and(is_text))?;
+            merged(Vec::new(), list, &ListType::Set, &ListType::Atomic, meter)?
+        }
         _ => return Ok(None),
     }))
+}
+
+fn is_text(value: &Value<'_>) -> bool {
+    matches!(value, Value::Str(_) | Value::Bytes(_))
 }
 
 fn order(a: &Value<'_>, b: &Value<'_>, meter: &Meter) -> Result<Ordering, Stop> {
@@ -141,6 +153,7 @@ fn flatten<'a>(list: &List<'a>, depth: i64, meter: &Meter) -> Outcome<'a> {
 
 /// The items in the order of their keys.
 pub(crate) fn sorted_by<'a>(items: &[Value<'a>], keys: &[Value<'a>], meter: &Meter) -> Outcome<'a> {
+    meter.charge_pairs(keys.len(), keys.first().is_some_and(is_text))?;
     for key in keys {
         meter.step(COMPARISONS_PER_KEY)?;
         meter.read(COMPARISONS_PER_KEY * key.byte_length())?;

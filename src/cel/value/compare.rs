@@ -8,6 +8,9 @@ use crate::cel::stop::Stop;
 use crate::document::Node;
 use crate::schema::ListType;
 
+/// Before this release, a set equals any list of its length that has only items of it, however often.
+const WHOLE_SETS_SINCE: u8 = 37;
+
 impl<'a> Value<'a> {
     fn as_integer(&self) -> Option<i128> {
         match *self {
@@ -80,8 +83,9 @@ impl<'a> List<'a> {
         }
         let is_ordered = matches!(self.list_type(), ListType::Atomic);
         all_hold(self.iter().zip(other.iter()).map(|(ours, theirs)| {
-            let theirs = theirs?;
-            Ok(ours?.equals(&theirs, meter)? || !is_ordered && self.contains(&theirs, meter)?)
+            let (ours, theirs) = (ours?, theirs?);
+            let is_found = || Ok(meter.minor < WHOLE_SETS_SINCE || other.contains(&ours, meter)?);
+            Ok(ours.equals(&theirs, meter)? || !is_ordered && self.contains(&theirs, meter)? && is_found()?)
         }))
     }
 }

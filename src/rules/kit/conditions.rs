@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use super::context::Context;
 use super::expect::{Expect, each};
-use super::expression::{compile, is_written, release_for};
-use crate::cel::{Declarations, Type};
+use super::expression::{compile, declarations, is_written};
+use crate::cel::Type;
 use crate::document::{Document, Node};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::Format;
@@ -52,12 +52,12 @@ pub(crate) fn check_of_webhook(cx: &mut Context, conditions: Node) {
     }
 }
 
-pub(crate) fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type)]) {
+pub(crate) fn match_conditions(cx: &mut Context, conditions: Node, globals: &[(&'static str, Type<'static>)]) {
     cx.at_most(&CONDITION, conditions, MOST_CONDITIONS);
     for condition in conditions.items() {
         cx.text(&CONDITION, condition.get("name"), Format::Qualified);
         if is_written(cx, &CONDITION, condition.get("expression")) {
-            let declarations = Declarations { globals, variables: None, minor: release_for(cx), is_mutation: false };
+            let declarations = declarations(cx, globals);
             compile(cx, condition.get("expression"), declarations, &[Type::BOOL], |_| ());
         }
     }

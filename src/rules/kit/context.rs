@@ -1,6 +1,7 @@
 //! What a rule is given.
 
 use super::order::Unordered;
+use crate::cel::Meter;
 use crate::cluster::Cluster;
 use crate::document::{Document, FieldPath, Node};
 use crate::finding::{Elsewhere, Finding, Rule};
@@ -43,6 +44,11 @@ impl<'a> Context<'a> {
     /// Whether the cluster runs Kubernetes 1.`minor` or later.
     pub fn since(&self, minor: u8) -> bool {
         self.cluster.version().minor() >= minor
+    }
+
+    /// A fresh budget for CEL expressions and patterns.
+    pub fn meter(&self) -> Meter {
+        Meter::new(self.cluster.version().minor())
     }
 
     /// Whether a feature gate is on. Unless the cluster has said otherwise, it is from Kubernetes 1.`minor`.

@@ -63,8 +63,8 @@ pub(crate) fn compile<T>(
 
 /// For an expression whose variables have types that only the server knows.
 pub(crate) fn check_syntax_only(cx: &mut Context, node: Node) {
-    match cel::compiled(node.str()).syntax_fault() {
-        Some(invalid) if invalid.is_certain => refuse(cx, node, invalid),
+    match cel::compiled(node.str()).syntax_fault(cx.cluster.version().minor()) {
+        Some(invalid) if invalid.is_certain => refuse(cx, node, &invalid),
         _ => _ = unevaluated(cx, node, &subject(node), &Stop::UNSUPPORTED),
     }
 }
@@ -92,10 +92,10 @@ pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The release whose functions an expression may use. One that is already stored may use those of the cluster's own
-/// release too, and an update gets the benefit of that doubt.
-pub(crate) fn release_for(cx: &Context) -> u8 {
-    cx.cluster.version().minor() + u8::from(cx.is_update())
+/// What an expression that is no mutation, and has no `variables`, may use.
+pub(crate) fn declarations<'a>(cx: &Context, globals: &'a [(&'static str, Type<'a>)]) -> Declarations<'a> {
+    let minor = cx.cluster.version().minor();
+    Declarations { globals, variables: None, minor, may_be_stored: cx.is_update(), is_mutation: false }
 }
 
 /// Requires an expression that is more than blanks.

@@ -94,6 +94,6 @@ impl<'a> Invocation<'a> {
 
     fn scope(&self, cx: &Context) -> Scope<'static> {
         let perhaps_added = view::perhaps_added(cx, &self.encoded);
-        Scope { perhaps_added, minor: cx.cluster.version().minor(), ..Scope::default() }
+        Scope { perhaps_added, ..Scope::default() }
     }
 }

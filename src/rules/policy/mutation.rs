@@ -55,7 +55,7 @@ impl<'a> Mutations<'a> {
     pub fn new(cx: &Context<'a>, resource: Resource<'a>, schema: Option<&'a Schema>) -> Mutations<'a> {
         let mut bindings = bindings(cx, MUTATING);
         bindings.sort_by_key(|bound| bound.policy_name());
-        Mutations { bindings, resource, schema, meter: Meter::default(), again: None, undecided: Vec::new() }
+        Mutations { bindings, resource, schema, meter: cx.meter(), again: None, undecided: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::rules::builtin::{selector, webhook};
 use crate::rules::kit::Context;
 use crate::rules::kit::conditions::{POLICY_SPEC, globals, match_conditions};
 use crate::rules::kit::expect::{Expect, Filled, each};
-use crate::rules::kit::expression::{check_message, compile, is_written, release_for};
+use crate::rules::kit::expression::{check_message, compile, declarations, is_written};
 use crate::rules::kit::syntax::{AnyCase, Pattern};
 
 const MOST_AUDIT_ANNOTATIONS: usize = 20;
@@ -60,19 +60,19 @@ pub(crate) fn check_policy(cx: &mut Context, spec: Node) {
     cx.required(&POLICY, spec.dig("matchConstraints.resourceRules"));
     match_resources(cx, &POLICY, spec.get("matchConstraints"));
 
-    let (globals, minor, mut variables) = (globals(spec.get("paramKind").is_set()), release_for(cx), Vec::new());
+    let (globals, mut variables) = (globals(spec.get("paramKind").is_set()), Vec::new());
     match_conditions(cx, spec.get("matchConditions"), &globals);
     for variable in spec.get("variables").items() {
         let (name, expression) = (variable.get("name"), variable.get("expression"));
         cx.text(&POLICY, name, IDENTIFIER);
-        let declarations = Declarations { globals: &globals, variables: Some(&variables), minor, is_mutation: false };
+        let declarations = Declarations { variables: Some(&variables), ..declarations(cx, &globals) };
         let of = match is_written(cx, &POLICY, expression) {
             true => compile(cx, expression, declarations, &[], |checked| checked.result().of_variable()),
             false => None,
         };
         variables.push((name.str(), of.unwrap_or(Type::Dyn)));
     }
-    let declarations = Declarations { globals: &globals, variables: Some(&variables), minor, is_mutation: false };
+    let declarations = Declarations { variables: Some(&variables), ..declarations(cx, &globals) };
     if cx.request.kind == "MutatingAdmissionPolicy" {
         check_mutations(cx, spec, Declarations { is_mutation: true, ..declarations });
     } else {

@@ -3,7 +3,7 @@
 //! Follows `jsonPatcher.Patch` and `ApplyStructuredMergeDiff` in `apiserver/pkg/admission/plugin/policy/mutating/patch`.
 
 use super::view::{READS_SECRET, builtin_kind, perhaps_added};
-use crate::cel::{Meter, Stop};
+use crate::cel::Stop;
 use crate::document::{Document, Node};
 use crate::finding::{Finding, Stage};
 use crate::merge::json_patch::{self, PatchFault};
@@ -96,7 +96,7 @@ fn decoding_fault(cx: &Context, object: &mut Document, schema: Option<&Schema>) 
     let trial = &mut cx.scratch();
     if let Some(schema) = schema {
         resource::decode(trial, schema, object);
-        resource::check_values(trial, schema, object.root(), None, &Meter::default());
+        resource::check_values(trial, schema, object.root(), None, &cx.meter());
     } else {
         decode::object(trial, object, builtin_kind(object)?.shape);
     }

@@ -92,7 +92,6 @@ impl Run<'_> {
             variables: &variables,
             watched: Some(&self.inputs.object.document),
             perhaps_added: view::perhaps_added(cx, attributes.object),
-            minor: cx.cluster.version().minor(),
         };
 
         // A false condition wins over one that fails, and either might be hiding behind one that is unknown.

@@ -7,7 +7,6 @@ use super::inputs::Inputs;
 use super::matching::{Attributes, Resource};
 use super::outcomes::ABSENT;
 use super::run::Run;
-use crate::cel::Meter;
 use crate::document::{Document, quoted};
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::has;
@@ -19,7 +18,7 @@ pub(crate) fn validate(cx: &mut Context, resource: Resource, object: &Document, 
         return;
     }
     let Some(attributes) = Attributes::of(cx.request, resource, object, old) else { return };
-    let (meter, own_version, mut orphan) = (&Meter::default(), OnceCell::new(), None);
+    let (meter, own_version, mut orphan) = (&cx.meter(), OnceCell::new(), None);
     for bound in bindings {
         let Some(policy) = bound.policy else {
             orphan = orphan.or(Some(bound).filter(|bound| could_object(cx, &attributes, *bound)));

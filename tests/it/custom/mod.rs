@@ -4,6 +4,7 @@ mod fission;
 mod limits;
 mod mutation;
 mod policies;
+mod releases;
 mod resources;
 
 use crate::support::{Folder, Output, replay};

@@ -8,7 +8,6 @@ mod validations;
 
 use scaffolds::{SPEC, VERSION};
 
-use crate::cel::Meter;
 use crate::document::{Node, quoted};
 use crate::finding::{Rule, Severity, rules};
 use crate::go::names::Format;
@@ -168,7 +167,7 @@ fn versions(cx: &mut Context, versions: Node, old: Option<Node>) {
         Some(old) if update::is_stored(old.document()) => old.dig("spec.versions").items().map(schema_of).collect(),
         _ => Vec::new(),
     };
-    let (mut known, meter) = (Vec::<Node>::new(), Meter::default());
+    let (mut known, meter) = (Vec::<Node>::new(), cx.meter());
     for version in versions.items() {
         cx.text(&VERSIONS, version.get("name"), Format::LetterLabel);
         let (deprecated, warning) = (version.get("deprecated"), version.get("deprecationWarning"));

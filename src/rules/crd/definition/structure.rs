@@ -68,7 +68,8 @@ pub(super) fn check(cx: &mut Context, root: Node) -> bool {
     let metadata = root.dig("properties.metadata");
     let restricted = metadata.children().filter(|keyword| !matches!(keyword.key(), "type" | "properties" | "default"));
     let fields = metadata.get("properties").children().filter(|field| !matches!(field.key(), "name" | "generateName"));
-    for extra in restricted.filter(restricts).chain(fields) {
+    let keeps_notes = keeps_notes(cx);
+    for extra in restricted.filter(|keyword| restricts(keyword, keeps_notes)).chain(fields) {
         cx.forbid(&STRUCTURAL, extra, "for `metadata`, of which only `name` and `generateName` can be restricted");
     }
     schema(cx, root, Within::Root);
@@ -96,8 +97,13 @@ fn is_used(keyword: &Node) -> bool {
     }
 }
 
-fn restricts(keyword: &Node) -> bool {
-    is_used(keyword) && !matches!(keyword.key(), "example" | "externalDocs")
+/// Whether the server still has a schema's `example` and `externalDocs` when it looks at its structure.
+fn keeps_notes(cx: &Context) -> bool {
+    cx.since(36)
+}
+
+fn restricts(keyword: &Node, keeps_notes: bool) -> bool {
+    is_used(keyword) && (keeps_notes || !matches!(keyword.key(), "example" | "externalDocs"))
 }
 
 fn branches_of(schema: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -147,15 +153,16 @@ fn schema(cx: &mut Context, node: Node, within: Within) {
     }
     [items, values].into_iter().filter(|child| child.is_map()).for_each(|child| schema(cx, child, below));
     let is_first_of_all = |branch: Node| branch.id() == node.get("allOf").item(0).and_then(Node::id);
-    for each in branches_of(node).filter(|each| !is_int_or_string_pair(*each)) {
+    let keeps_notes = keeps_notes(cx);
+    for each in branches_of(node).filter(|each| !is_int_or_string_pair(*each, keeps_notes)) {
         branch(cx, each, is_first_of_all(each));
     }
 }
 
 /// Whether this is a branch of `anyOf: [{type: integer}, {type: string}]`, the one place where a branch has a type.
-fn is_int_or_string_pair(branch: Node) -> bool {
+fn is_int_or_string_pair(branch: Node, keeps_notes: bool) -> bool {
     branch.parent().is_some_and(|list| {
-        let is_bare = |item: Node| item.children().filter(restricts).count() == 1;
+        let is_bare = |item: Node| item.children().filter(|keyword| restricts(keyword, keeps_notes)).count() == 1;
         let types = list.items().map(|item| if is_bare(item) { item.get("type").str() } else { "" });
         list.key() == "anyOf" && types.eq(["integer", "string"])
     })
@@ -236,7 +243,8 @@ fn branch(cx: &mut Context, node: Node, may_hold_pair: bool) {
     for keyword in shaping.chain(node.get("properties").find("metadata")) {
         cx.forbid(&STRUCTURAL, keyword, "inside `allOf`, `anyOf`, `oneOf` or `not`").help("move it out of the branch");
     }
-    let inner = branches_of(node).filter(|inner| !(may_hold_pair && is_int_or_string_pair(*inner)));
+    let keeps_notes = keeps_notes(cx);
+    let inner = branches_of(node).filter(|inner| !(may_hold_pair && is_int_or_string_pair(*inner, keeps_notes)));
     inner.chain(node.get("properties").children()).chain(node.find("items")).for_each(|inner| branch(cx, inner, false));
 }
 

@@ -3,13 +3,13 @@
 //! Follows `ValidateDefaults` in `apiextensions-apiserver/pkg/apiserver/schema/defaulting`.
 
 use super::scaffolds::PROPERTY;
-use crate::cel::{self, Checked, Declarations, Meter, Type, most_copies};
+use crate::cel::{self, Checked, Meter, Type, most_copies};
 use crate::document::Node;
 use crate::finding::{Severity, rules};
 use crate::rules::crd::resource;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled};
-use crate::rules::kit::expression::{check_message, compile, is_written, release_for};
+use crate::rules::kit::expression::{check_message, compile, declarations, is_written};
 use crate::schema::{Additional, ListType, Schema, SchemaType};
 
 /// The server's budgets for the estimated cost of one expression, and of all in a schema.
@@ -147,8 +147,7 @@ impl<'doc> Walk<'_, '_, 'doc> {
             return;
         };
         let globals = [("self", of.clone()), ("oldSelf", if optional.bool() { of.optional() } else { of })];
-        let declarations =
-            Declarations { globals: &globals, variables: None, minor: release_for(cx), is_mutation: false };
+        let declarations = declarations(cx, &globals);
         let estimate = |checked: &Checked| checked.estimate(schema);
         let Some(cost) = compile(cx, rule, declarations, &[Type::BOOL], estimate) else { return };
         let is_transition = cel::compiled(rule.str()).reads_old_self;
@@ -170,11 +169,6 @@ impl<'doc> Walk<'_, '_, 'doc> {
 
     fn charge(&mut self, expression: Node<'doc>, estimate: cel::Estimate, copies: u64) {
         let cost = estimate.cost.saturating_mul(copies);
-        // From 1.37 the server knows how long an object's name can be, and may come to much less.
-        let reads_name = self.cx.since(37) && expression.str().contains("metadata");
-        if reads_name && cost <= MOST_FOR_ONE {
-            return;
-        }
         if cost <= MOST_FOR_ONE {
             self.total += cost;
             self.dearest = self.dearest.filter(|(most, _)| *most >= cost).or(Some((cost, expression)));
@@ -182,19 +176,14 @@ impl<'doc> Walk<'_, '_, 'doc> {
         }
         let factor = cost as f64 / MOST_FOR_ONE as f64;
         let factor = if factor > 100.0 { "more than 100".into() } else { format!("{factor:.2}") };
-        // The estimate was compared with servers up to 1.34. Later ones know more sizes.
-        let is_sure = (estimate.is_firm || !self.cx.since(35)) && !reads_name;
         let finding =
             self.cx.report(&COST, expression, format!("this expression may cost {factor} times the server's budget"));
-        finding.help(match estimate.is_firm {
+        finding.help(match estimate.is_bounded {
             true => {
                 "set or lower `maxItems`, `maxProperties` and `maxLength` on what it reads, and on the lists around it"
             }
             false => "the server cannot bound a computed value here, as in `'a' + string(n)`: try `'a%d'.format([n])`",
         });
-        if !is_sure {
-            finding.warning();
-        }
     }
 }
 

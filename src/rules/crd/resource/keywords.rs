@@ -13,6 +13,9 @@ use crate::rules::kit::expression::{self, unevaluated};
 use crate::schema::formats::{self, StringFormat};
 use crate::schema::{Additional, Limits, Schema, SchemaType};
 
+/// The release that holds a number, and the bounds on it, to the schema's `type` and `format`.
+const TYPED_NUMBERS_SINCE: u8 = 36;
+
 rules! {
     /// The CRD's schema requires this field. A field with a default may be left out. A null counts as absent unless
     /// the field is `nullable`, and even then `kubectl apply` deletes a field that an update sets to null.
@@ -25,7 +28,8 @@ rules! {
     bad: "size: 3\nmode: Durable",
     good: "size: 3\nmode: durable";
 
-    /// A number is outside the schema's `minimum` or `maximum`, or misses its `multipleOf`.
+    /// A number is outside the schema's `minimum` or `maximum`, or misses its `multipleOf`. From Kubernetes
+    /// 1.36, every number is refused where one of these three does not itself fit the schema's `type` and `format`.
     RANGE = Error "custom/range" at Schema in QUEUE_SPEC,
     bad: "size: 0",
     good: "size: 1";
@@ -51,7 +55,8 @@ pub(super) fn has_type(cx: &mut Context, schema: &Schema, node: Node) -> bool {
     use SchemaType::{Any, Array, Boolean, IntOrString, Integer, Number, Object};
     let expected = match (schema.of, node.value()) {
         (_, Value::Null) if schema.nullable => return true,
-        (Integer | IntOrString, Value::Float(number)) if is_nearly_whole(number) => return true,
+        (Integer, Value::Float(number)) if !cx.since(TYPED_NUMBERS_SINCE) && is_nearly_whole(number) => return true,
+        (IntOrString, Value::Float(number)) if is_nearly_whole(number) => return true,
         (Any, _)
         | (Object, Value::Map)
         | (Array, Value::List)
@@ -115,6 +120,9 @@ fn choice(cx: &mut Context, allowed: Node, node: Node) {
 }
 
 fn number(cx: &mut Context, schema: &Schema, node: Node, number: f64) {
+    if cx.since(TYPED_NUMBERS_SINCE) && !has_fitting_bounds(cx, schema, node) {
+        return;
+    }
     // Against an integer, the server drops the fraction of a bound.
     let as_applied = |bound: f64| if node.as_int().is_some() { bound.trunc() } else { bound };
     match schema.minimum.map(|bound| (as_applied(bound.value), bound.exclusive)) {
@@ -136,7 +144,7 @@ fn number(cx: &mut Context, schema: &Schema, node: Node, number: f64) {
         _ => true,
     };
     if !fits_format {
-        let is_enforced = cx.since(36);
+        let is_enforced = cx.since(TYPED_NUMBERS_SINCE);
         let finding =
             cx.report(&RANGE, node, format!("{} does not fit the 32 bits that the schema gives it", subject(node)));
         if is_enforced {
@@ -145,6 +153,25 @@ fn number(cx: &mut Context, schema: &Schema, node: Node, number: f64) {
             finding.warning().help("Kubernetes before 1.36 stores it, and then the controller cannot read the object");
         }
     }
+}
+
+/// Reports `node`, whatever it holds, if a bound on it is no value of its type.
+fn has_fitting_bounds(cx: &mut Context, schema: &Schema, node: Node) -> bool {
+    let (fits, type_name): (fn(f64) -> bool, _) = match (schema.of, &*schema.format) {
+        (SchemaType::Integer, "int32") => (|bound| f64::from(bound as i32) == bound, "a 32-bit integer"),
+        // A bound is read as a double, which rounds the two outermost integers out of range.
+        (SchemaType::Integer, _) => (|bound| bound.fract() == 0.0 && bound.abs() < 2f64.powi(63), "a 64-bit integer"),
+        (SchemaType::Number, "float") => (|bound| (bound as f32).is_finite(), "a 32-bit float"),
+        _ => return true,
+    };
+    let [least, most] = [schema.minimum, schema.maximum].map(|bound| bound.map(|bound| bound.value));
+    let bounds = [("minimum", least), ("maximum", most), ("multipleOf", schema.multiple_of)];
+    let Some((keyword, _)) = bounds.into_iter().find(|(_, bound)| !bound.is_none_or(fits)) else { return true };
+    let message =
+        format!("{} can have no value, because the `{keyword}` in its schema is not {type_name}", subject(node));
+    cx.report(&RANGE, node, message)
+        .help("Kubernetes refuses that from 1.36 on: update the CRD, or leave the field out");
+    false
 }
 
 fn multiple(cx: &mut Context, node: Node, number: f64, factor: f64) {

@@ -18,7 +18,7 @@ use scaffolds::{QUEUE, QUEUE_SPEC};
 pub(crate) use validations::Validations;
 pub(crate) use values::{DUPLICATE, check as check_values};
 
-use crate::cel::{Meter, Stop};
+use crate::cel::Stop;
 use crate::cluster::Definition;
 use crate::document::{Document, FieldPath, Node, Segment, quoted, split_api_version};
 use crate::finding::{Finding, Rule, Stage, rules};
@@ -173,7 +173,7 @@ pub(crate) fn validate(cx: &mut Context, served: &Served, object: &mut Document,
         }
     }
 
-    let (meter, root, before) = (Meter::default(), object.root(), cx.findings.len());
+    let (meter, root, before) = (cx.meter(), object.root(), cx.findings.len());
     check_embedded(cx, schema, root);
     if check_values(cx, schema, root, old, &meter) {
         Validations { meter: &meter, is_unconverted }.check(cx, schema, root, old);

@@ -71,11 +71,7 @@ impl Validations<'_> {
             old => old.unwrap_or(Ok(Value::Null)),
         };
         let mut globals = [("self", Value::of(node, Shape::Typed(schema))), ("oldSelf", old_self)];
-        let outcome = Evaluator::new(
-            Scope { globals: &globals, minor: cx.cluster.version().minor(), ..Scope::default() },
-            self.meter,
-        )
-        .test(&program);
+        let outcome = Evaluator::new(Scope { globals: &globals, ..Scope::default() }, self.meter).test(&program);
         let rule = || shown(&validation.rule);
         // Whatever the new value is, the server runs a plain transition rule only if there is an old one.
         let may_be_skipped = self.is_unconverted && is_transition && !validation.optional_old_self;
@@ -87,7 +83,7 @@ impl Validations<'_> {
                 globals[1].1 = old_value.unwrap_or(Err(Stop::Unknown("there is no old value")));
                 let template = (!validation.message_expression.is_empty() && !node.document().is_sensitive())
                     .then(|| cel::compiled(&validation.message_expression));
-                let scope = Scope { globals: &globals, minor: cx.cluster.version().minor(), ..Scope::default() };
+                let scope = Scope { globals: &globals, ..Scope::default() };
                 let computed =
                     template.as_ref().and_then(|template| Evaluator::new(scope, self.meter).message(template));
                 report_unmet(cx, validation, schema, node, computed);
