@@ -202,7 +202,8 @@ fn excuse_stored_faults(cx: &mut Context, kind: &Kind, old: &Document, start: us
     }
     let mut trial = cx.scratch();
     rules::validate(&mut trial, kind, old.root());
-    let kept: HashSet<_> = trial.findings.iter().map(identity).collect();
+    // That rule knows itself which addresses may stay.
+    let kept: HashSet<_> = trial.findings.iter().filter(|it| it.rule() != rules::AMBIGUOUS.id).map(identity).collect();
     for finding in cx.findings[start..].iter_mut().filter(|finding| kept.contains(&identity(finding))) {
         finding.warning();
     }

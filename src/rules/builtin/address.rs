@@ -9,7 +9,7 @@ use crate::document::{Node, quoted};
 use crate::finding::{Rule, Scaffold, rules};
 use crate::go;
 use crate::rules::kit::Context;
-use crate::rules::kit::expect::{Expect, subject};
+use crate::rules::kit::expect::{Expect, each, subject};
 
 rules! {
     /// An address is written in a form that programs read in different ways. That is an IPv4 address with leading
@@ -122,12 +122,28 @@ pub(super) fn one_per_family<'a>(cx: &mut Context, rule: &'static Rule, ranges: 
 }
 
 fn ambiguous(cx: &mut Context, node: Node, text: &str, help: String) {
-    // A value that the old object holds anywhere may stay.
-    let is_refused = Gate::StrictAddresses.is_on(cx) && !cx.old().is_some_and(|old| holds(old, node));
+    let is_refused = Gate::StrictAddresses.is_on(cx) && !cx.old().is_some_and(|old| may_stay(old, node));
     let message = format!("programs read the address {} in different ways", quoted(text));
     let finding = cx.report(&AMBIGUOUS, node, message).help(help);
     if !is_refused {
         finding.warning();
+    }
+}
+
+/// Whether an update of `old` may have the ambiguous address in `node`. Each kind has its own rule.
+fn may_stay(old: Node, node: Node) -> bool {
+    let is_unchanged = |key: &str| old.get(key).same(node.document().root().get(key));
+    match old.document().kind() {
+        "Endpoints" => is_unchanged("subsets"),
+        "EndpointSlice" => is_unchanged("endpoints"),
+        "NetworkPolicy" => {
+            let peers = |(rules, side)| each(old.get("spec").get(rules), side).flat_map(|peers| each(peers, "ipBlock"));
+            let blocks = [("ingress", "from"), ("egress", "to")].into_iter().flat_map(peers);
+            blocks.flat_map(|block| block.get("except").items().chain([block.get("cidr")])).any(|it| it.same(node))
+        }
+        // A StatefulSet's template is not validated again if the stored one is invalid.
+        "Service" | "ServiceCIDR" | "StatefulSet" => holds(old, node),
+        _ => false,
     }
 }
 

@@ -25,6 +25,7 @@ rules! {
 const MOST: usize = 32;
 const MOST_OPTIONS: usize = 8;
 const LONGEST_ATTRIBUTE: usize = 32;
+const MOST_PARAMETER_BYTES: usize = 10 << 10;
 
 const ATTRIBUTE: Pattern = Pattern {
     accepts: |text| match text.split_once('/') {
@@ -40,6 +41,12 @@ const ATTRIBUTE: Pattern = Pattern {
     },
     fault: "is not a domain followed by an identifier",
     advice: "write a name such as `gpu.example.com/model`",
+};
+
+const LOWER_CASE_DOMAIN: Pattern = Pattern {
+    accepts: |text| text.split_once('/').is_none_or(|(domain, _)| !domain.contains(char::is_uppercase)),
+    fault: "has an upper-case letter in its domain",
+    advice: "write the part before the `/` in lower case",
 };
 
 const EXTENDED_RESOURCE: Pattern = Pattern {
@@ -73,6 +80,9 @@ pub(super) fn claim(cx: &mut Context, spec: Node) {
     for constraint in constraints.items() {
         let matching = constraint.get("matchAttribute");
         cx.text(&DEVICES, matching.if_set().or(constraint.find("distinctAttribute")).unwrap_or(matching), ATTRIBUTE);
+        if cx.since(37) && cx.request.kind == "ResourceClaim" {
+            cx.text_if_set(&DEVICES, matching, LOWER_CASE_DOMAIN);
+        }
     }
     configurations(cx, config);
     for names in each(constraints, "requests").chain(each(config, "requests")) {
@@ -144,6 +154,8 @@ fn configurations(cx: &mut Context, configurations: Node) {
         let parameters = opaque.get("parameters");
         if !parameters.is_map() {
             cx.report(&DEVICES, parameters, "`parameters` must be an object").help("write `{}` if there are none");
+        } else if parameters.to_json().to_string().len() > MOST_PARAMETER_BYTES {
+            cx.report(&DEVICES, parameters, "`parameters` take more than 10 KiB as JSON").help("shorten them");
         }
     }
 }

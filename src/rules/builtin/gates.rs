@@ -140,6 +140,9 @@ pub(super) const DEVICE_DEMAND: &[Gated] =
 /// 1.34 keeps and validates these although their gate is off.
 pub(super) const DEVICE_TOLERATIONS: &[Gated] = &[gated(&["tolerations"], "DRADeviceTaints", 36)];
 
+/// The same holds for this field of a constraint.
+pub(super) const DEVICE_CONSTRAINT: &[Gated] = &[gated(&["distinctAttribute"], "DRAConsumableCapacity", 36)];
+
 const JOB_SPEC: &[Gated] = &[
     gated(&["successPolicy"], "JobSuccessPolicy", 31),
     gated(&["managedBy"], "JobManagedBy", 32),

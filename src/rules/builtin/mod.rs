@@ -37,6 +37,7 @@ pub(crate) mod update;
 pub(super) mod webhook;
 mod workload;
 
+pub(crate) use address::AMBIGUOUS;
 pub(crate) use kinds::validate;
 
 use crate::finding::Rule;

@@ -6,9 +6,10 @@ use super::scaffolds::NODE;
 use super::{address, placement, resources};
 use crate::document::Node;
 use crate::finding::rules;
-use crate::go::names::Format;
+use crate::go::names::{Format, LONGEST_SUBDOMAIN};
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::Expect;
+use crate::rules::kit::syntax::Pattern;
 
 rules! {
     /// A Node's taints have a label's key and value and a known effect, once each. Its pod ranges are CIDR ranges.
@@ -16,6 +17,16 @@ rules! {
     bad: "taints:\n- {key: dedicated, value: web}",
     good: "taints:\n- {key: dedicated, value: web, effect: NoSchedule}";
 }
+
+const FEATURE: Pattern = Pattern {
+    accepts: |name| {
+        let is_word =
+            |word: &str| word.starts_with(char::is_alphabetic) && word.bytes().all(|it| it.is_ascii_alphanumeric());
+        name.len() <= LONGEST_SUBDOMAIN && name.starts_with(char::is_uppercase) && name.split('/').all(is_word)
+    },
+    fault: "is not the name of a feature",
+    advice: "write a name such as `InPlaceResize` or `InPlaceResize/memory`",
+};
 
 pub(super) fn check(cx: &mut Context, object: Node) {
     let spec = object.get("spec");
@@ -37,6 +48,17 @@ pub(super) fn check(cx: &mut Context, object: Node) {
         {
             resources::check_amount(cx, entry, resources::is_counted(entry.key()));
         }
+        if cx.gate_is_on("NodeDeclaredFeatures", 36) {
+            declared_features(cx, object.dig("status.declaredFeatures"));
+        }
+    }
+}
+
+fn declared_features(cx: &mut Context, features: Node) {
+    features.items().for_each(|feature| _ = cx.text(&NODE_SPEC, feature, FEATURE));
+    for (before, feature) in features.items().zip(features.items().skip(1)).filter(|(a, b)| a.str() >= b.str()) {
+        cx.report(&NODE_SPEC, feature, format!("{} cannot follow {}", feature.shown(), before.shown()))
+            .help("sort the features, and list each once");
     }
 }
 

@@ -78,7 +78,8 @@ pub(crate) fn check(cx: &mut Context, metadata: Node, name: Format, namespaced: 
 fn check_name(cx: &mut Context, metadata: Node, format: Format) {
     let (name, prefix) = (metadata.get("name"), metadata.get("generateName"));
     if !prefix.str().is_empty() {
-        if let Some(fault) = prefix_fault(prefix.str(), format, name.str().is_empty()) {
+        let alone = if cx.request.kind == "DeviceClass" && cx.since(35) { Format::PathSegment } else { format };
+        if let Some(fault) = prefix_fault(prefix.str(), alone, name.str().is_empty().then_some(format)) {
             cx.report(&NAME, prefix, format!("the name prefix {} {fault}", prefix.shown())).help(format.advice());
         } else if name.str().is_empty() && cx.request.manner != Manner::Whole {
             cx.report(&GENERATE_NAME, prefix, "`kubectl apply` refuses an object that has only `generateName`")
@@ -94,11 +95,10 @@ fn check_name(cx: &mut Context, metadata: Node, format: Format) {
     }
 }
 
-/// A prefix is judged by itself, where it may end in a dash, and then as the start of the name that is made from it.
-fn prefix_fault(prefix: &str, format: Format, is_used: bool) -> Option<String> {
+/// A prefix is judged by itself, where it may end in a dash, and then as the start of any name that is made from it.
+fn prefix_fault(prefix: &str, format: Format, of_name: Option<Format>) -> Option<String> {
     let alone = if format == Format::PathSegment { format!("{prefix}a").into() } else { as_prefix(prefix) };
-
-    format.fault(&alone).or_else(|| format.fault(&generated_name(prefix)).filter(|_| is_used))
+    format.fault(&alone).or_else(|| of_name?.fault(&generated_name(prefix)))
 }
 
 /// The server cuts the prefix so that the name is no longer than a DNS label.

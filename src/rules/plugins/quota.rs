@@ -47,8 +47,9 @@ pub(crate) fn check(cx: &mut Context, resource: &str, object: Node, old: Option<
             if object.document().kind() == "Pod" {
                 require_amounts(cx, quota, hard, object.get("spec"));
             }
-            let before = old.and_then(|old| usage::of(old, resource, name)).map_or(Quantity::ZERO, |old| old.amount);
-            if let Some(usage) = usage::of(object, resource, name).filter(|usage| usage.amount > before) {
+            let before =
+                old.and_then(|old| usage::of(cx, old, resource, name)).map_or(Quantity::ZERO, |old| old.amount);
+            if let Some(usage) = usage::of(cx, object, resource, name).filter(|usage| usage.amount > before) {
                 compare(cx, quota, hard, &usage, copies);
             }
         }

@@ -11,6 +11,7 @@ use crate::rules::builtin::storage::CLASS_ANNOTATION;
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Filled, each, has};
 
+const OF_DEVICE_CLASS: &str = "deviceclass.resource.kubernetes.io/";
 const OF_CLASS: &str = ".storageclass.storage.k8s.io/";
 
 pub(super) struct Usage<'a> {
@@ -35,7 +36,7 @@ pub(super) fn of_pod<'a>(spec: Node<'a>, list: &'static str, name: &str) -> Opti
 }
 
 /// What `object`, which is served as `resource`, adds to the entry `name` of a quota.
-pub(super) fn of<'a>(object: Node<'a>, resource: &str, name: &str) -> Option<Usage<'a>> {
+pub(super) fn of<'a>(cx: &Context, object: Node<'a>, resource: &str, name: &str) -> Option<Usage<'a>> {
     let (group, spec) = (object.document().group(), object.get("spec"));
     let count = |number: usize, at| Some(Usage { amount: Quantity::from_units(number as i64), at });
     let counted = name.strip_prefix("count/").map(|rest| rest.split_once('.').unwrap_or((rest, "")));
@@ -44,7 +45,7 @@ pub(super) fn of<'a>(object: Node<'a>, resource: &str, name: &str) -> Option<Usa
         return count(1, object.get("kind"));
     }
     match (group, resource, name) {
-        ("", "pods", _) => compute(spec, name),
+        ("", "pods", _) => compute(cx, spec, name),
         ("", "persistentvolumeclaims", _) => storage(object, name),
         ("", "services", "services.loadbalancers") if spec.get("type").str() == "LoadBalancer" => {
             count(1, spec.get("type"))
@@ -60,7 +61,7 @@ pub(super) fn of<'a>(object: Node<'a>, resource: &str, name: &str) -> Option<Usa
     }
 }
 
-fn compute<'a>(spec: Node<'a>, name: &str) -> Option<Usage<'a>> {
+fn compute<'a>(cx: &Context, spec: Node<'a>, name: &str) -> Option<Usage<'a>> {
     let is_standard = |name: &str| matches!(name, "cpu" | "memory" | "ephemeral-storage");
     let (list, resource) = match name.split_once('.') {
         Some(("limits", resource)) if is_standard(resource) => ("limits", resource),
@@ -69,6 +70,7 @@ fn compute<'a>(spec: Node<'a>, name: &str) -> Option<Usage<'a>> {
         {
             ("requests", resource)
         }
+        Some(("requests", resource)) if resource.starts_with(OF_DEVICE_CLASS) && cx.since(35) => ("requests", resource),
         _ if is_standard(name) || name.starts_with(HUGE_PAGES) => ("requests", name),
         _ => return None,
     };

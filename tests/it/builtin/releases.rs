@@ -174,3 +174,126 @@ fn a_deprecated_setting_of_a_service_is_a_warning_from_its_release_on() {
         assert_eq!(judged(&service, since), ["warning service/deprecated"]);
     }
 }
+
+/// The object as `kubectl get` gives it.
+fn stored(manifest: &str) -> String {
+    manifest.replacen(
+        "metadata: {",
+        "metadata: {uid: 6f1c0b1e, resourceVersion: '7', creationTimestamp: '2026-01-01T00:00:00Z', ",
+        1,
+    )
+}
+
+#[test]
+fn a_rule_that_the_stored_pod_breaks_anywhere_is_off_for_all_of_it() {
+    let resized = "resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]";
+    let admin = "securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [CAP_SYS_ADMIN]}}";
+    for (list, item) in [
+        ("initContainers", format!("image: a, {resized}")),
+        ("initContainers", format!("image: a, {admin}")),
+        ("volumes", "image: {}".into()),
+    ] {
+        let with = |names: &[&str]| {
+            let items: Vec<String> = names.iter().map(|name| format!("{{name: {name}, {item}}}")).collect();
+            template(&format!("{list}: [{}]", items.join(", ")))
+        };
+        assert_eq!(refusals(&with(&["b", "a"]), &stored(&with(&["a"])), ["1.37"; 2]), [false; 2], "{item}");
+        assert_eq!(refusals(&with(&["a"]), &stored(&with(&[])), ["1.37"; 2]), [true; 2], "{item}");
+    }
+}
+
+#[test]
+fn from_1_36_each_kind_has_its_own_rule_for_a_stored_ambiguous_address() {
+    let block = "[{ipBlock: {cidr: 10.0.0.1/8}}]";
+    let policy = |more: &str| {
+        in_shop("NetworkPolicy", &format!("{{ingress: [{{from: {block}}}], {more}}}"))
+            .replace("v1", "networking.k8s.io/v1")
+    };
+    let slice = |more: &str| {
+        format!(
+            "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata: {{name: web}}\naddressType: IPv4\n\
+             endpoints: [{{addresses: [010.0.0.1]}}, {more}]\n"
+        )
+    };
+    let aliased = template("hostAliases: [{ip: 010.0.0.1, hostnames: [db]}]");
+    for (old, new, is_refused) in [
+        (policy(""), policy(&format!("egress: [{{to: {block}}}]")), false),
+        (policy(""), policy("egress: [{to: [{ipBlock: {cidr: 10.0.0.2/8}}]}]"), true),
+        (slice(""), slice("") + "ports: [{port: 80}]\n", false),
+        (slice(""), slice("{addresses: [10.0.0.2]}"), true),
+        (aliased.clone(), aliased, true),
+    ] {
+        assert_eq!(refusals(&new, &stored(&old), ["1.35", "1.36"]), [false, is_refused], "{new}");
+    }
+}
+
+#[test]
+fn from_1_36_a_job_at_rest_may_change_the_resources_of_its_containers() {
+    let job = |metadata: &str, own: &str, of_container: &str| {
+        format!(
+            "apiVersion: batch/v1\nkind: Job\nmetadata: {{name: sweep}}\nspec:\n  suspend: true\n  manualSelector: true\n  \
+             selector: {{matchLabels: {{app: a}}}}\n  template:\n    metadata: {{labels: {{app: a}}, {metadata}}}\n    \
+             spec: {{restartPolicy: Never, containers: [{{name: a, image: a, {of_container}}}], {own}}}\n"
+        )
+    };
+    let (old, cpu) = (stored(&job("", "", "")), "resources: {limits: {cpu: 1}}");
+    let started = "startTime: '2026-01-01T00:00:00Z'";
+    for (new, status, is_refused) in [
+        (job("", "", cpu), String::new(), false),
+        (job("name: other", "", ""), String::new(), false),
+        (job("", cpu, ""), String::new(), true),
+        (job("", "", cpu), started.into(), true),
+        (job("", "", cpu), format!("{started}, conditions: [{{type: Suspended, status: 'True'}}]"), false),
+        (job("", "", cpu), format!("{started}, active: 1, conditions: [{{type: Suspended, status: 'True'}}]"), true),
+    ] {
+        assert_eq!(
+            refusals(&new, &format!("{old}status: {{{status}}}\n"), ["1.35", "1.36"]),
+            [true, is_refused],
+            "{new}{status}"
+        );
+    }
+}
+
+#[test]
+fn from_1_37_a_pod_gets_a_limit_for_the_huge_pages_that_each_container_has() {
+    let own = "resources: {requests: {cpu: 1, hugepages-2Mi: 4Mi}}";
+    let whole = pod(own, "{limits: {cpu: 1, hugepages-2Mi: 4Mi}}");
+    assert_eq!(refusals(&whole, "", ["1.36", "1.37"]), [true, false]);
+    assert_eq!(
+        refusals(&format!("{whole}  initContainers: [{{name: a, image: a}}]\n"), "", ["1.36", "1.37"]),
+        [true; 2]
+    );
+}
+
+#[test]
+fn from_1_35_a_quota_counts_the_devices_of_a_class() {
+    let name = "deviceclass.resource.kubernetes.io/gpu";
+    let quota = in_shop("ResourceQuota", &format!("{{hard: {{requests.{name}: 1}}}}"));
+    assert_eq!(refusals(&pod("", &format!("{{limits: {{{name}: 2}}}}")), &quota, ["1.34", "1.35"]), [false, true]);
+}
+
+#[test]
+fn devices_and_nodes_follow_their_release() {
+    let claim = |constraint: &str| {
+        let requests = "requests: [{name: a, exactly: {deviceClassName: gpu}}]";
+        in_shop("ResourceClaim", &format!("{{devices: {{{requests}, constraints: [{{{constraint}}}]}}}}"))
+            .replace("v1", "resource.k8s.io/v1")
+    };
+    let node = |features: &str| {
+        format!("apiVersion: v1\nkind: Node\nmetadata: {{name: a}}\nstatus: {{declaredFeatures: [{features}]}}\n")
+    };
+    let class = |prefix: &str| {
+        format!("apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {{generateName: {prefix}}}\nspec: {{}}\n")
+    };
+    for (manifest, releases, expected) in [
+        (claim("distinctAttribute: example.com/bus"), ["1.35", "1.36"], [true, false]),
+        (claim("matchAttribute: Example.com/bus"), ["1.36", "1.37"], [false, true]),
+        (class("gpu."), ["1.34", "1.35"], [true, false]),
+        (class("GPU-"), ["1.34", "1.35"], [true, true]),
+        (node("Alpha, Beta/part"), ["1.35", "1.36"], [false, false]),
+        (node("Beta, Alpha"), ["1.35", "1.36"], [false, true]),
+        (node("alpha"), ["1.35", "1.36"], [false, true]),
+    ] {
+        assert_eq!(refusals(&manifest, "", releases), expected, "{manifest}");
+    }
+}

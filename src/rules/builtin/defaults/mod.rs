@@ -258,6 +258,9 @@ fn device_claim(spec: &mut Edit) {
         }
         demand.each("tolerations", |toleration| _ = toleration.if_empty("operator", "Equal"));
     }
+    if spec.cx.since(35) {
+        spec.enter("devices").each("constraints", |constraint| gated::drop_all(constraint, gates::DEVICE_CONSTRAINT));
+    }
     spec.enter("devices").each("requests", |request| {
         request.within("exactly", demand);
         request.each("firstAvailable", demand);

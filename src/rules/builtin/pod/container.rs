@@ -2,7 +2,7 @@
 //!
 //! Follows `validateContainers` and `validateInitContainers` in `pkg/apis/core/validation`.
 
-use super::parts::{Pod, RESTART_POLICY};
+use super::parts::{Pod, RESTART_POLICY, old_spec};
 use super::{env, mount, probe, resources, security};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
@@ -167,6 +167,17 @@ fn restarts(cx: &mut Context, container: Node, is_init: bool) {
     }
 }
 
+fn is_sidecar(init: Node) -> bool {
+    init.get("restartPolicy").str() == "Always"
+}
+
+fn had_restarted_init(cx: &Context) -> bool {
+    let inits = old_spec(cx).into_iter().flat_map(|spec| spec.get("initContainers").items());
+    let mut policies =
+        inits.filter(|init| !is_sidecar(*init)).flat_map(|init| each(init.get("resizePolicy"), "restartPolicy"));
+    policies.any(|policy| policy.str() == "RestartContainer")
+}
+
 fn resize_policies(cx: &mut Context, pod: &Pod, container: Node, is_init: bool) {
     let Some(policies) = container.find("resizePolicy") else { return };
     for policy in policies.items() {
@@ -181,7 +192,7 @@ fn resize_policies(cx: &mut Context, pod: &Pod, container: Node, is_init: bool) 
             cx.report(&RESIZE, restart, "a pod that never restarts cannot restart a container to resize it")
                 .related(pod_policy, "the pod's policy")
                 .help("write `NotRequired`");
-        } else if is_init && cx.since(36) && container.get("restartPolicy").str() != "Always" {
+        } else if is_init && cx.since(36) && !is_sidecar(container) && !had_restarted_init(cx) {
             cx.report(&RESIZE, restart, "an init container that is no sidecar cannot be restarted to resize it")
                 .help("write `NotRequired`");
         }

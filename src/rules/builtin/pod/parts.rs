@@ -4,6 +4,7 @@
 
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
+use crate::rules::kit::Context;
 use crate::rules::kit::expect::each;
 use crate::rules::kit::lookup::Lookup;
 
@@ -53,6 +54,11 @@ impl<'a> Pod<'a> {
 /// The containers of all three lists.
 pub(crate) fn containers<'a>(spec: Node<'a>) -> impl Iterator<Item = Node<'a>> + Clone {
     CONTAINER_LISTS.into_iter().flat_map(move |list| spec.get(list).items())
+}
+
+/// The pod's spec before an update. Several newer rules are off for all of a pod whose old spec breaks them anywhere.
+pub(super) fn old_spec<'a>(cx: &Context<'a>) -> Option<Node<'a>> {
+    Some(holder(cx.request.kind, cx.old()?)?.get("spec"))
 }
 
 /// The Pod itself, or the template of a kind that makes pods.

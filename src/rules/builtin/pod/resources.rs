@@ -3,11 +3,12 @@
 //! Follows `validatePodResources` and `validatePodResourceClaims` in `pkg/apis/core/validation`.
 
 use super::annotations::MIRROR;
-use super::parts::{Pod, REFERENCE};
+use super::parts::{Pod, REFERENCE, containers};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::Quantity;
 use crate::go::names::Format;
+use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::resources::{ABOVE_LIMIT, CONTAINER_RESOURCE, HUGE_PAGES, amount, overhead, requirements};
 use crate::rules::kit::Context;
 use crate::rules::kit::expect::{Expect, Filled, each, subject};
@@ -89,8 +90,10 @@ fn whole_pod(cx: &mut Context, pod: &Pod, resources: Node) {
     if resources.get("claims").is_set() {
         cx.forbid(&CLAIM, resources.get("claims"), "for a whole pod").help("move the claims to a container");
     }
-    // A Pod's limit of huge pages defaults to that of its containers.
-    requirements(cx, limits, requests, POD_RESOURCE, |name| pod.is_real && total(pod.spec, "limits", name).0 > 0);
+    // From 1.37, a Pod that requests huge pages gets a limit for them if each of its containers has one.
+    let gets_limits = pod.is_real && Gate::LatePodResources.is_on(cx);
+    let is_limited = |name: &str| containers(pod.spec).all(|it| it.dig("resources.limits").find(name).is_some());
+    requirements(cx, limits, requests, POD_RESOURCE, |name| gets_limits && is_limited(name));
     // A Pod's request defaults to what its containers ask for, which then has to be within its limit.
     let implied = limits.children().filter(|limit| pod.is_real && requests.find(limit.key()).is_none());
     let pages = limits.children().filter(|limit| limit.key().starts_with(HUGE_PAGES));

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::os;
-use super::parts::{HOST_NAMESPACES, Pod};
+use super::parts::{HOST_NAMESPACES, Pod, containers, old_spec};
 use crate::document::Node;
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
@@ -74,13 +74,20 @@ pub(super) fn check_container(cx: &mut Context, pod: &Pod, context: Node) {
     }
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.as_bool() == Some(false) {
-        let admin = context.dig("capabilities.add").items().find(|capability| capability.str() == "CAP_SYS_ADMIN");
-        let admin = admin.filter(|_| !(pod.is_real && cx.is_update() && cx.since(37)));
+        let had_it = |old: Node| !old.get("allowPrivilegeEscalation").bool() && sys_admin(old).is_some();
+        let may_stay = || {
+            cx.since(37) && old_spec(cx).into_iter().flat_map(containers).any(|it| had_it(it.get("securityContext")))
+        };
+        let admin = sys_admin(context).filter(|_| !may_stay());
         if let Some(power) = Some(context.get("privileged")).filter(|privileged| privileged.bool()).or(admin) {
             let message = "this container can gain privileges, whatever `allowPrivilegeEscalation` says";
             cx.report(&PRIVILEGE, escalation, message).related(power, "this lets it").help("remove one of the two");
         }
     }
+}
+
+fn sys_admin(context: Node<'_>) -> Option<Node<'_>> {
+    context.dig("capabilities.add").items().find(|capability| capability.str() == "CAP_SYS_ADMIN")
 }
 
 /// The fields that a pod's context and a container's have in common.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::container::PULL_POLICIES;
 use super::env;
-use super::parts::Pod;
+use super::parts::{Pod, old_spec};
 use crate::document::{Node, quoted};
 use crate::finding::{Scaffold, rules};
 use crate::go::names::{Format, LONGEST_SUBDOMAIN};
@@ -102,13 +102,18 @@ fn check_source(cx: &mut Context, pod: &Pod, name: Node, source: Node) {
         "image" => {
             if pod.is_real {
                 cx.text(&SOURCE, source.get("reference"), UNPADDED);
-            } else if cx.since(37) {
+            } else if cx.since(37) && !source.get("reference").is_filled() && !had_image_without_reference(cx) {
                 cx.required(&SOURCE, source.get("reference"));
             }
             cx.choice(&SOURCE, source.get("pullPolicy"), PULL_POLICIES);
         }
         _ => source::check(cx, source, name, false),
     }
+}
+
+fn had_image_without_reference(cx: &Context) -> bool {
+    let mut images = old_spec(cx).into_iter().flat_map(|spec| each(spec.get("volumes"), "image"));
+    images.any(|image| image.is_set() && !image.get("reference").is_filled())
 }
 
 fn mode(cx: &mut Context, mode: Node) {

@@ -4,6 +4,7 @@
 
 use super::changes::{immutable, immutable_except, old_status, refuse};
 use super::compare::Pair;
+use crate::document::Node;
 use crate::rules::builtin::gates::Gate;
 use crate::rules::builtin::job::{FREE_LABELS_SINCE, NAME_LABELS, UID_LABELS};
 use crate::rules::kit::Context;
@@ -26,14 +27,20 @@ pub(super) fn check(cx: &mut Context, spec: Pair) {
 /// A suspended Job can be told where to run until it has started. Later releases allow that whenever no pod runs.
 fn template(cx: &mut Context, spec: Pair) {
     let is_lenient = Gate::ResizeSuspendedJobs.is_on(cx);
-    let sign_of_life = if is_lenient { "active" } else { "startTime" };
-    let is_waiting = spec.old.get("suspend").bool() && !old_status(cx).is_some_and(|it| it.get(sign_of_life).is_set());
+    let is_waiting = spec.old.get("suspend").bool() && old_status(cx).is_none_or(|it| is_at_rest(it, is_lenient));
     let template = spec.get("template");
-    let (labels, annotations) = (template.dig("metadata.labels"), template.dig("metadata.annotations"));
+    let (metadata, pod) = (template.get("metadata"), template.get("spec"));
+    let (labels, annotations) = (metadata.get("labels"), metadata.get("annotations"));
+    let is_of_container = |field: Pair| {
+        let list =
+            field.new.parent().and_then(Node::parent).filter(|list| list.parent().and_then(Node::id) == pod.new.id());
+        list.is_some_and(|list| matches!(list.key(), "containers" | "initContainers"))
+    };
     immutable_except(cx, template, &|field| match field.name {
         "nodeSelector" | "nodeAffinity" | "tolerations" | "schedulingGates" => is_waiting,
         "labels" | "annotations" => is_waiting && (field.is(labels) || field.is(annotations)),
-        "resources" => is_waiting && is_lenient,
+        "metadata" => is_waiting && is_lenient && field.is(metadata),
+        "resources" => is_waiting && is_lenient && is_of_container(field),
         _ => false,
     });
     if is_waiting && !spec.new.get("manualSelector").bool() {
@@ -43,4 +50,11 @@ fn template(cx: &mut Context, spec: Pair) {
             immutable(cx, label);
         }
     }
+}
+
+/// Whether a Job has never started or, where that `is_enough`, has been stopped again.
+fn is_at_rest(status: Node, is_enough: bool) -> bool {
+    let is_suspension = |it: Node| it.get("type").str() == "Suspended" && it.get("status").str() == "True";
+    let is_stopped = is_enough && status.get("conditions").items().any(is_suspension);
+    (!status.get("startTime").is_set() || is_stopped) && !(is_enough && status.get("active").int() > 0)
 }
