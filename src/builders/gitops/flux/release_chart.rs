@@ -8,7 +8,7 @@ use crate::builders::gitops::own_source::{OwnSources, Ownership};
 use crate::builders::gitops::repository::Repository;
 use crate::builders::helm;
 use crate::document::Node;
-use crate::files::{CHART, normalize};
+use crate::files::{CHART, normalize, shared_steps};
 use crate::pulled;
 use crate::rules::common::placeholder;
 
@@ -34,7 +34,7 @@ impl Releases {
         let peer = peers.iter().find(|it| it.document.kind() == kind && it.document.name() == name && in_namespace(it));
         peer.cloned().or_else(|| {
             let own = &owner.place.source.origin;
-            let shared = |it: &Built| it.place.source.origin.iter().zip(own).take_while(|(a, b)| a == b).count();
+            let shared = |it: &Built| shared_steps(&it.place.source.origin, own);
             let written = self.repository.written(kind);
             written.get(name)?.iter().rev().max_by_key(|it| (in_namespace(it), shared(it))).cloned()
         })

@@ -7,6 +7,7 @@ use crate::builders::gitops::own_source::{OwnSources, Ownership};
 use crate::builders::gitops::repository::Repository;
 use crate::builders::gitops::site::Site;
 use crate::document::Node;
+use crate::files::shared_steps;
 
 /// What `flux bootstrap` and the Flux Operator call the source that they make.
 pub(super) const BOOTSTRAP_SOURCE: &str = "flux-system";
@@ -57,7 +58,7 @@ fn folder_with<'a>(path: &str, sync: &'a Built, repository: &'a Repository) -> &
 /// Of the sources that `reference` may name, the nearest to `from`. Each cluster tends to have its own.
 fn nearest_source(reference: Node, from: &Path, repository: &Repository) -> Option<Built> {
     let written = repository.written(reference.get("kind").str());
-    let shared = |it: &&Built| it.place.source.origin.iter().zip(from).take_while(|(a, b)| a == b).count();
+    let shared = |it: &&Built| shared_steps(&it.place.source.origin, from);
     written.get(reference.get("name").str())?.iter().filter(|it| url_of(it).is_some()).rev().max_by_key(shared).cloned()
 }
 
