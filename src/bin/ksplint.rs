@@ -1,5 +1,16 @@
 //! The `ksplint` program.
 
 fn main() -> std::process::ExitCode {
+    grow_heap_in_large_steps();
     ksp::cli::ksplint()
+}
+
+/// Left to itself, glibc grows a thread's heap by a system call for each page. docs/measurements.md has the cost.
+#[allow(unsafe_code)]
+fn grow_heap_in_large_steps() {
+    // SAFETY: this only sets a number, and no other thread runs yet. Pages that are never touched take no memory.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20)
+    };
 }

@@ -8,7 +8,7 @@ use super::object::Object;
 use super::options::{Error, Options};
 use super::state::{self, StateObject};
 use crate::builders::{Plan, Plans, Role};
-use crate::cluster::{Cluster, Layer};
+use crate::cluster::{Cluster, Facts, Layer};
 use crate::config::Config;
 use crate::files::{Files, Tree};
 use crate::pulled::{self, CRDS_FOLDER, FACTS_FILE, LOCK_FILE, Lock, OBJECTS_FILE, StoredCluster};
@@ -69,8 +69,7 @@ impl PulledClusters {
         let (mut version, mut facts) = (stored.version.min(crate::Version::NEWEST), stored.facts.clone());
         if options.is_version_given && options.version != version {
             version = options.version;
-            facts.served.clear();
-            facts.gates.clear();
+            facts = Facts { complete: facts.complete.clone(), ..Facts::default() }.into();
         }
         let objects = state::read_file(&stored.folder.join(OBJECTS_FILE), files)?;
         self.objects.extend(objects.iter().cloned());
@@ -81,6 +80,7 @@ impl PulledClusters {
     /// The mapped clusters that get `object`, each with its name.
     pub fn of<'a>(&'a self, object: &Object, plans: &Plans, config: &Config) -> Vec<(&'a str, &'a Cluster)> {
         match object.plan() {
+            _ if self.mapped.is_empty() => Vec::new(),
             Some(plan) => self.of_build(plan, plans, config),
             None => self.named(self.of_path(object.origin(), config)),
         }

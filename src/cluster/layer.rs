@@ -21,7 +21,8 @@ type ByName = BTreeMap<String, BTreeMap<String, Namesakes<StateObject>>>;
 /// Of namesakes within a layer, the nearest to a manifest applies, and of equally near ones the earlier.
 #[derive(Debug, Default)]
 pub(crate) struct Layer {
-    objects: ByKind<ByName>,
+    /// By kind, then by group. Most questions are about kinds that the layer lacks.
+    objects: foldhash::HashMap<String, BTreeMap<String, ByName>>,
     /// The names of the classes that are marked as the default, by their kind.
     default_classes: BTreeMap<String, BTreeSet<String>>,
     /// By the kind that they define.
@@ -54,7 +55,7 @@ impl Layer {
         let is_cluster_scoped =
             builtin::versions_of(kind).iter().any(|known| known.group == group && !known.namespaced);
         let namespace = document.namespace().filter(|_| !is_cluster_scoped).unwrap_or_default();
-        let of_kind = self.objects.entry(group.into()).or_default().entry(kind.into()).or_default();
+        let of_kind = self.objects.entry(kind.into()).or_default().entry(group.into()).or_default();
         let namesakes = of_kind.entry(namespace.into()).or_default().entry(document.name().into()).or_default();
         let object = StateObject { origin: origin.as_path().into(), document };
         namesakes.push(origin, object);
@@ -76,7 +77,7 @@ impl Layer {
     }
 
     pub(super) fn objects(&self, group: &str, kind: &str) -> Option<&ByName> {
-        self.objects.get(group)?.get(kind)
+        self.objects.get(kind)?.get(group)
     }
 
     pub(super) fn default_classes(&self, kind: &str) -> impl Iterator<Item = &String> {

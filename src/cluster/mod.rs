@@ -76,8 +76,8 @@ impl Cluster {
         Cluster { layers: [own, &other.layers].concat(), ..other.clone() }
     }
 
-    pub(crate) fn with_facts(&self, facts: Facts) -> Cluster {
-        Cluster { facts: Some(Arc::new(facts)), ..self.clone() }
+    pub(crate) fn with_facts(&self, facts: impl Into<Arc<Facts>>) -> Cluster {
+        Cluster { facts: Some(facts.into()), ..self.clone() }
     }
 
     /// The Kubernetes release whose rules apply.

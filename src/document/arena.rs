@@ -79,13 +79,17 @@ pub(crate) struct Children {
 }
 
 /// Equality for short texts, which compares by words where `==` would call `memcmp`.
-#[inline]
+#[inline(always)]
 pub(crate) fn same_key(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len()
         && match a.len() {
-            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-            9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
-            _ => a == b,
+            0..4 => a.iter().zip(b).all(|(a, b)| a == b),
+            4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            _ => {
+                let mut words = a.as_chunks::<16>().0.iter().zip(b.as_chunks().0);
+                words.all(|(a, b)| a == b) && a.last_chunk::<16>() == b.last_chunk()
+            }
         }
 }
 
@@ -146,10 +150,12 @@ impl Document {
         size_of_val(&self.slots[..]) + size_of_val(&self.links[..]) + self.extra.len()
     }
 
-    /// No string value has more bytes than this. It takes far less time than a walk of the tree.
-    pub(crate) fn longest_string(&self) -> usize {
+    /// The string values of at least `shortest` bytes, and perhaps some that have been removed. This takes far less
+    /// time than a walk of the tree.
+    pub(crate) fn long_strings(&self, shortest: usize) -> impl Iterator<Item = &str> {
         let length = |slot: &Slot| if let Raw::Str(text) = slot.value { text.len as usize } else { 0 };
-        self.slots.iter().map(length).max().unwrap_or_default()
+        let long = self.slots.iter().filter(move |slot| length(slot) >= shortest);
+        long.filter_map(|slot| if let Raw::Str(text) = slot.value { Some(self.text(text)) } else { None })
     }
 
     /// A copy with room for the server's defaults, so that adding them does not move everything again.
@@ -196,6 +202,7 @@ impl Document {
         Text { start, len: text.len() as u32 }
     }
 
+    #[inline(always)]
     pub(super) fn add(&mut self, slot: Slot) -> u32 {
         self.slots.push(slot);
         self.slots.len() as u32 - 1
@@ -215,20 +222,28 @@ impl Document {
         }
     }
 
+    /// The first entry with the key's tag is nearly always the one. This takes only that case, so as to stay small.
     fn search(&self, map: u32, children: &Children, key: &str, hash: KeyHash) -> Option<u32> {
-        let ids = self.children(*children);
-        let mut tagged = children.keys.positions(hash).map_while(|position| ids.get(position).copied());
-        tagged.find(|&child| self.has_key(child, key)).or_else(|| self.search_past_tags(map, ids.get(TAGGED..)?, key))
+        let at_first_tag = || {
+            let position = children.keys.first_position(hash).filter(|&position| position < children.len as usize)?;
+            let child = *self.links.get(children.start as usize + position)?;
+            let own = self.slots.get(child as usize)?.key;
+            let (pool, start) = self.pool(own);
+            same_key(pool.as_bytes().get(start..start + own.len as usize)?, key.as_bytes()).then_some(child)
+        };
+        at_first_tag().or_else(|| self.search_all(map, children, key, hash))
     }
 
     #[inline(never)]
-    fn search_past_tags(&self, map: u32, rest: &[u32], key: &str) -> Option<u32> {
-        if TAGGED + rest.len() > INDEXED_ABOVE
+    fn search_all(&self, map: u32, children: &Children, key: &str, hash: KeyHash) -> Option<u32> {
+        let ids = self.children(*children);
+        if ids.len() > INDEXED_ABOVE
             && let Some(index) = self.indexes.get(&map)
         {
             return index.get(key).copied();
         }
-        rest.iter().copied().find(|&child| self.has_key(child, key))
+        let first = children.keys.first_position(hash).unwrap_or(TAGGED);
+        ids.get(first..)?.iter().copied().find(|&child| self.has_key(child, key))
     }
 
     #[inline]

@@ -58,12 +58,18 @@ impl Document {
 
     /// Sets `key` in `map`, in the old value's position if there was one. A null `map` becomes a map first, and any
     /// other value is left alone.
+    #[inline]
     pub(crate) fn set<'a>(&mut self, map: NodeId, key: &str, value: impl Into<New<'a>>) -> NodeId {
         if let Some(old) = self.lookup(map.0, key) {
             self.replace(NodeId(old), value);
             return NodeId(old);
         }
-        let id = self.make(value.into());
+        self.add_entry(map, key, value.into())
+    }
+
+    /// `map` does not have `key` yet.
+    fn add_entry(&mut self, map: NodeId, key: &str, value: New<'_>) -> NodeId {
+        let id = self.make(value);
         let mut children = match self.slots[map.0 as usize].value {
             Raw::Map(children) => children,
             Raw::Null => Children::default(),
@@ -83,10 +89,12 @@ impl Document {
     }
 
     /// Sets `key` in `map` if it is absent or null. Returns the value that is there afterwards.
+    #[inline]
     pub(crate) fn set_default<'a>(&mut self, map: NodeId, key: &str, value: impl Into<New<'a>>) -> NodeId {
-        match self.node(map).find(key).and_then(Node::if_set).and_then(Node::id) {
-            Some(existing) => existing,
-            None => self.set(map, key, value),
+        match self.lookup(map.0, key).map(NodeId) {
+            Some(existing) if self.node(existing).is_set() => existing,
+            Some(_) => self.set(map, key, value),
+            None => self.add_entry(map, key, value.into()),
         }
     }
 
@@ -184,6 +192,7 @@ impl Document {
         }
     }
 
+    #[inline]
     fn append(&mut self, parent: NodeId, mut children: Children, child: u32) -> Children {
         let end = (children.start + children.len) as usize;
         if end != self.links.len() {

@@ -43,17 +43,13 @@ impl KeyFilter {
         self.bits & key.bit() != 0
     }
 
-    /// The positions below [`TAGGED`] at which the key may stand. Some may lie past the map's end.
+    /// The first position below [`TAGGED`] at which the key may stand. It may lie past the map's end.
     #[inline]
-    pub fn positions(&self, key: KeyHash) -> impl Iterator<Item = usize> + use<> {
+    pub fn first_position(&self, key: KeyHash) -> Option<usize> {
         let each = |byte: u8| u64::from_le_bytes([byte; TAGGED]);
         let differences = u64::from_le_bytes(self.tags) ^ each(key.0);
-        // Each byte that is zero gets its top bit set.
-        let mut matches = differences.wrapping_sub(each(1)) & !differences & each(0x80);
-        std::iter::from_fn(move || {
-            let position = (matches != 0).then(|| matches.trailing_zeros() as usize / 8);
-            matches &= matches.wrapping_sub(1);
-            position
-        })
+        // The lowest byte that is zero gets its top bit set.
+        let matches = differences.wrapping_sub(each(1)) & !differences & each(0x80);
+        (matches != 0).then(|| matches.trailing_zeros() as usize / 8)
     }
 }

@@ -74,6 +74,7 @@ impl<'a> Node<'a> {
     }
 
     /// [`get`](Node::get) along a path of keys joined by dots.
+    #[inline]
     pub fn dig(mut self, mut path: &'a str) -> Node<'a> {
         // By bytes, since setting up `split` takes longer than looking up a key.
         while let Some(dot) = path.bytes().position(|byte| byte == b'.') {
@@ -112,6 +113,7 @@ impl<'a> Node<'a> {
         self.is_set().then_some(self)
     }
 
+    #[inline]
     pub(crate) fn is_map(self) -> bool {
         self.slot().is_some_and(|slot| matches!(slot.value, Raw::Map(_)))
     }

@@ -7,8 +7,9 @@ impl Document {
     pub(crate) fn is_sensitive(&self) -> bool {
         let (root, kind) = (self.root(), self.kind());
         self.tainted
-            || kind.is_empty()
-            || strsim::osa_distance(&kind.to_ascii_lowercase(), "secret") <= 2
+            || matches!(kind, "" | "Secret")
+            || kind.chars().count().abs_diff("secret".len()) <= 2
+                && strsim::osa_distance(&kind.to_ascii_lowercase(), "secret") <= 2
             || root.get("stringData").exists()
             || kind.ends_with("List") && root.get("items").exists()
     }

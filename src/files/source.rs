@@ -44,7 +44,7 @@ impl Source {
     pub fn new(name: PathBuf, origin: PathBuf, bytes: impl AsRef<[u8]>) -> Source {
         let bytes = bytes.as_ref();
         crate::threads::note_reading(bytes.len());
-        let Decoded { text, damaged_at, encoding } = yaml::decode(&bytes);
+        let Decoded { text, damaged_at, encoding } = yaml::decode(bytes);
         let is_utf16 = matches!(encoding, Encoding::Utf16Little | Encoding::Utf16Big);
         static NEXT_ID: AtomicU32 = AtomicU32::new(1);
         let id = FileId(NEXT_ID.fetch_add(1, Ordering::Relaxed));

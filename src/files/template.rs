@@ -106,7 +106,9 @@ fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
         return false;
     }
     // What parses may be a template too, if an object's name is left to fill in.
-    suspects.documents().flat_map(identity_lines).any(|line| is_evidence(line) || is_expected && line.contains("{{"))
+    let leaves_open = |line: &str| is_evidence(line) || is_expected && line.contains("{{");
+    suspects.lines.iter().any(|line| gives_a_name(line))
+        && suspects.documents().flat_map(identity_lines).any(leaves_open)
         || (is_expected
             || suspects.documents().flat_map(structural_lines).any(|line| is_evidence(line) && !is_quoted_value(line)))
             && is_broken()
@@ -117,8 +119,12 @@ fn identity_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut in_metadata = false;
     structural_lines(text).filter(move |line| {
         in_metadata = line.trim_end() == "metadata:" || in_metadata && line.starts_with(' ');
-        in_metadata && (line.starts_with("  name:") || line.starts_with("  namespace:"))
+        in_metadata && gives_a_name(line)
     })
+}
+
+fn gives_a_name(line: &str) -> bool {
+    line.starts_with("  name:") || line.starts_with("  namespace:")
 }
 
 /// Ansible looks for a role's templates beside its tasks.

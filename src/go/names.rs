@@ -117,7 +117,8 @@ impl Format {
             Format::LabelValue => text.is_empty() || all_allowed(self) && has_plain_ends(text),
             Format::ConfigKey => all_allowed(self) && !text.is_empty() && text != "." && !text.starts_with(".."),
             Format::Qualified if all_allowed(self) => text.len() <= LONGEST_LABEL && has_plain_ends(text),
-            Format::Qualified => text.split_once('/').is_some_and(|(prefix, name)| {
+            Format::Qualified => text.bytes().rposition(|byte| byte == b'/').is_some_and(|slash| {
+                let (prefix, name) = (&text[..slash], &text[slash + 1..]);
                 Format::Subdomain.accepts(prefix) && !name.is_empty() && Format::LabelValue.accepts(name)
             }),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +35,7 @@ pub(crate) struct StoredCluster {
     pub name: String,
     pub folder: PathBuf,
     pub version: Version,
-    pub facts: Facts,
+    pub facts: Arc<Facts>,
 }
 
 /// The clusters that have been pulled into `store`, sorted by name.
@@ -48,7 +49,7 @@ pub(crate) fn stored_clusters(store: &Path) -> Result<Vec<StoredCluster>, String
             name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             // `pull` has said so if the release is older than any that is known.
             version: stored.release.parse().unwrap_or(Version::OLDEST),
-            facts: Facts { served: stored.served, gates: stored.gates, complete: stored.complete },
+            facts: Arc::new(Facts { served: stored.served, gates: stored.gates, complete: stored.complete }),
             folder,
         });
     }

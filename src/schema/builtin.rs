@@ -112,6 +112,7 @@ impl Struct {
     }
 
     /// The field called `name`, in whichever release.
+    #[inline]
     pub fn field(&self, name: &str) -> Option<&'static Field> {
         let (own, mut place) = (self.fields.range(), first_place(self.fields.start.into(), name.as_bytes()));
         loop {

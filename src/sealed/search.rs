@@ -41,8 +41,8 @@ pub(crate) struct Found<'a> {
 pub(crate) fn stray_ciphertext(object: Node<'_>) -> Option<Found<'_>> {
     let annotations = object.get("metadata").get("annotations");
     let is_secret = object.get("kind").str() == "Secret" && !object.get("apiVersion").str().contains('/');
-    if annotations.get(ALLOW_CIPHERTEXT).str() == "true" || !is_secret && object.document().longest_string() < SHORTEST
-    {
+    let has_none = || object.document().long_strings(SHORTEST).all(|text| ciphertexts(text.as_bytes()).is_empty());
+    if annotations.get(ALLOW_CIPHERTEXT).str() == "true" || !is_secret && has_none() {
         return None;
     }
     let is_sealed = is_secret && names_an_injector(annotations.get(INJECT).str());

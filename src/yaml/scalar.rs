@@ -3,31 +3,40 @@
 use crate::document::Raw;
 
 /// The null, boolean or number that `text` stands for. Nothing means that it is a string, as a date is too.
-#[inline(always)]
+#[inline]
 pub(crate) fn resolve(text: &str) -> Option<Raw> {
-    match text.as_bytes().first() {
-        None => Some(Raw::Null),
-        Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
-        Some(_) => keyword(text.as_bytes()),
+    match text {
+        _ if !may_resolve(text.as_bytes()) => None,
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Raw::Bool(true)),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(Raw::Bool(false)),
+        "" | "~" | "null" | "Null" | "NULL" => Some(Raw::Null),
+        _ if matches!(text.as_bytes()[0], b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
+        _ => None,
     }
 }
 
-#[inline]
-pub(super) fn keyword(word: &[u8]) -> Option<Raw> {
-    #[inline(never)]
-    fn look_up(word: &[u8]) -> Option<Raw> {
-        match word {
-            b"y" | b"Y" | b"yes" | b"Yes" | b"YES" | b"on" | b"On" | b"ON" => Some(Raw::Bool(true)),
-            b"n" | b"N" | b"no" | b"No" | b"NO" | b"off" | b"Off" | b"OFF" => Some(Raw::Bool(false)),
-            b"true" | b"True" | b"TRUE" => Some(Raw::Bool(true)),
-            b"false" | b"False" | b"FALSE" => Some(Raw::Bool(false)),
-            b"~" | b"null" | b"Null" | b"NULL" => Some(Raw::Null),
-            _ => None,
+/// False for nearly every word, by its length and first letter alone.
+#[inline(always)]
+pub(super) fn may_resolve(text: &[u8]) -> bool {
+    /// For each first byte, a bit for each length that is worth a look. The last bit stands for all from 7 on.
+    static LENGTHS: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = match (byte as u8).to_ascii_lowercase() {
+                b'0'..=b'9' | b'+' | b'-' | b'.' => u8::MAX,
+                b'~' => 1 << 1,
+                b'y' => 1 << 1 | 1 << 3,
+                b'n' => 1 << 1 | 1 << 2 | 1 << 4,
+                b'o' => 1 << 2 | 1 << 3,
+                b't' => 1 << 4,
+                b'f' => 1 << 5,
+                _ => 0,
+            };
+            byte += 1;
         }
-    }
-    let starts_like_one =
-        matches!(word.first().map_or(0, |letter| letter | 0x20), b'y' | b'n' | b'o' | b't' | b'f' | b'~');
-    if starts_like_one & (word.len() <= 5) { look_up(word) } else { None }
+        table
+    };
+    text.first().is_none_or(|&first| LENGTHS[usize::from(first)] >> text.len().min(7) & 1 != 0)
 }
 
 /// A spelling with a fraction or an exponent stays a `Float` here, even if it is whole: see [`as_sent`].

@@ -40,7 +40,7 @@ impl Parser<'_> {
         if !in_flow && self.byte(start).is_ascii_lowercase() {
             let end = skip_ordinary(bytes, start);
             let is_key = self.byte(end) == b':' && self.is_blank(end + 1) && end - start < LONGEST_KEY;
-            if is_key && scalar::keyword(&bytes[start..end]).is_none() {
+            if is_key && (!scalar::may_resolve(&bytes[start..end]) || self.resolved(start, end).is_none()) {
                 self.at = end + 1;
                 return Some((self.builder.borrowed(start, end), Span::new(start, end)));
             }
@@ -110,12 +110,18 @@ impl Parser<'_> {
 
     #[inline(always)]
     pub(super) fn plain_on_one_line(&mut self, start: usize, end: usize) -> Option<NodeId> {
-        let value = match scalar::resolve(&self.text[start..end]) {
-            None => Raw::Str(self.builder.borrowed(start, end)),
-            Some(Raw::Float(number)) if !number.is_finite() => return None,
-            Some(value) => scalar::as_sent(value),
-        };
+        let value =
+            match scalar::may_resolve(&self.text.as_bytes()[start..end]).then(|| self.resolved(start, end)).flatten() {
+                None => Raw::Str(self.builder.borrowed(start, end)),
+                Some(Raw::Float(number)) if !number.is_finite() => return None,
+                Some(value) => scalar::as_sent(value),
+            };
         Some(self.add(value, start, end, Style::Plain))
+    }
+
+    #[inline(never)]
+    fn resolved(&self, start: usize, end: usize) -> Option<Raw> {
+        scalar::resolve(&self.text[start..end])
     }
 
     /// A plain scalar goes on for as long as lines are indented more than its `parent`.

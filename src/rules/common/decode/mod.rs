@@ -148,13 +148,19 @@ impl<'doc> Decoder<'_, '_, 'doc> {
             let is_kept = match shape.field(key).filter(|field| field.releases.contains(version)) {
                 // Most fields are strings.
                 Some(field) if value.is_str() && matches!(field.of(), Type::String) => continue,
+                Some(field) if let (Type::Struct(inner), true) = (field.of(), value.is_map()) => {
+                    self.fields(value, inner);
+                    continue;
+                }
                 Some(field) => value.is_set() && self.value(value, field.of()),
                 None => {
                     suggest::unknown_builtin_field(self.cx, value, &self.ancestors);
                     false
                 }
             };
-            dropped.extend(value.id().filter(|_| !is_kept));
+            if !is_kept {
+                dropped.extend(value.id());
+            }
         }
         self.ancestors.pop();
         if let Some(map) = map.id().filter(|_| !dropped.is_empty()) {
@@ -165,6 +171,7 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         }
     }
 
+    #[inline(never)]
     fn require_fields(&mut self, map: Node, shape: &Struct) {
         let version = self.cx.cluster.version();
         for field in shape.fields().iter().filter(|field| field.required.contains(version)) {
@@ -179,6 +186,7 @@ impl<'doc> Decoder<'_, '_, 'doc> {
     }
 }
 
+#[inline(never)]
 fn byte_list(node: Node) -> Option<Vec<u8>> {
     node.is_list().then(|| node.items().map(|item| u8::try_from(item.as_int()?).ok()).collect())?
 }
