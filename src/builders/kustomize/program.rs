@@ -160,7 +160,7 @@ impl<'a> Job<'a> {
     /// kustomize quotes what it cannot read. Where that could be a secret, only its harmless complaints are passed on.
     fn redact(&self, said: &str, files: &Files) -> String {
         const LONGEST: usize = 400;
-        let said = said.lines().filter(|line| !line.starts_with("# Warning")).collect::<Vec<_>>().join(" ");
+        let said = said.lines().filter_map(complaint_in).collect::<Vec<_>>().join(" ");
         let is_secret = |text: &str| {
             let text = text.to_lowercase().replace('\u{17f}', "s");
             ["secretgenerator", "stringdata"].iter().any(|word| text.contains(word))
@@ -179,6 +179,15 @@ impl<'a> Job<'a> {
         let gist = gist.replace(&*here.to_string_lossy(), "");
         let start = gist.ceil_char_boundary(gist.len().saturating_sub(LONGEST));
         format!("{}{}", if start > 0 { "…" } else { "" }, gist[start..].trim())
+    }
+}
+
+/// A line of standard error, unless it is a mere remark. Some builds of kubectl log with a time and a process id.
+fn complaint_in(line: &str) -> Option<&str> {
+    let is_logged = line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
+    match line.split_once("] ").filter(|_| is_logged) {
+        Some((head, message)) => (!head.starts_with(['I', 'W'])).then_some(message),
+        None => (!line.starts_with("# Warning")).then_some(line),
     }
 }
 
@@ -215,5 +224,17 @@ fn run_in(folder: &Path, reach: Reach) -> Result<Output, ProcessError> {
     match run("kustomize", "build") {
         Err(ProcessError::NotFound(_)) => run("kubectl", "kustomize"),
         other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_complaint_has_no_remarks_and_nothing_that_changes_from_run_to_run() {
+        let said = "# Warning: 'vars' is deprecated\nI0102 03:04:05.6  77 log.go:245] unused\n\
+                    E0102 03:04:05.7  77 run.go:72] no such file\nError: [a] b";
+        assert!(said.lines().filter_map(complaint_in).eq(["no such file", "Error: [a] b"]));
     }
 }
