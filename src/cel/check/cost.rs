@@ -14,11 +14,14 @@ const UNKNOWN: u64 = u64::MAX;
 /// What the server charges for making a list, and a map.
 const NEW_LIST: u64 = 10;
 const NEW_MAP: u64 = 30;
-/// The release that bounds an object's name, and charges for `matches(text, pattern)` as for the method.
-const CLOSER_ESTIMATES_SINCE: u8 = 37;
+const BOUNDED_NAMES_SINCE: u8 = 37;
+/// The source of this release, before it was final, charges for `matches(text, pattern)` as for the method.
+const DEAR_MATCHES_SINCE: u8 = 37;
 
 pub(crate) struct Estimate {
     pub cost: u64,
+    /// What the server probably comes to instead. It is no less.
+    pub likely_cost: u64,
     /// False if the cost rests on a size that the server cannot work out.
     pub is_bounded: bool,
 }
@@ -53,14 +56,18 @@ struct Estimator<'a> {
     checked: &'a Checked<'a>,
     root: &'a Schema,
     locals: Vec<Facts<'a>>,
+    matches_is_dear: bool,
 }
 
 impl Checked<'_> {
     /// The cost of one evaluation, where `self` has the given schema.
     pub fn estimate(&self, root: &Schema) -> Estimate {
-        let cost = Estimator { checked: self, root, locals: Vec::new() }.facts(self.root).cost;
+        let cost = |matches_is_dear| {
+            Estimator { checked: self, root, locals: Vec::new(), matches_is_dear }.facts(self.root).cost
+        };
+        let (cost, likely_cost) = (cost(false), cost(self.minor >= DEAR_MATCHES_SINCE));
         // Even three nested loops over unbounded lists stay far below a tenth of an unknown size.
-        Estimate { cost, is_bounded: cost < UNKNOWN / 200 }
+        Estimate { cost, likely_cost, is_bounded: likely_cost < UNKNOWN / 200 }
     }
 }
 
@@ -113,7 +120,7 @@ impl<'a> Estimator<'a> {
         match place {
             Place::Metadata(resource) => Place::Text(greatest_name(resource, field)),
             _ => self.below(place, |schema| {
-                let is_bounded = self.checked.minor >= CLOSER_ESTIMATES_SINCE && schema.has_implied_identity();
+                let is_bounded = self.checked.minor >= BOUNDED_NAMES_SINCE && schema.has_implied_identity();
                 if is_bounded && field == "metadata" {
                     Some(Place::Metadata(schema))
                 } else {
@@ -284,7 +291,7 @@ impl<'a> Estimator<'a> {
             "dyn" => (1, given[0].size),
             "startsWith" | "endsWith" => (reading(size(1)), None),
             "contains" => (reading(size(0)).saturating_mul(reading(size(1))), None),
-            "matches" if is_method || self.checked.minor >= CLOSER_ESTIMATES_SINCE => (search(), None),
+            "matches" if is_method || self.matches_is_dear => (search(), None),
             "find" | "findAll" => (search(), Some(size(0))),
             "bytes" if may_be("string") => (reading(size(0)), Some(size(0).saturating_mul(4))),
             "string" if may_be("bytes") => (reading(size(0)), Some(size(0))),

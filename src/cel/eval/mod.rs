@@ -239,7 +239,10 @@ impl<'a> Evaluator<'a> {
                 Value::Optional(Some(inner)) if name == "orValue" => Ok((*inner).clone()),
                 present @ Value::Optional(_) => Ok(present),
                 plain if self.meter.minor < STRICT_OPTIONALS_SINCE => Ok(plain),
-                _ => Err(Stop::error("`or` or `orValue` is called on a value that is no optional")),
+                // The source of 1.37 before its release fails here, which breaks policies that are in wide use.
+                _ => Err(Stop::Unknown(
+                    "it calls `or` or `orValue` on a value that is no optional, which newer CEL may refuse",
+                )),
             },
             [only] => {
                 let value = self.eval(only)?;

@@ -1,6 +1,6 @@
 //! CRDs and CEL in 1.35 to 1.37. These are read from the source, since no such server could be asked.
 
-use super::{queue, queue_crd};
+use super::{check, queue, queue_crd, rules};
 use crate::support::Folder;
 
 /// The rules of the errors in each of two releases. `spec` is that of a Queue, if there is one beside the CRD.
@@ -39,7 +39,6 @@ fn release_1_37_evaluates_some_corners_in_another_way() {
         (with_rule(set, "self != ['a', 'a']"), "[a, b]", ["custom/rule", ""]),
         (with_rule(set, "self == ['b', 'a']"), "[a, b]", ["", ""]),
         (with_rule("type: integer", "lists.range(self).size() == 0"), "-1", ["", "custom/rule"]),
-        (with_rule("type: integer", "dyn(self).orValue(1) == 2"), "2", ["", "custom/rule"]),
     ] {
         let without_cost =
             errors(&crd, Some(spec), ["1.36", "1.37"]).map(|it| it.replace("crd/cost", "").trim().to_owned());
@@ -88,7 +87,8 @@ fn release_1_37_knows_more_of_a_rules_cost() {
     assert_eq!(errors(&unbounded, None, ["1.36", "1.37"]), ["crd/cost"; 2]);
     let searching =
         with_rule("type: array, maxItems: 100, items: {type: string}", "self.all(x, matches(x, '^[a-z]+$'))");
-    assert_eq!(errors(&searching, None, ["1.36", "1.37"]), ["", "crd/cost"]);
+    assert_eq!(rules(&check(&searching, "")), ["warning crd/cost"]);
+    assert_eq!(errors(&searching.replace("matches(x, ", "x.matches("), None, ["1.36", "1.37"]), ["crd/cost"; 2]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(super) fn check(cx: &mut Context, root: Node, meter: &Meter) {
     let mut walk = Walk { cx, meter, total: 0, dearest: None };
     let start = walk.cx.findings.len();
     walk.schema(root, &Schema::of_resource(root), Place { copies: Some(1), unpaired_by: None, is_in_map: false });
-    let is_reported = walk.cx.findings[start..].iter().any(|finding| finding.rule() == COST.id);
+    let is_reported = walk.cx.findings[start..].iter().any(|finding| finding.rule() == COST.id && finding.is_error());
     if let Some((_, dearest)) = walk.dearest.filter(|_| walk.total > MOST_FOR_ALL && !is_reported) {
         let factor = walk.total as f64 / MOST_FOR_ALL as f64;
         cx.report(
@@ -168,13 +168,15 @@ impl<'doc> Walk<'_, '_, 'doc> {
     }
 
     fn charge(&mut self, expression: Node<'doc>, estimate: cel::Estimate, copies: u64) {
-        let cost = estimate.cost.saturating_mul(copies);
+        let [cost, likely_cost] = [estimate.cost, estimate.likely_cost].map(|cost| cost.saturating_mul(copies));
         if cost <= MOST_FOR_ONE {
             self.total += cost;
             self.dearest = self.dearest.filter(|(most, _)| *most >= cost).or(Some((cost, expression)));
+        }
+        if likely_cost <= MOST_FOR_ONE {
             return;
         }
-        let factor = cost as f64 / MOST_FOR_ONE as f64;
+        let factor = likely_cost as f64 / MOST_FOR_ONE as f64;
         let factor = if factor > 100.0 { "more than 100".into() } else { format!("{factor:.2}") };
         let finding =
             self.cx.report(&COST, expression, format!("this expression may cost {factor} times the server's budget"));
@@ -184,6 +186,9 @@ impl<'doc> Walk<'_, '_, 'doc> {
             }
             false => "the server cannot bound a computed value here, as in `'a' + string(n)`: try `'a%d'.format([n])`",
         });
+        if cost <= MOST_FOR_ONE {
+            finding.warning().help("from 1.37 the server probably charges for `matches` by the length of its text");
+        }
     }
 }
 
