@@ -187,7 +187,7 @@ pub(crate) fn early_pod_requests(pod: &mut Edit) {
 fn requests_from_containers(spec: &mut Edit) {
     for name in ["cpu", "memory"] {
         let needed = total(spec.node(), "requests", name);
-        if needed > Quantity::ZERO {
+        if containers(spec.node()).any(|container| container.dig("resources.requests").get(name).is_set()) {
             let request = spelled_like_containers(needed, spec.node(), "requests", name);
             spec.enter("resources").enter("requests").if_absent(name, request.as_str());
         }
