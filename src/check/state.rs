@@ -52,7 +52,7 @@ pub(super) fn read_all(
         return Err(Error::State(failure.clone()));
     }
     let failure = |entry: &Entry, why: &dyn Display| Error::State(format!("{}: {why}", entry.name.display()));
-    let open = |entry: &Entry| match files.read_listed(entry.clone(), &mut Vec::new()) {
+    let open = |entry: &Entry| match files.read_listed(entry.clone(), &mut files::Batch::default()) {
         Ok(input) => Ok(input.source),
         Err(failed) => Err(failure(entry, &failed.1)),
     };

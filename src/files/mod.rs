@@ -1,5 +1,6 @@
 //! Where manifests come from: the disk, an editor's buffers and git revisions.
 
+mod batch;
 pub(crate) mod classify;
 mod clues;
 mod git;
@@ -17,6 +18,7 @@ mod tree;
 mod view;
 mod walk;
 
+pub(crate) use batch::Batch;
 pub(crate) use git::{Git, GitError};
 pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};

@@ -1,5 +1,6 @@
 //! One file's text, and lines and columns in it.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -67,26 +68,26 @@ impl Source {
     /// The content of the file at `name`, or of standard input for `-`.
     pub fn bytes(name: &Path) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::with_capacity(4 * BLOCK);
-        Source::read_into(name, &mut bytes).map(|()| bytes)
+        if name.as_os_str() == "-" {
+            io::stdin().lock().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        } else {
+            Source::read_into(&File::open(name)?, &mut bytes)?;
+        }
+        if bytes.len() > MAX_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
     }
 
-    /// The same in place of what `bytes` holds, so that one buffer serves many files.
-    pub(super) fn read_into(name: &Path, bytes: &mut Vec<u8>) -> Result<(), ReadError> {
+    /// Puts the content of `file` in place of what `bytes` holds.
+    pub(super) fn read_into(file: &File, bytes: &mut Vec<u8>) -> Result<(), ReadError> {
         let most = MAX_BYTES as u64;
         bytes.clear();
-        if name.as_os_str() == "-" {
-            io::stdin().lock().take(most + 1).read_to_end(bytes)?;
-        } else {
-            let file = &std::fs::File::open(name)?;
-            if file.take(LARGE_FILE as u64).read_to_end(bytes)? == LARGE_FILE {
-                // A pipe has size 0.
-                let size = file.metadata()?.len();
-                if size > most {
-                    return Err(ReadError::TooLarge);
-                }
-                bytes.reserve_exact((size as usize).saturating_sub(LARGE_FILE));
-                file.take(most + 1 - LARGE_FILE as u64).read_to_end(bytes)?;
+        if file.take(LARGE_FILE as u64).read_to_end(bytes)? == LARGE_FILE {
+            // A pipe has size 0.
+            let size = file.metadata()?.len();
+            if size > most {
+                return Err(ReadError::TooLarge);
             }
+            bytes.reserve_exact((size as usize).saturating_sub(LARGE_FILE));
+            file.take(most + 1 - LARGE_FILE as u64).read_to_end(bytes)?;
         }
         if bytes.len() > MAX_BYTES { Err(ReadError::TooLarge) } else { Ok(()) }
     }
@@ -200,10 +201,10 @@ mod tests {
         for size in [3 * LARGE_FILE, LARGE_FILE + 1, LARGE_FILE, LARGE_FILE - 1, 1, 0] {
             let content: Vec<u8> = (0..size).map(|at| (at % 251) as u8).collect();
             std::fs::write(&file, &content).unwrap();
-            Source::read_into(file.path(), &mut buffer).unwrap();
+            Source::read_into(&file.reopen().unwrap(), &mut buffer).unwrap();
             assert!(buffer == content, "{size}");
         }
         file.as_file().set_len(MAX_BYTES as u64 + 1).unwrap();
-        assert!(matches!(Source::read_into(file.path(), &mut buffer), Err(ReadError::TooLarge)));
+        assert!(matches!(Source::read_into(&file.reopen().unwrap(), &mut buffer), Err(ReadError::TooLarge)));
     }
 }

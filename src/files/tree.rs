@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::batch::Batch;
 use super::clues::Clues;
 use super::input::Input;
 use super::paths::has_manifest_extension;
@@ -34,8 +35,8 @@ pub(crate) fn read_paths(
 ) -> Reading {
     let done = Mutex::new(Vec::new());
     let read_batch = |number: usize, batch: Vec<Entry>| {
-        let mut scratch = Vec::with_capacity(8 << 10);
-        let results: Vec<_> = batch.into_iter().map(|entry| files.read_listed(entry, &mut scratch)).collect();
+        let mut reader = Batch::of(batch.iter().map(|entry| entry.name.as_path()));
+        let results: Vec<_> = batch.into_iter().map(|entry| files.read_listed(entry, &mut reader)).collect();
         lock(&done).push((number, results));
     };
     let listing = rayon::in_place_scope(|scope| {

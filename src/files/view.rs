@@ -7,6 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use foldhash::{HashMap, HashSet};
 
+use super::batch::Batch;
 use super::input::Input;
 use super::paths::{from_here, lies_in};
 use super::revision::Revision;
@@ -94,12 +95,12 @@ impl Files {
     }
 
     /// Reads a file that a walk has found or the user has named, which may be a pipe. It is not kept: see [`Self::keep`].
-    pub fn read_listed(&self, entry: Entry, scratch: &mut Vec<u8>) -> Result<Input, Box<(Entry, ReadError)>> {
+    pub fn read_listed(&self, entry: Entry, batch: &mut Batch) -> Result<Input, Box<(Entry, ReadError)>> {
         if let Some(buffer) = self.buffer(&entry.origin) {
             return Ok(Input::new(buffer, entry.folder));
         }
-        match Source::read_into(&entry.name, scratch) {
-            Ok(()) => Ok(Input::new(Arc::new(Source::new(entry.name, entry.origin, scratch)), entry.folder)),
+        match batch.read(&entry.name) {
+            Ok(bytes) => Ok(Input::new(Arc::new(Source::new(entry.name, entry.origin, bytes)), entry.folder)),
             Err(error) => Err(Box::new((entry, error))),
         }
     }
