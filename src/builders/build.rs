@@ -1,5 +1,6 @@
 //! What running a builder gives.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -80,6 +81,8 @@ pub(crate) struct Rendering {
     pub chart: PathBuf,
     /// Set unless a release of the repository has given the values.
     pub alone: Option<Alone>,
+    /// The paths of the values that its templates print, and that it leaves to whoever installs it.
+    pub left_blank: BTreeSet<String>,
 }
 
 /// What a chart that is rendered by itself leaves to whoever installs it.

@@ -9,7 +9,7 @@ mod plan;
 mod planning;
 mod slip;
 
-pub(crate) use build::{Alone, Build, Built, Extent, Remark, Rendering, Role};
+pub(crate) use build::{Build, Built, Extent, Remark, Rendering, Role};
 pub(crate) use gitops::{FLUX_SCAFFOLD, may_hold_syncs};
 pub(crate) use helm::Target;
 pub(crate) use overlays::overlay;

@@ -24,7 +24,7 @@ impl Builder for Overlays {
         plans.par_extend(tops.par_iter().map(|top| match top.is_component() {
             _ if scaffolds.contains(top.source.origin.as_path()) => overlay(&self.0, top, scaffold),
             true => overlay(&self.0, top, unused_component),
-            false => overlay(&self.0, top, |kustomize, top| kustomize.build(top.folder())),
+            false => overlay(&self.0, top, |kustomize, top| kustomize.build_in_work_tree(top.folder())),
         }));
     }
 }

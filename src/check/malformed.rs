@@ -146,7 +146,7 @@ pub(super) fn not_an_object(object: &Object) -> Diagnostic {
     object.diagnostic(Finding::whole(&NOT_AN_OBJECT, message, help))
 }
 
-fn lacks_type(root: Node) -> Finding {
+pub(super) fn lacks_type(root: Node) -> Finding {
     let missing: Vec<&str> = ["apiVersion", "kind"].into_iter().filter(|key| root.get(key).str().is_empty()).collect();
     let misspelled = missing.iter().find_map(|&key| {
         let (_, value) = root.entries().find(|(found, _)| *found != key && closest(found, [key]).is_some())?;

@@ -1,7 +1,7 @@
 //! Which findings on a chart's objects are sure, and are the user's to mend.
 
-use crate::builders::helm::{GIVE_VALUES, NOT_RENDERED, UNNAMED, is_blank};
-use crate::builders::{Alone, Plan, Rendering};
+use crate::builders::helm::{GIVE_VALUES, NOT_RENDERED, UNNAMED, is_blank, printed_values};
+use crate::builders::{Plan, Rendering};
 use crate::document::{Document, Node};
 use crate::files::Files;
 use crate::finding::Finding;
@@ -31,8 +31,9 @@ pub(super) fn weigh(
             return None;
         }
     }
-    if let Some(alone) = rendering.alone.filter(|_| diagnostic.finding.is_error() && !is_unknown_field)
-        && let Some(cause) = left_to_installer(&diagnostic, object, alone, files)
+    if diagnostic.finding.is_error()
+        && !is_unknown_field
+        && let Some(cause) = left_to_installer(&diagnostic, object, rendering, files)
     {
         let finding = Finding { path: diagnostic.finding.path, ..Finding::whole(&NOT_RENDERED, cause, GIVE_VALUES) };
         return Some(Diagnostic { finding, ..diagnostic });
@@ -48,7 +49,13 @@ pub(super) fn weigh(
 const SHORTEST_LIMIT: usize = 52;
 
 /// Why an error in a chart by itself would go away with what any real install gives, if it would.
-fn left_to_installer(diagnostic: &Diagnostic, object: &Document, alone: Alone, files: &Files) -> Option<&'static str> {
+fn left_to_installer(
+    diagnostic: &Diagnostic,
+    object: &Document,
+    rendering: &Rendering,
+    files: &Files,
+) -> Option<&'static str> {
+    let (alone, place) = (rendering.alone?, &diagnostic.place);
     let (node, is_there) = object.root().nearest(&diagnostic.finding.path);
     if node.str().contains(UNNAMED) && node.str().len() > SHORTEST_LIMIT {
         return Some("a name is too long unless the release has a short one");
@@ -60,6 +67,8 @@ fn left_to_installer(diagnostic: &Diagnostic, object: &Document, alone: Alone, f
     };
     let is_gap = |node: Node| is_blank(node) && (alone.needs_values || is_declared(node));
     let is_whole_wrong = is_there && node.is_map();
-    (is_gap(node) || is_whole_wrong && node.children().any(is_gap))
+    let line = &place.source.text[place.source.line_range(place.line())];
+    let has_gap_in_it = node.as_str().is_some() && printed_values(line).any(|path| rendering.left_blank.contains(path));
+    (is_gap(node) || has_gap_in_it || is_whole_wrong && node.children().any(is_gap))
         .then_some("a chart's defaults leave a value blank that an object needs")
 }

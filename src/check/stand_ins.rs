@@ -1,5 +1,9 @@
 //! Values and objects that no cluster gets as they are written. They are looked for only once an object has an error.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::malformed::TOOL_CONFIG;
 use super::object::Object;
 use crate::document::{FieldPath, Node};
@@ -16,16 +20,23 @@ pub(super) fn blames_a_template(object: &Object, tree: &Tree, findings: &[Findin
         && files::is_named_as_template(&object.source.origin, Some(&tree.root))
 }
 
-/// Replaces the errors on stand-ins with a notice.
-pub(super) fn excuse(object: &Object, tree: &Tree, findings: &mut Vec<Finding>) {
+/// Replaces the errors on stand-ins with a notice. `allow_placeholders` is the user's own setting.
+pub(super) fn excuse(object: &Object, tree: &Tree, allow_placeholders: bool, findings: &mut Vec<Finding>) {
     if is_kyverno_test_input(object, tree) {
         findings.retain(|finding| !finding.is_error());
         let message = "this is an input of the Kyverno test beside it, and is not judged";
         return findings.push(Finding::whole(&TOOL_CONFIG, message, "if it is deployed too, move it out of the test"));
     }
+    let is_called_template =
+        is_undeployed(object) && files::is_named_as_template(&object.source.origin, Some(&tree.root));
     let is_filled_in = |path: &FieldPath| {
         let (node, is_present) = object.document.root().nearest(path);
-        is_present && (is_for_vault_plugin(object, node.str()) || has_kpt_setter(object, path))
+        let (value, api_version) = (node.str(), object.document.api_version());
+        is_present
+            && (is_for_vault_plugin(object, value)
+                || has_kpt_setter(object, path)
+                || is_undeployed(object) && files::is_left_to_a_template(value, api_version)
+                || (allow_placeholders || is_called_template) && has_token(value))
     };
     let is_excused = |finding: &mut Finding| {
         finding.is_error() && finding.rule() != UNKNOWN_FIELD.id && finding.places().any(is_filled_in)
@@ -42,6 +53,13 @@ pub(super) fn excuse(object: &Object, tree: &Tree, findings: &mut Vec<Finding>) 
 fn is_undeployed(object: &Object) -> bool {
     !object.source.is_stdin()
         && object.plan().is_none_or(|plan| plan.requested_in.is_none() && plan.name.noun == "overlay")
+}
+
+/// Whether `value` has one of the tokens that scripts fill in with `sed` or `envsubst`. Flux fills in none of them.
+fn has_token(value: &str) -> bool {
+    const TOKEN: &str = r"\$[A-Z_][A-Z0-9_]|__[A-Z][A-Z0-9_]*__|<[A-Z][A-Z0-9_-]*>|%[A-Z][A-Z0-9_]*%|\{\{[^}]+\}\}";
+    static TOKENS: LazyLock<Regex> = LazyLock::new(|| Regex::new(TOKEN).expect("the pattern is valid"));
+    TOKENS.is_match(value)
 }
 
 /// argocd-vault-plugin fills in `<path:SECRET#KEY>`, and also `<KEY>` if an annotation names the secret.

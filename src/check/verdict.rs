@@ -109,7 +109,7 @@ impl Workspace {
             if stand_ins::blames_a_template(case.object, &self.tree, &findings) {
                 findings = self.findings(Case { allow_placeholders: true, ..case });
             }
-            stand_ins::excuse(case.object, &self.tree, &mut findings);
+            stand_ins::excuse(case.object, &self.tree, self.options.allow_placeholders, &mut findings);
         }
         findings
     }
@@ -146,6 +146,10 @@ impl Workspace {
     }
 
     fn findings_in_one(&self, case: Case) -> Vec<Finding> {
+        // kustomize passes such an object on.
+        if case.sent.api_version().is_empty() {
+            return vec![super::malformed::lacks_type(case.sent.root())];
+        }
         if !classify::is_sops(case.sent) {
             return self.admit(case);
         }

@@ -4,6 +4,7 @@ mod batch;
 pub(crate) mod classify;
 mod clues;
 mod git;
+mod ignored;
 mod input;
 mod kinds;
 mod merge_base;
@@ -20,6 +21,7 @@ mod walk;
 
 pub(crate) use batch::Batch;
 pub(crate) use git::{Git, GitError};
+pub(crate) use ignored::Ignored;
 pub(crate) use input::Input;
 pub(crate) use kinds::{KindFilter, kinds_in};
 pub(crate) use paths::{
@@ -32,7 +34,7 @@ pub(crate) use replace::{Replacement, replace_all};
 pub(crate) use revision::{Change, Revision};
 pub(crate) use scope::{CHART, FISSION_MARKER, FolderTraits, KUSTOMIZATIONS, Skip};
 pub(crate) use source::{Place, ReadError, Source};
-pub(crate) use template::{is_named_as_template, is_scaffold, is_template};
+pub(crate) use template::{is_left_to_a_template, is_named_as_template, is_scaffold, is_template};
 pub(crate) use tree::{Reading, Tree, read_paths};
 pub(crate) use view::{FileKind, Files};
 #[cfg(feature = "ksp")]

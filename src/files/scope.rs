@@ -155,14 +155,19 @@ impl Scope {
         self.is_ignored || is_matched(&self.ignores, origin, is_folder)
     }
 
+    /// Whether git ignores `origin`, which lies in this scope's folder, and tracks nothing there.
+    pub fn git_leaves_out(&self, origin: &Path, is_folder: bool) -> bool {
+        let is_tracked = || self.tracked.as_ref().is_some_and(|tracked| tracked.has_any_at(origin));
+        self.git_ignores(origin, is_folder) && !is_tracked()
+    }
+
     /// Why the file or folder at `origin`, which lies in this scope's folder, is not wanted at all.
     pub fn leaves_out(&self, origin: &Path, is_folder: bool, config: &Config) -> Option<Skip> {
         if config.excludes(origin) {
             return Some(Skip::Excluded);
         }
-        let is_tracked = || self.tracked.as_ref().is_some_and(|tracked| tracked.has_any_at(origin));
-        let is_ignored = self.git_ignores(origin, is_folder) && !is_tracked();
-        (is_ignored || is_matched(&self.spec_ignores, origin, is_folder)).then_some(Skip::Ignored)
+        let is_ignored = self.git_leaves_out(origin, is_folder) || is_matched(&self.spec_ignores, origin, is_folder);
+        is_ignored.then_some(Skip::Ignored)
     }
 
     pub fn is_own_folder(&self) -> bool {

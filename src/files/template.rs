@@ -75,6 +75,13 @@ pub(crate) fn is_scaffold(input: &Input, files: &Files) -> bool {
     is_ansible_template(input.origin()) || is_backstage_skeleton(input.origin(), files) || is_template(input, files)
 }
 
+/// Whether Go or Jinja would fill in `value`, which is of an object of `api_version`.
+pub(crate) fn is_left_to_a_template(value: &str, api_version: &str) -> bool {
+    let has_own_templates = GROUPS_WITH_TEMPLATES.iter().any(|group| api_version.contains(group));
+    let is_evidence = |action: &str| is_helm_code(action) || !has_own_templates && is_template_code(action);
+    value.contains("}}") && actions(value).any(is_evidence)
+}
+
 /// ytt's templates are valid YAML whose values are still in its comments.
 fn is_ytt(text: &str) -> bool {
     const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];
@@ -102,15 +109,15 @@ fn is_jinja_or_go(input: &Input, suspects: &Suspects) -> bool {
     };
     let is_expected =
         is_named_as_template(input.origin(), input.folder.repository.as_deref()) || input.folder.chart.is_some();
-    if !is_expected && !suspects.lines.iter().any(|line| is_evidence(line)) {
-        return false;
-    }
-    // What parses may be a template too, if an object's name is left to fill in.
-    let leaves_open = |line: &str| is_evidence(line) || is_expected && line.contains("{{");
-    suspects.lines.iter().any(|line| gives_a_name(line))
+    // What parses may be a template too, if an object's name is left to fill in. No kind does that for itself.
+    let leaves_open =
+        |line: &str| is_evidence(line) || actions(line).any(|action| is_expected || is_template_code(action));
+    let breaks_yaml = |line: &str| is_evidence(line) && !is_quoted_value(line);
+    suspects.lines.iter().any(|line| gives_a_name(line) && leaves_open(line))
         && suspects.documents().flat_map(identity_lines).any(leaves_open)
         || (is_expected
-            || suspects.documents().flat_map(structural_lines).any(|line| is_evidence(line) && !is_quoted_value(line)))
+            || suspects.lines.iter().any(|line| breaks_yaml(line))
+                && suspects.documents().flat_map(structural_lines).any(breaks_yaml))
             && is_broken()
 }
 
@@ -159,10 +166,11 @@ fn actions(line: &str) -> impl Iterator<Item = &str> {
 /// Whether an action is more than a bare word, which may as well be a placeholder that someone forgot.
 fn is_template_code(action: &str) -> bool {
     let first = action.split_whitespace().next().unwrap_or_default();
+    let is_of_an_alert = first.starts_with("$labels") || action.trim() == "$value";
     action.starts_with('-')
         || first.starts_with("/*")
         || GO_KEYWORDS.contains(&first)
-        || action.contains(['|', '(', '.']) && !first.starts_with("$labels")
+        || (action.contains(['|', '(', '.']) || first.starts_with('$')) && !is_of_an_alert
 }
 
 fn is_helm_code(action: &str) -> bool {

@@ -56,6 +56,7 @@ pub(crate) fn read_paths(
     if !listing.has_terraform {
         files.rule_out_terraform(&listing.folders);
     }
+    files.note_go_templates(&listing.go_templates);
     let mut done = std::mem::take(&mut *lock(&done));
     done.sort_unstable_by_key(|(number, _)| *number);
     let mut reading = Reading { inputs: Vec::with_capacity(done.len() * FILES_PER_BATCH), unread: Vec::new(), listing };

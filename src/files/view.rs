@@ -42,6 +42,7 @@ struct Known {
     terraform: HashMap<OsString, Arc<[Arc<Source>]>>,
     /// Folders that have no `.tf` file anywhere below.
     without_terraform: Vec<PathBuf>,
+    go_templates: Vec<PathBuf>,
 }
 
 impl Files {
@@ -192,6 +193,15 @@ impl Files {
     /// Spares looking for `.tf` files below `folders`, where a walk has found none.
     pub(super) fn rule_out_terraform(&self, folders: &[PathBuf]) {
         self.known.write().unwrap_or_else(PoisonError::into_inner).without_terraform.extend_from_slice(folders);
+    }
+
+    pub(super) fn note_go_templates(&self, paths: &[PathBuf]) {
+        self.known.write().unwrap_or_else(PoisonError::into_inner).go_templates.extend_from_slice(paths);
+    }
+
+    /// The `.gotmpl` files that the walks have passed.
+    pub fn go_templates(&self) -> Vec<PathBuf> {
+        self.known().go_templates.clone()
     }
 
     /// The `.tf` files that the disk has in `folder`.

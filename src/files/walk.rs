@@ -46,6 +46,8 @@ pub(crate) struct Listing {
     pub folders: Vec<PathBuf>,
     /// Some folder has a `.tf` file.
     pub has_terraform: bool,
+    /// The absolute paths of the `.gotmpl` files, which is what a helmfile with template code is called.
+    pub go_templates: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -217,6 +219,9 @@ impl Walker<'_> {
         }
         self.listing.has_terraform |= own_name.as_encoded_bytes().ends_with(b".tf");
         let (kind, origin) = (child.file_type(), join(origin, own_name));
+        if own_name.as_encoded_bytes().ends_with(b".gotmpl") {
+            self.listing.go_templates.push(origin.clone());
+        }
         let is_wanted = self.take.wants(&origin, self.config);
         if kind.is_file() && !is_wanted {
             return None;

@@ -144,6 +144,31 @@ fn a_path_in_another_repository_is_no_finding() {
 }
 
 #[test]
+fn a_folder_of_the_same_name_does_not_make_a_second_source_this_repository() {
+    let from = |source: &str, paths: &[&str]| {
+        let of_source = |path: &&str| {
+            sync(path, path, "").replace("name: flux-system}\n  path", &format!("name: {source}}}\n  path")) + "---\n"
+        };
+        paths.iter().map(of_source).collect::<String>()
+            + &format!(
+                "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n\
+                 metadata: {{name: {source}, namespace: flux-system}}\nspec: {{url: 'https://git.example.com/{source}'}}\n"
+            )
+    };
+    let settings = config_map("settings") + "  namespace: shop\n";
+    let folder = repository(&[
+        ("clusters/theirs.yaml", &from("theirs", &["config"])),
+        ("config/images.yaml", "images: []\n"),
+        ("a/a.yaml", &settings),
+        ("b/b.yaml", &settings),
+        ("c/c.yaml", &settings),
+    ]);
+    assert_eq!(findings(&folder, ""), ["config/images.yaml:1 error kustomize/build"]);
+    folder.write("clusters/ours.yaml", from("ours", &["a", "b", "c"]));
+    assert_eq!(findings(&folder, ""), [""; 0]);
+}
+
+#[test]
 fn references_resolve_within_a_cluster() {
     let release = |rest: &str| {
         format!(

@@ -133,12 +133,29 @@ fn what_defaults_leave_to_the_installer_is_no_error() {
     for misspelled in [".Values.image.repo", ".Values.imgae.repository"] {
         folder.write(TEMPLATE, DEPLOYMENT.replace(".Values.image.repository", misspelled));
         assert_eq!(places(&folder.check(".")), [format!("{TEMPLATE}:15")]);
-        for (file, text) in [("shop/values-prod.yaml", ""), ("helmfile.yaml", "releases:\n- chart: ./shop\n")] {
+        for (file, text) in [
+            ("shop/values-prod.yaml", ""),
+            ("helmfile.yaml", "releases:\n- chart: ./shop\n"),
+            ("deploy/parts/shop.yaml.gotmpl", "releases:\n{{- if .Values.shop }}\n- chart: ../shop\n{{- end }}\n"),
+        ] {
             folder.write(file, text);
             assert_eq!(folder.check(".").success().count("unchecked"), 1);
             std::fs::remove_file(folder.path(file)).unwrap();
         }
     }
+}
+
+#[test]
+fn a_blank_default_inside_a_longer_value_is_no_error() {
+    let template = DEPLOYMENT.replace("{{ .Release.Name }}", "shop-{{ .Values.stage }}");
+    let Some(folder) = shop(&[(TEMPLATE, &template)]) else { return };
+    assert_eq!(errors(&folder.check(".")), [format!("{TEMPLATE}:4 metadata/name")]);
+    for blank in ["null", "\"\""] {
+        folder.write("shop/values.yaml", format!("{VALUES}stage: {blank}\n"));
+        assert_eq!(folder.check(".").success().count("unchecked"), 1);
+    }
+    folder.write("shop/ci/live-values.yaml", "stage: Live\n");
+    assert_eq!(folder.check(".").exits(1).count("errors"), 1);
 }
 
 #[test]

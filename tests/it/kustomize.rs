@@ -277,3 +277,64 @@ fn a_limit_range_that_its_kustomization_leaves_out_limits_nothing() {
     folder.write("prod/kustomization.yaml", "resources: [limits.yaml]\n");
     assert_eq!(folder.check("").exits(1).findings(), ["shop/claim.yaml:4 error quota/out-of-range"]);
 }
+
+#[test]
+fn an_absent_file_that_git_ignores_leaves_the_rest_of_its_overlay_to_be_judged() {
+    let with = |entry: &str| {
+        let folder = Folder::with(&[
+            (".gitignore", "*.env\ngenerated/\n"),
+            ("base/.gitignore", "/release.yaml\n!public.env\n"),
+            ("base/kustomization.yaml", entry),
+            ("prod/kustomization.yaml", "namespace: shop\nresources: [../base, a.yaml]\n"),
+            ("prod/a.yaml", &config_map("a")),
+        ]);
+        folder.commit();
+        folder
+    };
+    for entry in [
+        "secretGenerator:\n- {name: login, envs: [login.env]}\n",
+        "configMapGenerator:\n- {name: b, files: [key=../generated/deep/b.txt]}\n",
+        "resources:\n- release.yaml\n",
+        "resources:\n- ../generated\n",
+        "patches:\n- path: release.yaml\n",
+    ] {
+        let folder = with(entry);
+        for paths in ["", "prod/a.yaml", "base/kustomization.yaml"] {
+            assert_eq!(
+                folder.check(paths).success().findings(),
+                ["base/kustomization.yaml:2 warning unchecked/kustomize"]
+            );
+        }
+        #[cfg(feature = "ksp")]
+        assert_eq!(folder.run("ksp render prod").exits(1).stdout, "", "{entry}");
+        folder.write("prod/a.yaml", config_map("Not_Fine"));
+        assert_eq!(folder.check("").exits(1).findings()[1], "prod/a.yaml:4 error metadata/name");
+
+        // Flux gets only what git has.
+        let sync = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
+                    metadata: {name: shop, namespace: flux-system}\n\
+                    spec: {interval: 1h, path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}\n";
+        folder.write("sync.yaml", sync);
+        assert!(
+            folder.check("").exits(1).findings().contains(&"base/kustomization.yaml:2 error kustomize/build".into())
+        );
+    }
+
+    let fails = ["base/kustomization.yaml:2 error kustomize/build"];
+    assert_eq!(with("configMapGenerator:\n- {name: b, envs: [public.env]}\n").check("").exits(1).findings(), fails);
+    assert_eq!(with("resources: [release.yaml,\n  relaese.yaml]\n").check("").exits(1).findings(), fails);
+    let folder = with("resources:\n- release.yaml\n");
+    folder.write("base/release.yaml", config_map("b"));
+    folder.run("git add --force base/release.yaml").success();
+    std::fs::remove_file(folder.path("base/release.yaml")).unwrap();
+    assert_eq!(folder.check("").exits(1).findings(), fails);
+}
+
+#[test]
+fn a_resource_without_an_api_version_is_called_that() {
+    let misspelled = config_map("a").replace("apiVersion", "piVersion");
+    let folder = Folder::with(&[("kustomization.yaml", "resources: [a.yaml]\n"), ("a.yaml", &misspelled)]);
+    let output = folder.check("").exits(1);
+    assert_eq!(output.findings(), ["a.yaml:1 error yaml/not-an-object"]);
+    assert_eq!(output.json()["findings"][0]["help"], "did you mean `apiVersion`?");
+}

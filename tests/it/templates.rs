@@ -16,14 +16,16 @@ fn other_tools_templates_are_skipped() {
         ("jinja.yaml", &with_data("  {% for p in pools %}\n  {{ p }}: x\n  {% endfor %}")),
         ("filter.yaml", &with_data("  a: {{ size | int }}")),
         ("go.yaml", &with_data("{{- range .Pools }}\n  a: b\n{{- end }}")),
+        ("variable.yaml", &with_data("{{ $size := \"1\" }}\n  a: b")),
         ("named.yaml", &config_map("app-{{ .Name }}")),
+        ("named-app.yaml", "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {{.Name}}\n"),
         ("backstage.yaml", &config_map("${{values.name}}").replace("v1", "argoproj.io/v1alpha1")),
         ("terraform/directive.yaml", &with_data("%{ for p in pools ~}\n  ${p}: x\n%{ endfor ~}")),
         ("terraform/files/settings.yaml", &config_map("${name}")),
         ("terraform/main.tf", "locals { a = templatefile(\"files/settings.yaml\", {}) }\n"),
     ]);
     let output = folder.check("").success();
-    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 14, 0));
+    assert_eq!((output.count("files"), output.count("skipped_files"), output.findings().len()), (0, 16, 0));
 }
 
 #[test]
@@ -67,6 +69,7 @@ fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
         ("a.yaml", config_map("PROJECT_ID # kpt-set: ${project-id}")),
         ("a.template.yaml", config_map("${NAME}")),
         ("tenant-template/a.yaml", config_map("${NAME}")),
+        ("a.template.yaml", config_map("app-$NAME")),
     ] {
         let folder = Folder::with(&[(name, &text)]);
         assert_eq!(folder.check("").success().findings(), [format!("{name}:4 warning unchecked/placeholder")]);
@@ -76,11 +79,53 @@ fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
         folder.write(name, text + "  labels: {a: not fine}\n");
         assert_eq!(folder.check("").exits(1).count("errors"), 1, "{name}");
     }
-    for text in [config_map("<name>"), config_map("${NAME}"), config_map("a") + "dta: a # kpt-set: ${a}\n"] {
+    for text in
+        [config_map("<name>"), config_map("${NAME}"), config_map("$NAME"), config_map("a") + "dta: a # kpt-set: ${a}\n"]
+    {
         assert_eq!(Folder::with(&[("a.yaml", &text)]).check("").exits(1).count("errors"), 1, "{text}");
     }
     // What comes through a pipe has been filled in, and kpt keeps its comments.
     Folder::with(&[]).pipe("ksplint check -", config_map("PROJECT_ID # kpt-set: ${project-id}")).exits(1);
+}
+
+#[test]
+fn a_quoted_value_with_template_code_is_unchecked_and_the_rest_is_judged() {
+    let labelled = |value: &str| format!("{}  labels:\n    a: '{value}'\n", config_map("a"));
+    for (name, value) in [
+        ("a.yaml", "{{ .Cluster.Alias }}"),
+        ("a.yaml", "v{{$version}}"),
+        ("a.yaml", "{{ stage | lower }}"),
+        ("a.tpl.yaml", "{{ stage }}"),
+    ] {
+        let folder = Folder::with(&[(name, &labelled(value))]);
+        assert_eq!(folder.check("").success().findings(), [format!("{name}:6 warning unchecked/placeholder")]);
+        #[cfg(feature = "ksp")]
+        assert_eq!(folder.run("ksp render").exits(1).stdout, "", "{value}");
+        folder.pipe("ksplint check -", labelled(value)).exits(1);
+        folder.write(name, labelled(value) + "    b: not fine\n");
+        assert_eq!(folder.check("").exits(1).findings()[1], format!("{name}:7 error metadata/label"));
+    }
+    for value in ["{{ stage }}", "{{ .Stage", "{{ $value }}", "{{ $labels.pod }}"] {
+        assert_eq!(Folder::with(&[("a.yaml", &labelled(value))]).check("").exits(1).count("errors"), 1, "{value}");
+    }
+    // Argo CD applies the file as it is.
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop, namespace: argocd}\n\
+                       spec:\n  source: {repoURL: 'https://git.example/shop', path: shop}\n  destination: {namespace: shop}\n";
+    let folder = Folder::with(&[("application.yaml", application), ("shop/a.yaml", &labelled("{{ .Stage }}"))]);
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
+fn a_token_for_sed_or_envsubst_is_unchecked_where_placeholders_are_allowed() {
+    for name in ["app-$STAGE", "app-__STAGE__", "app-<STAGE>", "app-%STAGE%", "app-{{stage}}"] {
+        let folder = Folder::with(&[("a.yaml", &config_map(name))]);
+        folder.check("").exits(1);
+        let output = folder.check("--allow-placeholders").success();
+        assert_eq!(output.findings(), ["a.yaml:4 warning unchecked/placeholder"], "{name}");
+    }
+    for name in ["app-$5", "APP_STAGE", "app-50%"] {
+        Folder::with(&[("a.yaml", &config_map(name))]).check("--allow-placeholders").exits(1);
+    }
 }
 
 #[test]

@@ -119,7 +119,7 @@ impl Builder for Syncs {
         }
         let holders =
             written.keys().copied().chain(templates.iter().map(PathBuf::as_path)).map(Path::as_os_str).collect();
-        let search = Search { repository, own_sources: Arc::new(own_sources), holders };
+        let search = Search { repository, own_sources: Arc::new(own_sources.settled()), holders };
         let found = search.follow_all(search.seeds(&written, plans));
 
         // An overlay that a sync builds is judged as that sync deploys it.

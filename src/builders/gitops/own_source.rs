@@ -22,8 +22,21 @@ pub(super) struct OwnSources {
     names: Vec<String>,
     /// The name of the checkout's folder.
     folder: String,
-    /// For each source, how many of the paths that syncs want from it exist here, and how many do not.
-    paths: HashMap<String, [usize; 2]>,
+    paths: HashMap<String, Paths>,
+}
+
+/// The paths that syncs want from one source.
+#[derive(Clone, Copy, Default)]
+struct Paths {
+    existing: usize,
+    missing: usize,
+    is_of_url: bool,
+}
+
+impl Paths {
+    fn are_proof(self) -> bool {
+        self.existing >= MANY_PATHS && self.existing >= 2 * self.missing
+    }
 }
 
 impl OwnSources {
@@ -38,7 +51,9 @@ impl OwnSources {
     /// Notes that `source`, a URL or else a name, is asked for `path`. Every repository has a root, so that says nothing.
     pub fn note(&mut self, source: &str, path: &str, exists: bool) {
         if !is_root(path) && !path.contains(['{', '*']) {
-            self.paths.entry(key(source)).or_default()[usize::from(!exists)] += 1;
+            let paths = self.paths.entry(key(source)).or_default();
+            *(if exists { &mut paths.existing } else { &mut paths.missing }) += 1;
+            paths.is_of_url = source.contains(':');
         }
     }
 
@@ -47,13 +62,18 @@ impl OwnSources {
         self.names.push(repository_name(url));
     }
 
+    /// Once all is noted, a URL that its paths have proved to be ours counts as a remote's would.
+    pub fn settled(mut self) -> OwnSources {
+        let proved = self.paths.iter().filter(|(_, paths)| paths.is_of_url && paths.are_proof());
+        self.names.extend(proved.map(|(url, _)| repository_name(url)));
+        self
+    }
+
     pub fn judge(&self, source: &str, path: &str, exists: bool) -> Ownership {
         let is_url = source.contains(':');
-        let [existing, missing] = self.paths.get(&key(source)).copied().unwrap_or_default();
+        let paths @ Paths { existing, missing, .. } = self.paths.get(&key(source)).copied().unwrap_or_default();
         let name = repository_name(source);
-        if is_url && (self.names.contains(&name) || self.folder == name)
-            || existing >= MANY_PATHS && existing >= 2 * missing
-        {
+        if is_url && (self.names.contains(&name) || self.folder == name) || paths.are_proof() {
             Ownership::Certain
         } else if is_url && !self.names.is_empty() {
             Ownership::Foreign

@@ -1,5 +1,6 @@
 //! Telling whether a chart's defaults are all that it is installed with.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -24,11 +25,27 @@ pub(super) fn of(release: &Release, chart: &Chart, values: Node) -> Option<Alone
     })
 }
 
-/// Whether a template prints, as it is, a value that is blank or not there.
+/// Whether a template prints a value that is blank or not there.
 pub(super) fn prints_blanks(template: &str, values: Node) -> bool {
+    printed_values(template).any(|path| value_at(path, values).is_none_or(is_blank))
+}
+
+/// The printed values that are left to whoever installs the chart. One that is not there at all is as likely
+/// misspelled, unless the chart plainly needs more values.
+pub(super) fn left_blank(chart: &Chart, values: Node, alone: Alone) -> BTreeSet<String> {
+    let is_left = |path: &&str| value_at(path, values).map_or(alone.needs_values, is_blank);
+    chart.templates().flat_map(printed_values).filter(is_left).map(str::to_owned).collect()
+}
+
+/// The path of each value that a template prints as it is.
+pub(crate) fn printed_values(template: &str) -> impl Iterator<Item = &str> {
     static PRINTED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\{\{-? *\$?\.Values\.([A-Za-z0-9_.]+) *(\| *quote *)?-?\}\}"));
-    PRINTED.captures_iter(template).any(|found| found[1].split('.').try_fold(values, Node::find).is_none_or(is_blank))
+        LazyLock::new(|| pattern(r"\{\{-? *\$?\.Values\.([A-Za-z0-9_.]+) *(?:\| *quote *)?-?\}\}"));
+    PRINTED.captures_iter(template).map(|found| found.extract::<1>().1[0])
+}
+
+fn value_at<'a>(path: &str, values: Node<'a>) -> Option<Node<'a>> {
+    path.split('.').try_fold(values, Node::find)
 }
 
 /// Whether a value is null, an empty string, list or map, or a blank to fill in such as `<your host>`.

@@ -32,13 +32,15 @@ impl Mentions {
         static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:[pP]ath|chart): *["']?([A-Za-z0-9_./-]+)"#));
         let templates = self.charts.iter().flat_map(|chart| self.files.files_below(&chart.join("templates")));
         let templates = templates.filter(|path| has_manifest_extension(path.as_os_str()));
+        let templates = templates.chain(self.files.go_templates());
         let sources = self.sources.iter().cloned().chain(templates.filter_map(|path| self.files.read(&path).ok()));
         let mut paths = HashSet::default();
         // The workflows of a repository of charts name each, to test and publish it.
         for source in sources.filter(|source| !source.origin.iter().any(|step| step == ".github")) {
-            let starts = [&self.root, source.origin.parent().unwrap_or(&self.root)];
+            // The paths in a part of a helmfile count from the file that includes it.
+            let starts = || source.origin.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
             for found in PATH.captures_iter(&source.text) {
-                let named = starts.iter().map(|start| normalize(&start.join(&found[1])));
+                let named = starts().map(|start| normalize(&start.join(&found[1])));
                 paths.extend(named.filter(|path| !source.origin.starts_with(path)));
             }
         }

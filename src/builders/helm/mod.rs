@@ -30,7 +30,7 @@ mod values;
 
 pub(super) use chart::files_of;
 pub(super) use charts::{Charts, drop_deployed_defaults, is_test};
-pub(crate) use gaps::{GIVE_VALUES, is_blank};
+pub(crate) use gaps::{GIVE_VALUES, is_blank, printed_values};
 pub(super) use helm_charts::{add_inflated_files, inflates_charts};
 pub(super) use nested::{not_followed, writes_applications};
 pub(crate) use release::UNNAMED;

@@ -68,6 +68,7 @@ impl Helm {
         let mut build = self.render_chart(&cx, &defaults);
         let rendering = build.rendering.get_or_insert_default();
         (rendering.chart, rendering.alone) = (release.chart.clone(), alone);
+        rendering.left_blank = alone.map(|alone| gaps::left_blank(&chart, values.root(), alone)).unwrap_or_default();
         rendering.pulled_at = release.is_pulled.then(|| release.place.clone());
         if release.has_unknown_values() {
             let known = rendering.only_known_values.insert(Vec::new());

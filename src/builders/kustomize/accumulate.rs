@@ -21,7 +21,7 @@ use super::steps::plugins::{Around, Duty, run_generator_fields, run_plugins};
 use super::steps::{transform, vars};
 use super::supplier::Supplier;
 use crate::document::{Document, Node};
-use crate::files::{FileKind, from_here};
+use crate::files::{FileKind, Ignored, from_here};
 
 /// How deep kustomizations may include each other.
 const DEEPEST: usize = 100;
@@ -49,6 +49,7 @@ pub(super) struct Run<'a> {
     pub loader: &'a Loader,
     pub supplier: Option<&'a dyn Supplier>,
     pub bases: &'a Bases,
+    ignored: Option<&'a Ignored>,
     inclusions: Cell<usize>,
     /// Whether a failure is owed to the way by which this build came to a base, so that it says nothing about the base.
     is_astray: Cell<bool>,
@@ -64,7 +65,12 @@ struct Level<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(loader: &'a Loader, supplier: Option<&'a dyn Supplier>, bases: &'a Bases) -> Run<'a> {
-        Run { loader, supplier, bases, inclusions: Cell::new(0), is_astray: Cell::new(false) }
+        Run { loader, supplier, bases, ignored: None, inclusions: Cell::new(0), is_astray: Cell::new(false) }
+    }
+
+    /// Goes on where one of the `ignored` paths is absent. Its bases may differ, so they are kept apart.
+    pub fn sparing(self, ignored: &'a Ignored, bases: &'a Bases) -> Run<'a> {
+        Run { ignored: Some(ignored), bases, ..self }
     }
 
     /// Runs the kustomization `settings` in `folder` as the top of a build.
@@ -81,7 +87,7 @@ impl<'a> Run<'a> {
     }
 
     fn context<'c>(&'c self, folder: &'c Path) -> Context<'c> {
-        Context { loader: self.loader, supplier: self.supplier, folder }
+        Context { loader: self.loader, supplier: self.supplier, ignored: self.ignored, folder }
     }
 
     fn kustomization(
@@ -130,12 +136,11 @@ impl<'a> Run<'a> {
     fn resource(&self, level: &Level, entry: Node, so_far: &mut Accumulation, folders: &mut Folders) -> Outcome {
         self.count(entry)?;
         let (text, files) = (entry.str(), &self.loader.files);
-        let mut path = paths::resolve(level.folder, text);
-        let is_remote = paths::is_url(text) || paths::is_remote(text) && files.kind(&path) != Some(FileKind::File);
-        if is_remote {
-            let Some(copy) = self.context(level.folder).copy_of(text, entry, so_far) else { return Ok(()) };
-            path = copy;
-        }
+        let is_local_file = || files.kind(&paths::resolve(level.folder, text)) == Some(FileKind::File);
+        let is_remote = paths::is_url(text) || paths::is_remote(text) && !is_local_file();
+        let cx = self.context(level.folder);
+        let path = if is_remote { cx.copy_of(text, entry, so_far) } else { cx.local(text, entry, so_far) };
+        let Some(path) = path else { return Ok(()) };
         if files.kind(&path) != Some(FileKind::Folder) {
             let objects = self.loader.objects(&path, entry)?;
             so_far.note_doubt(objects.doubt.as_ref());
@@ -224,7 +229,7 @@ impl<'a> Run<'a> {
         let is_remote = paths::is_remote(entry.str());
         let path = match is_remote {
             true => self.context(level.folder).copy_of(entry.str(), entry, so_far),
-            false => Some(paths::resolve(level.folder, entry.str())),
+            false => self.context(level.folder).local(entry.str(), entry, so_far),
         };
         let Some(path) = path else {
             so_far.leave_out_all();

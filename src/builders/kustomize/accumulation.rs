@@ -13,6 +13,7 @@ use super::paths;
 use super::supplier::{NOT_PULLED, Supplier};
 use crate::builders::build::Remark;
 use crate::document::{Document, Node};
+use crate::files::Ignored;
 use crate::finding::Rule;
 
 /// What a kustomization has to say, apart from its objects.
@@ -50,6 +51,8 @@ pub(crate) struct Status {
     pub doubt: Option<Fault>,
     /// Whether a part is not at hand, so that what seems to be missing may be in there.
     pub is_partial: bool,
+    /// The first such part that git ignores.
+    pub ignored: Option<Fault>,
     /// How many objects were taken out because such a part could change them.
     pub left_out: usize,
     /// Whether a chart has used the namespace of a kustomization that includes this one.
@@ -60,6 +63,7 @@ impl Status {
     pub fn add(&mut self, other: &Status) {
         self.doubt = self.doubt.take().or_else(|| other.doubt.clone());
         self.is_partial |= other.is_partial;
+        self.ignored = self.ignored.take().or_else(|| other.ignored.clone());
         self.left_out += other.left_out;
         self.inherits_namespace |= other.inherits_namespace;
     }
@@ -128,14 +132,29 @@ impl Accumulation {
 pub(crate) struct Context<'a> {
     pub loader: &'a Loader,
     pub supplier: Option<&'a dyn Supplier>,
+    /// The paths that may be absent, if any may.
+    pub ignored: Option<&'a Ignored>,
     /// The folder from which its paths count.
     pub folder: &'a Path,
 }
 
 impl Context<'_> {
-    /// The path of the file that `text` names. Nothing if it is a download that is not at hand, which is then noted.
+    /// The path of the file that `text` names. Nothing if it is not at hand, which is then noted.
     pub fn file(&self, text: &str, entry: Node, so_far: &mut Accumulation) -> Option<PathBuf> {
-        if paths::is_url(text) { self.copy_of(text, entry, so_far) } else { Some(paths::resolve(self.folder, text)) }
+        if paths::is_url(text) { self.copy_of(text, entry, so_far) } else { self.local(text, entry, so_far) }
+    }
+
+    /// The same, for a file or a folder that is known to be local.
+    pub fn local(&self, text: &str, entry: Node, so_far: &mut Accumulation) -> Option<PathBuf> {
+        let path = paths::resolve(self.folder, text);
+        if !self.ignored.is_some_and(|ignored| self.loader.files.kind(&path).is_none() && ignored.contains(&path)) {
+            return Some(path);
+        }
+        let fault = Fault::new(entry, "this is absent, and git ignores it, so what depends on it is not judged")
+            .help("to judge that too, make it before the check");
+        so_far.status.ignored.get_or_insert_with(|| fault.clone());
+        so_far.miss(fault);
+        None
     }
 
     /// The same, for what is known to be remote.

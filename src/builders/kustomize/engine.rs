@@ -17,13 +17,16 @@ use super::steps::finish::finish;
 use super::supplier::Supplier;
 use crate::builders::build::{Build, Built, Extent, Role};
 use crate::document::{Document, Node, Origin};
-use crate::files::{Files, Place, Source, from_here};
+use crate::files::{Files, Ignored, Place, Source, from_here};
 
 /// Builds kustomizations, from any number of threads. Each file is parsed once, and each base is built once.
 pub(crate) struct Kustomize {
     loader: Loader,
     supplier: Option<Arc<dyn Supplier>>,
     bases: Bases,
+    ignored: Ignored,
+    /// The bases of the builds that go on where an ignored path is absent.
+    spared_bases: Bases,
     /// For a folder, how many times its build brings in a file or a folder.
     sizes: ByPath<usize>,
 }
@@ -33,13 +36,16 @@ pub(super) struct Attempt {
     pub build: Build,
     /// Why only the real program can tell the outcome. The build is then a guess.
     pub doubt: Option<Fault>,
+    /// The first absent path that the build has gone on without, since git ignores it.
+    ignored: Option<Fault>,
     /// Where a remark goes that has no place of its own.
     top: Place,
 }
 
 impl Kustomize {
     pub fn new(files: Arc<Files>) -> Kustomize {
-        Kustomize { loader: Loader::new(files), supplier: None, bases: Bases::default(), sizes: ByPath::default() }
+        let (bases, ignored, spared_bases, sizes) = Default::default();
+        Kustomize { loader: Loader::new(files), supplier: None, bases, ignored, spared_bases, sizes }
     }
 
     pub fn with_supplier(self, supplier: Arc<dyn Supplier>) -> Kustomize {
@@ -50,6 +56,7 @@ impl Kustomize {
     pub fn forget(&self, path: &Path) {
         self.loader.forget(path);
         self.bases.retain(|_| false);
+        self.spared_bases.retain(|_| false);
     }
 
     /// The kustomization in `folder`, which here and below is absolute and has no link in it.
@@ -62,7 +69,25 @@ impl Kustomize {
         self.settle(self.attempt(folder, None), folder, None)
     }
 
-    /// The same, as if `settings` were the folder's kustomization. Its nodes may have origins in any files.
+    /// The same for a build that no sync runs on what git has. Whoever runs it can first make the files that git
+    /// ignores, so one that is absent counts as a part that is not at hand.
+    pub fn build_in_work_tree(&self, folder: &Path) -> Build {
+        let build = self.build(folder);
+        if build.extent != Extent::Failed {
+            return build;
+        }
+        let spared = self.attempt_in(self.run().sparing(&self.ignored, &self.spared_bases), folder, None);
+        match spared.ignored {
+            _ if spared.doubt.is_none() => spared.build,
+            None => build,
+            Some(absent) => Build {
+                left_out: spared.build.left_out + spared.build.objects.len(),
+                ..Build::without_objects(vec![absent.remark(&NOT_BUILT, &self.loader.files, &spared.top)])
+            },
+        }
+    }
+
+    /// The same as [`Self::build`], as if `settings` were the folder's kustomization. Its nodes may have any origins.
     pub fn build_as(&self, folder: &Path, settings: &Document) -> Build {
         self.settle(self.attempt(folder, Some(settings.root())), folder, Some(settings.root()))
     }
@@ -82,6 +107,10 @@ impl Kustomize {
     }
 
     pub(super) fn attempt(&self, folder: &Path, composed: Option<Node>) -> Attempt {
+        self.attempt_in(self.run(), folder, composed)
+    }
+
+    fn attempt_in(&self, run: Run, folder: &Path, composed: Option<Node>) -> Attempt {
         let (files, kustomization) = (&self.loader.files, self.loader.kustomization(folder));
         let own =
             composed.and_then(|settings| settings.stretch(false)).and_then(|(file, span)| files.place(file, span));
@@ -89,14 +118,18 @@ impl Kustomize {
         let top =
             top.unwrap_or_else(|| Place::top_of(&Arc::new(Source::new(from_here(folder), folder.into(), Vec::new()))));
         let mut so_far = Accumulation::default();
+        let mut run_top = |settings: Node| {
+            run.top(folder, settings, &mut so_far)?;
+            finish(&mut so_far, settings)
+        };
         let outcome = match (composed, &kustomization) {
             (Some(settings), _) => kustomization::check(settings).and_then(|()| {
                 self.check_size(&kustomization::references(files, folder, settings), settings)?;
-                self.run_top(folder, settings, &mut so_far)
+                run_top(settings)
             }),
             (None, Some(kustomization)) => kustomization.settings(files).and_then(|settings| {
                 self.check_size(&kustomization.references, settings)?;
-                self.run_top(folder, settings, &mut so_far)
+                run_top(settings)
             }),
             (None, None) => fail(None::<Origin>, "this folder has no kustomization", "add one"),
         };
@@ -104,12 +137,7 @@ impl Kustomize {
             Err(Stop { fault, is_sure: false }) => Some(Fault::clone(fault)),
             _ => so_far.status.doubt.clone(),
         };
-        Attempt { build: self.collect(outcome, &so_far, &top), doubt, top }
-    }
-
-    fn run_top(&self, folder: &Path, settings: Node, so_far: &mut Accumulation) -> Outcome<Vec<Arc<Resource>>> {
-        self.run().top(folder, settings, so_far)?;
-        finish(so_far, settings)
+        Attempt { build: self.collect(outcome, &so_far, &top), doubt, ignored: so_far.status.ignored, top }
     }
 
     /// Refuses a build that grows without bound before any of it is built.
@@ -186,7 +214,7 @@ impl Kustomize {
     }
 
     fn hand_over(&self, attempt: Attempt, folder: &Path, composed: Option<Node>, reach: Reach) -> Build {
-        let (Attempt { build: guess, doubt, top }, files) = (attempt, &*self.loader.files);
+        let (Attempt { build: guess, doubt, top, .. }, files) = (attempt, &*self.loader.files);
         let has_failed = guess.extent == Extent::Failed;
         let left_out = guess.left_out + guess.objects.len();
         let stopped = |extent, rule, fault: Fault| Build {

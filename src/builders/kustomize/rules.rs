@@ -11,7 +11,8 @@ rules! {
 
     /// A kustomization was not built, or only in part, so some of its objects are not judged. Builds never reach the
     /// network and never run plugins. The few that use a rare feature need `kustomize` or `kubectl` on PATH. A
-    /// Component or a patch that no kustomization uses is not judged either, since it is only a part of an object.
+    /// Component or a patch that no kustomization uses is not judged either, since it is only a part of an object. Nor
+    /// is what depends on an absent file that git ignores, unless a sync deploys it.
     NOT_BUILT = Unchecked "unchecked/kustomize" at Build in Scaffold::FILE,
     bad: "# file: kustomization.yaml\nresources: [https://example.com/shop.yaml]",
     good: "# file: kustomization.yaml\nconfigMapGenerator:\n- name: settings";

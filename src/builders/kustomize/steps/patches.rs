@@ -100,7 +100,7 @@ pub(super) fn strategic_patches(cx: Context, so_far: &mut Accumulation, list: No
     if is_empty { fail(list, "these patches are all empty", "remove the list") } else { Ok(()) }
 }
 
-/// The patch of `entry`, and the node that names or holds it. Nothing if it is a download that is not at hand.
+/// The patch of `entry`, and the node that names or holds it. Nothing if it is not at hand.
 fn load<'a>(
     cx: Context,
     so_far: &mut Accumulation,
