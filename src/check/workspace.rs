@@ -142,7 +142,9 @@ fn unlisted_parts(tree: &Tree, plans: &Plans, selection: &Selection, options: &O
         return Vec::new();
     }
     let mut seen: HashSet<&OsStr> = tree.inputs.iter().map(|input| input.origin().as_os_str()).collect();
-    let parts = plans.all.iter().flat_map(|plan| &plan.files).filter(|(_, role)| *role != Role::Template);
+    // A chart takes in all that lies in its folder, what the walk has skipped too.
+    let is_part = |role: Role| !matches!(role, Role::Template | Role::Setting);
+    let parts = plans.all.iter().flat_map(|plan| &plan.files).filter(|(_, role)| is_part(*role));
     let paths = parts.map(|(path, _)| path).filter(|path| selection.contains(path) && seen.insert(path.as_os_str()));
     let sources = paths.filter(|path| !options.config.excludes(path)).filter_map(|path| tree.files.read(path).ok());
     sources.map(|source| Input::new(source, Arc::default())).collect()

@@ -159,6 +159,22 @@ fn a_blank_default_inside_a_longer_value_is_no_error() {
 }
 
 #[test]
+fn what_a_walk_skips_is_skipped_in_a_charts_folder_too() {
+    let partial = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: shop}\n";
+    let Some(folder) = shop(&[
+        ("shop/test/chainsaw-test.yaml", ""),
+        ("shop/test/ready.yaml", partial),
+        (".gitignore", "/shop/scratch.yaml\n"),
+        ("shop/scratch.yaml", partial),
+    ]) else {
+        return;
+    };
+    assert_eq!(errors(&folder.check(".")), [""; 0]);
+    folder.write("shop/example.yaml", partial);
+    folder.check(".").exits(1);
+}
+
+#[test]
 fn local_and_switched_off_dependencies_need_no_fetching() {
     let dependencies = "dependencies:\n- {name: common, version: 1.0.0, repository: \"file://../common\", alias: extra}\n\
                         - {name: db, version: 1.0.0, repository: \"https://charts.invalid\", condition: db.enabled}\n";
