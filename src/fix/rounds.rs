@@ -15,6 +15,10 @@ use crate::yaml;
 
 /// A fix may open the way for another, and two that touch the same text take turns.
 const MOST_ROUNDS: usize = 20;
+/// What a round has not confirmed by then is left unfixed, so that the time stays a multiple of one check's.
+const MOST_TRIALS: usize = 64;
+/// A check that only says what could be fixed has far less time for that.
+const MOST_TRIALS_FOR_A_REPORT: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Safety {
@@ -32,7 +36,6 @@ pub(crate) struct Fixed {
 
 /// The proposals for some files as the workspace has them now.
 struct Round {
-    scope: Selection,
     before: Findings,
     proposals: Vec<Proposal>,
 }
@@ -54,11 +57,11 @@ impl Round {
         let of_file =
             |(file, all): (&Path, Vec<_>)| propose(workspace, &all, uses.get(file).map_or(&[], Vec::as_slice));
         let proposals = by_file.into_par_iter().flat_map_iter(of_file).collect();
-        Round { scope, before, proposals }
+        Round { before, proposals }
     }
 
     fn trials<'a>(&'a self, proposals: &'a [Proposal]) -> Trials<'a> {
-        Trials { scope: &self.scope, before: &self.before, proposals }
+        Trials { before: &self.before, proposals }
     }
 }
 
@@ -76,7 +79,7 @@ pub(crate) fn fix_all(workspace: &mut Workspace, selection: &Selection, safety: 
         let mut round = Round::of(workspace, &files);
         round.proposals.retain(|proposal| safety.allows(proposal));
         let trials = round.trials(&round.proposals);
-        let kept = trials.confirmed(workspace);
+        let kept = trials.confirmed(workspace, MOST_TRIALS);
         let texts = trials.lay(workspace, &kept)?;
         for source in kept.iter().map(|&index| &round.proposals[index].diagnostic.place.source) {
             let file = fixed.files.entry(source.origin.clone()).or_insert_with(|| (source.clone(), Arc::default()));
@@ -100,7 +103,8 @@ pub(crate) fn annotate(workspace: &mut Workspace, selection: &Selection, safety:
     let mut round = Round::of(workspace, &files);
     let (allowed, guesses): (Vec<_>, Vec<_>) = round.proposals.drain(..).partition(|proposal| safety.allows(proposal));
     let name = |it: &Diagnostic| (it.place.source.id, it.place.span, it.finding.rule(), it.finding.message.clone());
-    let kept = round.trials(&allowed).confirmed(workspace).into_iter().map(|index| &allowed[index]);
+    let kept = round.trials(&allowed).confirmed(workspace, MOST_TRIALS_FOR_A_REPORT);
+    let kept = kept.into_iter().map(|index| &allowed[index]);
     let fixes: HashMap<_, &TextFix> = kept.map(|it| (name(&it.diagnostic), &it.fix)).collect();
     for diagnostic in &mut report.diagnostics {
         diagnostic.fix = fixes.get(&name(diagnostic)).map(|&fix| Box::new(fix.clone()));
@@ -119,7 +123,7 @@ pub(crate) fn fixes_for(
     let (round, mut fixable) = (Round::of(workspace, &BTreeSet::from([file.to_owned()])), Vec::new());
     for proposal in round.proposals.iter().filter(|it| is_wanted(&it.diagnostic)).take(MOST) {
         let trials = round.trials(std::slice::from_ref(proposal));
-        if !trials.confirmed(workspace).is_empty() {
+        if !trials.confirmed(workspace, 1).is_empty() {
             fixable.push(Diagnostic { fix: Some(Box::new(proposal.fix.clone())), ..proposal.diagnostic.clone() });
         }
         trials.lay(workspace, &[])?;

@@ -7,14 +7,11 @@ use std::sync::Arc;
 use super::change;
 use super::proposal::Proposal;
 use crate::builders::BuildName;
-use crate::check::{Error, Findings, Selection, Workspace};
+use crate::check::{Error, Findings, Workspace};
 use crate::files::Source;
 use crate::finding::Stage;
 use crate::report::{Diagnostic, Splice, spliced};
 use crate::yaml;
-
-/// What is not confirmed by then is left unfixed, so that the time stays a multiple of one check's.
-const MOST_TRIALS: usize = 64;
 
 /// Indexes of proposals, of which at least one is to blame for a failed trial.
 type Suspects = BTreeSet<usize>;
@@ -22,8 +19,7 @@ type Suspects = BTreeSet<usize>;
 type Key<'a> = (&'a Path, usize, &'static str, Option<&'a BuildName>);
 
 pub(super) struct Trials<'a> {
-    /// All whose verdicts the proposals can alter, and its findings without them.
-    pub scope: &'a Selection,
+    /// The findings, without the proposals, of all whose verdicts these can alter.
     pub before: &'a Findings,
     pub proposals: &'a [Proposal],
 }
@@ -40,10 +36,11 @@ struct Edited<'a> {
 type Edits<'a> = BTreeMap<&'a Path, Edited<'a>>;
 
 impl<'a> Trials<'a> {
-    /// The proposals that, together, lose their findings and gain no error. The workspace is left in any state.
-    pub fn confirmed(&self, workspace: &mut Workspace) -> Vec<usize> {
+    /// The proposals that, together, lose their findings and gain no error, as far as `most_trials` can tell. The
+    /// workspace is left in any state.
+    pub fn confirmed(&self, workspace: &mut Workspace, most_trials: usize) -> Vec<usize> {
         let (mut kept, mut queue) = (Vec::new(), VecDeque::from([Vec::from_iter(0..self.proposals.len())]));
-        for _ in 0..MOST_TRIALS {
+        for _ in 0..most_trials {
             let Some(batch) = queue.pop_front() else { break };
             let (batch, overlapping) = self.apart_from(&kept, batch);
             if batch.is_empty() {
@@ -59,7 +56,10 @@ impl<'a> Trials<'a> {
             for group in groups.iter().filter(|it| !is_known(it)) {
                 later.extend(group.iter().skip(group.len() / 2).filter(|index| again.remove(index)));
             }
-            queue.push_front(again.into_iter().collect());
+            let suspected: Suspects = groups.into_iter().flatten().collect();
+            let (halves, cleared) = again.into_iter().partition(|index| suspected.contains(index));
+            queue.push_front(halves);
+            queue.push_front(cleared);
             queue.push_back(later);
             queue.retain(|batch| !batch.is_empty());
         }
@@ -128,7 +128,8 @@ impl<'a> Trials<'a> {
             Err(_) => vec![Suspects::new()],
         };
         if groups.is_empty() {
-            groups = self.unsound(&edits, &workspace.all_findings(self.scope));
+            let files = batch.iter().map(|&index| path_of(&self.proposals[index]).to_owned()).collect();
+            groups = self.unsound(&edits, &workspace.all_findings(&workspace.selection_around(&files)), workspace);
         }
         let groups = groups.iter().map(|group| group & &batch);
         let mut groups: BTreeSet<Suspects> = groups.collect();
@@ -159,8 +160,8 @@ impl<'a> Trials<'a> {
             .collect()
     }
 
-    /// Each proposal whose finding is still there, and the proposals of each object that has gained an error.
-    fn unsound(&self, edits: &Edits, after: &Findings) -> Vec<Suspects> {
+    /// Each proposal whose finding is still there, and the proposals of each object or build that has gained an error.
+    fn unsound(&self, edits: &Edits, after: &Findings, workspace: &Workspace) -> Vec<Suspects> {
         let moved = |diagnostic: &Diagnostic| {
             let (file, start) = (diagnostic.place.source.origin.as_path(), diagnostic.place.span.start as usize);
             edits.get(file).map_or(start, |edited| edited.new_offset(start))
@@ -177,10 +178,12 @@ impl<'a> Trials<'a> {
 
         // By its file and its start, each object's end and its proposals.
         let mut objects: BTreeMap<(&Path, usize), (usize, Suspects)> = BTreeMap::new();
+        let mut builds: HashMap<&BuildName, Suspects> = HashMap::new();
         for (index, proposal) in members.map(|&index| (index, &self.proposals[index])) {
             let [start, end] =
                 [proposal.object.start, proposal.object.end].map(|at| edits[path_of(proposal)].new_offset(at as usize));
             objects.entry((path_of(proposal), start)).or_insert((end, Suspects::new())).1.insert(index);
+            proposal.diagnostic.builds.iter().for_each(|build| _ = builds.entry(build).or_default().insert(index));
         }
         let (then, now) =
             (tally(&self.before.diagnostics, moved, is_harm), tally(&after.diagnostics, unmoved, is_harm));
@@ -189,10 +192,21 @@ impl<'a> Trials<'a> {
             let (&(_, start), (end, _)) = objects.range((file, 0)..=(file, at)).next_back()?;
             (at <= *end).then_some(start)
         };
-        let harmed: BTreeSet<_> =
-            gained.map(|(&(file, at, ..), _)| around((file, at)).map(|start| (file, start))).collect();
-        groups.extend(harmed.into_iter().map(|object| object.map(|it| objects[&it].1.clone()).unwrap_or_default()));
-        groups.extend((after.failures.len() > self.before.failures.len()).then(Suspects::new));
+        let (mut harmed_objects, mut elsewhere) = (BTreeSet::new(), BTreeSet::new());
+        for (&(file, at, _, build), _) in gained {
+            match around((file, at)) {
+                Some(start) => harmed_objects.insert((file, start)),
+                None => elsewhere.insert((file, build)),
+            };
+        }
+        groups.extend(harmed_objects.iter().map(|object| objects[object].1.clone()));
+        // An entry that matches nothing names no build, since it is idle in all that use its file.
+        let uses = workspace.uses(elsewhere.iter().map(|&(file, _)| file));
+        groups.extend(elsewhere.iter().map(|&(file, build)| {
+            let using = uses.get(file).filter(|_| build.is_none()).into_iter().flatten().map(|(plan, _)| &*plan.name);
+            using.chain(build).filter_map(|build| builds.get(build)).flatten().copied().collect()
+        }));
+        groups.extend(after.failures.iter().any(|it| !self.before.failures.contains(it)).then(Suspects::new));
         groups
     }
 }

@@ -181,6 +181,17 @@ fn a_fix_never_makes_a_patch_lose_its_target() {
         "patches:\n- target: {version: v1beta1}\n  patch: '[{\"op\": \"add\", \"path\": \"/rules\", \"value\": []}]'\n";
     let folder = Folder::with(&[("kustomization.yaml", &format!("resources: [a.yaml]\n{patch}")), ("a.yaml", role)]);
     assert_eq!(folder.check("--fix").exits(1).count("fixed"), 0);
+
+    // The harm shows in the kustomization, and few trials have to tell which fix of each build did it.
+    let folder = Folder::with(&[("plain.yaml", &with_data("  a: 1\n"))]);
+    for number in 0..50 {
+        folder.write(format!("{number}/kustomization.yaml"), format!("resources: [a.yaml, b.yaml]\n{patch}"));
+        folder.write(format!("{number}/a.yaml"), role);
+        folder.write(format!("{number}/b.yaml"), with_data("  a: 1\n"));
+    }
+    assert_eq!(folder.check("").exits(1).count("fixable"), 51);
+    let output = folder.check("--fix").exits(1);
+    assert_eq!((output.count("fixed"), output.count("errors")), (51, 50));
 }
 
 #[test]
