@@ -22,8 +22,10 @@ pub(super) struct Unread {
 /// The tree starts with the files that `options` asks for, in their order.
 pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, Unread), Error> {
     let (config, here) = (&options.config, std::env::current_dir()?);
-    // A hook is given every file of a commit. Those that are no manifests count only where a build reads them.
-    let is_wanted = |entry: &Entry| !options.pre_commit || Take::Manifests.wants(&entry.origin, config);
+    // A hook is given every file of a commit. Those that a walk would not take count only where a build reads them.
+    let is_wanted = |Entry { origin, .. }: &Entry| {
+        !options.pre_commit || Take::Manifests.wants(origin, config) && !origin.ancestors().any(files::is_go_vendor)
+    };
     let mut named = Vec::new();
     let Reading { mut inputs, unread, listing } = files::read_paths(&files, &options.paths, config, |entry| {
         named.extend(entry.is_named.then(|| entry.origin.clone()));

@@ -1,5 +1,6 @@
 //! Values and objects that no cluster gets as they are written. They are looked for only once an object has an error.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -22,9 +23,9 @@ pub(super) fn blames_a_template(object: &Object, tree: &Tree, findings: &[Findin
 
 /// Replaces the errors on stand-ins with a notice. `allow_placeholders` is the user's own setting.
 pub(super) fn excuse(object: &Object, tree: &Tree, allow_placeholders: bool, findings: &mut Vec<Finding>) {
-    if is_kyverno_test_input(object, tree) {
+    if is_policy_test_input(object, tree) {
         findings.retain(|finding| !finding.is_error());
-        let message = "this is an input of the Kyverno test beside it, and is not judged";
+        let message = "this is an input of a policy's test, and is not judged";
         return findings.push(Finding::whole(&TOOL_CONFIG, message, "if it is deployed too, move it out of the test"));
     }
     let is_called_template =
@@ -79,19 +80,30 @@ fn has_kpt_setter(object: &Object, path: &FieldPath) -> bool {
     is_undeployed(object) && rest_of_line.contains("# kpt-set:")
 }
 
-/// `kyverno test` runs policies on objects that need have no more than the fields which those look at.
-fn is_kyverno_test_input(object: &Object, tree: &Tree) -> bool {
-    if object.plan().is_some() || object.source.is_stdin() {
-        return false;
-    }
+/// `kyverno test` and `gator verify` run policies on objects that need have no more than the fields which those look at.
+fn is_policy_test_input(object: &Object, tree: &Tree) -> bool {
+    /// How many folders above an input its suite is looked for.
+    const SUITE_REACH: usize = 4;
     let file = &object.source.origin;
-    let Ok(test) = tree.files.read(&file.with_file_name("kyverno-test.yaml")) else { return false };
-    let is_this_file = |name: Node| files::normalize(&file.with_file_name(name.str())) == *file;
-    let names_as_outcome = |result: Node| {
-        ["patchedResource", "patchedResources", "generatedResource"].iter().any(|key| is_this_file(result.get(key)))
+    let is_named_in = |test: &Path, inputs: fn(Node) -> Vec<Node>| {
+        let is_this_file = |name: Node| files::normalize(&test.with_file_name(name.str())) == *file;
+        let Ok(test) = tree.files.read(test) else { return false };
+        yaml::documents(&test.text).any(|test| inputs(test.root()).into_iter().any(is_this_file))
     };
-    yaml::documents(&test.text).any(|test| {
-        test.root().get("resources").items().any(is_this_file)
-            || test.root().get("results").items().any(names_as_outcome)
-    })
+    let mut suites = file.ancestors().take(SUITE_REACH).map(|below| below.with_file_name("suite.yaml"));
+    object.plan().is_none()
+        && !object.source.is_stdin()
+        && (is_named_in(&file.with_file_name("kyverno-test.yaml"), kyverno_inputs)
+            || suites.any(|suite| is_named_in(&suite, gator_inputs)))
+}
+
+fn kyverno_inputs(test: Node) -> Vec<Node> {
+    const OUTCOMES: [&str; 3] = ["patchedResource", "patchedResources", "generatedResource"];
+    let outcomes = test.get("results").items().flat_map(|result| OUTCOMES.map(|key| result.get(key)));
+    test.get("resources").items().chain(outcomes).collect()
+}
+
+fn gator_inputs(suite: Node) -> Vec<Node> {
+    let cases = suite.get("tests").items().flat_map(|test| test.get("cases").items());
+    cases.flat_map(|case| case.get("inventory").items().chain([case.get("object")])).collect()
 }

@@ -32,7 +32,7 @@ pub(crate) use paths::{
 pub(crate) use replace::hold_signals;
 pub(crate) use replace::{Replacement, replace_all};
 pub(crate) use revision::{Change, Revision};
-pub(crate) use scope::{CHART, FISSION_MARKER, FolderTraits, KUSTOMIZATIONS, Skip};
+pub(crate) use scope::{CHART, FISSION_MARKER, FolderTraits, KUSTOMIZATIONS, Skip, is_go_vendor};
 pub(crate) use source::{Place, ReadError, Source};
 pub(crate) use template::{is_left_to_a_template, is_named_as_template, is_scaffold, is_template};
 pub(crate) use tree::{Reading, Tree, read_paths};

@@ -34,6 +34,7 @@ pub(crate) enum Skip {
     Template,
     Ignored,
     Excluded,
+    Vendored,
     NotRegular,
     #[cfg(feature = "ksp")]
     UnusedPart,
@@ -47,6 +48,7 @@ impl Skip {
             Skip::Template => "templated",
             Skip::Ignored => "ignored by git",
             Skip::Excluded => "excluded",
+            Skip::Vendored => "vendored by Go",
             Skip::NotRegular => "not regular",
             #[cfg(feature = "ksp")]
             Skip::UnusedPart => "left out of a kustomization",
@@ -85,7 +87,7 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    /// The scope above all folders, for a walk that leaves out what git ignores.
+    /// The scope above all folders, for a walk that leaves out what git ignores and what Go has vendored.
     pub fn heeding_git() -> Scope {
         Scope { heeds_git: true, ..Scope::default() }
     }
@@ -166,6 +168,9 @@ impl Scope {
         if config.excludes(origin) {
             return Some(Skip::Excluded);
         }
+        if is_folder && self.heeds_git && is_go_vendor(origin) {
+            return Some(Skip::Vendored);
+        }
         let is_ignored = self.git_leaves_out(origin, is_folder) || is_matched(&self.spec_ignores, origin, is_folder);
         is_ignored.then_some(Skip::Ignored)
     }
@@ -184,6 +189,11 @@ impl Scope {
             .or((self.in_test || is_kuttl_assertion(origin)).then_some(Skip::NotManifest))
             .or((self.is_chart && is_plain_values()).then_some(Skip::NotManifest))
     }
+}
+
+/// `go mod vendor` copies other projects' packages whole, with the manifests that their own tests read.
+pub(crate) fn is_go_vendor(folder: &Path) -> bool {
+    folder.ends_with("vendor") && folder.join("modules.txt").is_file()
 }
 
 /// A file such as `01-assert.yaml`, which holds the parts of objects that a test looks for.

@@ -16,7 +16,7 @@ const GROUPS_WITH_TEMPLATES: [&str; 4] =
     ["monitoring.coreos.com/", "argoproj.io/", "external-secrets.io/", "kyverno.io/"];
 const GO_KEYWORDS: [&str; 9] = ["if", "else", "end", "range", "with", "define", "template", "include", "toYaml"];
 /// Parts of a file's or a folder's name that mark templates.
-const NAMES: [&str; 8] = ["template", "templates", "tmpl", "tpl", "tftpl", "j2", "jinja", "gotmpl"];
+const NAMES: [&str; 9] = ["template", "templates", "tmpl", "tpl", "tftpl", "j2", "jinja", "gotmpl", "envsubst"];
 
 /// The lines of a file that may be a template's. Only the documents around them need a closer look.
 #[derive(Default)]

@@ -62,7 +62,7 @@ impl Listing {
 pub(crate) enum Take {
     /// `.yaml`, `.yml` and `.json` files, and those that `secrets` in `.ksp.yaml` names.
     Manifests,
-    /// The same, with what git ignores: a dump of a cluster is good state, and nothing to commit.
+    /// The same, with what git ignores or Go has vendored: a dump of a cluster is good state, and nothing to commit.
     IgnoredManifestsToo,
     #[cfg(feature = "ksp")]
     EveryFile,

@@ -69,7 +69,7 @@ fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
         ("a.yaml", config_map("PROJECT_ID # kpt-set: ${project-id}")),
         ("a.template.yaml", config_map("${NAME}")),
         ("tenant-template/a.yaml", config_map("${NAME}")),
-        ("a.template.yaml", config_map("app-$NAME")),
+        ("a.envsubst.yaml", config_map("app-$NAME")),
     ] {
         let folder = Folder::with(&[(name, &text)]);
         assert_eq!(folder.check("").success().findings(), [format!("{name}:4 warning unchecked/placeholder")]);
@@ -150,6 +150,34 @@ fn only_the_inputs_of_a_kyverno_test_are_excused() {
     assert_eq!(folder.check("").success().count("unchecked"), 2);
     folder.write("other.yaml", pod);
     assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
+fn only_the_inputs_of_a_gator_suite_are_excused() {
+    let suite = "apiVersion: test.gatekeeper.sh/v1alpha1\nkind: Suite\nmetadata: {name: a}\ntests:\n\
+                 - cases: [{object: samples/a/pod.yaml, inventory: [known.yaml]}]\n";
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n";
+    let folder = Folder::with(&[("suite.yaml", suite), ("samples/a/pod.yaml", pod), ("known.yaml", pod)]);
+    assert_eq!(folder.check("samples known.yaml").success().count("unchecked"), 2);
+    folder.write("samples/a/other.yaml", pod);
+    assert_eq!(folder.check("").exits(1).count("errors"), 1);
+}
+
+#[test]
+fn what_go_has_vendored_is_skipped_unless_a_build_uses_it() {
+    let file = "vendor/example.com/library/a.yaml";
+    let folder = Folder::with(&[(file, &config_map("Not_Fine"))]);
+    folder.commit();
+    folder.check("").exits(1);
+    folder.write("vendor/modules.txt", "# example.com/library v1.0.0\n");
+    assert_eq!(folder.check("").success().count("skipped_files"), 1);
+    folder.check(&format!("--pre-commit {file}")).success();
+    folder.check(file).exits(1);
+    folder.check("vendor").exits(1);
+    folder.write("config/kustomization.yaml", format!("resources: [../{file}]\n"));
+    for paths in ["", "config", &format!("--pre-commit {file}")] {
+        assert_eq!(folder.check(paths).exits(1).findings(), [format!("{file}:4 error metadata/name")], "{paths}");
+    }
 }
 
 #[test]
