@@ -167,7 +167,9 @@ fn actions(line: &str) -> impl Iterator<Item = &str> {
 fn is_template_code(action: &str) -> bool {
     let first = action.split_whitespace().next().unwrap_or_default();
     let is_of_an_alert = first.starts_with("$labels") || action.trim() == "$value";
+    let is_mustache = action.strip_prefix('{').is_some_and(|name| name.starts_with(char::is_alphabetic));
     action.starts_with('-')
+        || is_mustache
         || first.starts_with("/*")
         || GO_KEYWORDS.contains(&first)
         || (action.contains(['|', '(', '.']) || first.starts_with('$')) && !is_of_an_alert

@@ -95,6 +95,7 @@ fn a_quoted_value_with_template_code_is_unchecked_and_the_rest_is_judged() {
         ("a.yaml", "{{ .Cluster.Alias }}"),
         ("a.yaml", "v{{$version}}"),
         ("a.yaml", "{{ stage | lower }}"),
+        ("a.yaml", "{{{STAGE}}}"),
         ("a.tpl.yaml", "{{ stage }}"),
     ] {
         let folder = Folder::with(&[(name, &labelled(value))]);
@@ -105,7 +106,7 @@ fn a_quoted_value_with_template_code_is_unchecked_and_the_rest_is_judged() {
         folder.write(name, labelled(value) + "    b: not fine\n");
         assert_eq!(folder.check("").exits(1).findings()[1], format!("{name}:7 error metadata/label"));
     }
-    for value in ["{{ stage }}", "{{ .Stage", "{{ $value }}", "{{ $labels.pod }}"] {
+    for value in ["{{ stage }}", "{{{1", "{{ .Stage", "{{ $value }}", "{{ $labels.pod }}"] {
         assert_eq!(Folder::with(&[("a.yaml", &labelled(value))]).check("").exits(1).count("errors"), 1, "{value}");
     }
     // Argo CD applies the file as it is.
