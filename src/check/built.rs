@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::commit::Commit;
 use super::object::Object;
 use super::previous::EarlierPlans;
 use super::run::{Run, guarded};
@@ -39,6 +40,8 @@ pub(super) struct Judged {
     matched: HashSet<(FileId, Span)>,
     /// The plans that did not give all their objects.
     pub incomplete: Vec<Arc<Plan>>,
+    /// Why builds fail, where that is in a file that is not selected.
+    failures_elsewhere: Vec<Diagnostic>,
 }
 
 /// The selected files of a build.
@@ -113,10 +116,27 @@ impl Run<'_> {
             judged
         };
         let mut judged = plans.par_iter().with_max_len(1).map(judge).reduce(Judged::default, Judged::join);
+        let failures = self.blame_or_excuse(std::mem::take(&mut judged.failures_elsewhere));
+        self.keep(failures, &mut judged);
         let idle = self.idle_everywhere(&mut judged);
         self.keep(idle, &mut judged);
         fold_shared(std::mem::take(&mut judged.diagnostics)).into_iter().for_each(|each| judged.report.add(each));
         judged
+    }
+
+    /// A file is not to blame for a fault elsewhere in its build, but neither has it been judged. A commit may be.
+    fn blame_or_excuse(&self, failures: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let commit = Commit::new(self.workspace);
+        let after_deletions = commit.failures_after_deletions(self.selection);
+        let blame = commit.blame(failures.iter().chain(&after_deletions));
+        let is_new = |failure: &Diagnostic| blame.is_new(failure);
+        let excused = |Diagnostic { place, builds, .. }| {
+            let message = format!("a build that uses these files fails at {place}");
+            let finding = Finding::whole(&NOT_BUILT, message, "check that file to see why");
+            Diagnostic { builds, ..Remark::new(finding, place).into() }
+        };
+        let of_selected = failures.into_iter().map(|failure| if is_new(&failure) { failure } else { excused(failure) });
+        of_selected.chain(after_deletions.into_iter().filter(is_new)).collect()
     }
 
     fn judge_plan(&self, plan: &Arc<Plan>) -> Judged {
@@ -177,11 +197,8 @@ impl Run<'_> {
                 || remark.finding.is_unchecked() && build.extent != Extent::Whole
         };
         let (remarks, others): (Vec<_>, Vec<_>) = std::mem::take(&mut build.remarks).into_iter().partition(is_wanted);
-        // A file is not to blame for a fault elsewhere in its build, but neither has it been judged.
-        if let Some(cause) = others.first().filter(|_| build.extent == Extent::Failed && remarks.is_empty()) {
-            let message = format!("a build that uses these files fails at {}", cause.place);
-            let finding = Finding::whole(&NOT_BUILT, message, "check that file to see why");
-            self.keep([in_build(Remark::new(finding, cause.place.clone()))], judged);
+        if build.extent == Extent::Failed && !remarks.iter().any(|remark| remark.finding.is_error()) {
+            judged.failures_elsewhere.extend(others.into_iter().find(|remark| remark.finding.is_error()).map(in_build));
         }
         // Like a chart that is not at hand, what a sync would deploy counts as one object.
         let unfollowed = remarks.iter().filter(|remark| remark.finding.rule() == NOT_FOLLOWED.id).count();
@@ -223,6 +240,7 @@ impl Judged {
         self.idle.append(&mut other.idle);
         self.matched.extend(other.matched);
         self.incomplete.append(&mut other.incomplete);
+        self.failures_elsewhere.append(&mut other.failures_elsewhere);
         self
     }
 }

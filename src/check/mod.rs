@@ -7,6 +7,7 @@ mod baseline;
 mod built;
 mod catalog;
 mod clusters;
+mod commit;
 mod crd_head;
 #[cfg(feature = "ksp")]
 mod deployed;

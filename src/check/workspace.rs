@@ -24,6 +24,7 @@ use crate::pulled::Sources;
 pub(crate) struct Workspace {
     pub(super) options: Options,
     pub(super) tree: Tree,
+    pub(super) target: Arc<Target>,
     pub(super) plans: Plans,
     /// For each input, what it is to the builds that use it, if any does.
     pub(super) roles: Vec<Option<Role>>,
@@ -76,6 +77,7 @@ impl Workspace {
         Ok(Workspace {
             options,
             tree,
+            target,
             plans,
             roles,
             state,

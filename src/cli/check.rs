@@ -21,7 +21,7 @@ pub(super) struct Check {
     /// Report only the I-th of N parts, counted from 1; the parts together give the whole run's findings
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<Shard>,
-    /// Take the paths as all the files of a commit: pass over the others, and refuse a plain Secret value that is new
+    /// Take the paths as all the files of a commit: pass over the others, and refuse a new plain Secret value or a newly broken build
     #[arg(long)]
     pre_commit: bool,
     /// Also report the findings that the baseline lists

@@ -14,6 +14,7 @@ mod formats;
 mod generated;
 mod helm;
 mod helm_releases;
+mod hook;
 mod kustomize;
 mod lsp;
 mod mistakes;
