@@ -56,7 +56,7 @@ never\t''"
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l shard -d 'Report only the I-th of N parts, counted from 1; the parts together give the whole run\'s findings' -r
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l allow-placeholders -d 'Leave values with a ${VAR} unchecked, and judge the rest of their object'
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l server-side -d 'Judge plain manifests and kustomizations as `kubectl apply --server-side` applies them'
-complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l pre-commit -d 'Take the paths as all the files of a commit: pass over the others, and refuse a plain Secret value that is new'
+complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l pre-commit -d 'Take the paths as all the files of a commit: pass over the others, and refuse a new plain Secret value or a newly broken build'
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l no-baseline -d 'Also report the findings that the baseline lists'
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l fix -d 'Mend the findings that have exactly one right answer, and report the others'
 complete -c ksplint -n "__fish_ksplint_using_subcommand check" -l unsafe-fixes -d 'Also use the fixes that guess, such as for a misspelled field'
