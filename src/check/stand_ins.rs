@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::malformed::TOOL_CONFIG;
 use super::object::Object;
+use super::secrets::is_reference;
 use crate::document::{FieldPath, Node};
 use crate::files::{self, Tree};
 use crate::finding::Finding;
@@ -37,6 +38,7 @@ pub(super) fn excuse(object: &Object, tree: &Tree, allow_placeholders: bool, fin
             && (is_for_vault_plugin(object, value)
                 || has_kpt_setter(object, path)
                 || is_undeployed(object) && files::is_left_to_a_template(value, api_version)
+                || is_undeployed(object) && value.contains("://") && is_reference(value.as_bytes())
                 || (allow_placeholders || is_called_template) && has_token(value))
     };
     let is_excused = |finding: &mut Finding| {

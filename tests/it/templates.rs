@@ -67,6 +67,8 @@ fn a_value_that_another_tool_fills_in_is_unchecked_and_the_rest_is_judged() {
         ("a.yaml", config_map("<path:secret/data/shop#name>")),
         ("a.yaml", config_map("<name>") + annotated),
         ("a.yaml", config_map("PROJECT_ID # kpt-set: ${project-id}")),
+        ("a.yaml", config_map("op://shop/cluster/name")),
+        ("a.yaml", config_map("ref+vault://kv/shop#/name")),
         ("a.template.yaml", config_map("${NAME}")),
         ("tenant-template/a.yaml", config_map("${NAME}")),
         ("a.envsubst.yaml", config_map("app-$NAME")),

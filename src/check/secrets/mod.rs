@@ -6,12 +6,14 @@ mod context;
 mod manifests;
 mod other_files;
 mod policy;
+mod reference;
 mod rules;
 mod values;
 
 pub(crate) use checks::SecretRules;
 #[cfg(feature = "ksp")]
 pub(crate) use policy::{GeneratorInput, Policies, Policy, read_found, read_team};
+pub(super) use reference::is_reference;
 pub(crate) use rules::RULES;
 #[cfg(feature = "ksp")]
 pub(crate) use rules::{NO_VALUE, PLAINTEXT, is_plaintext};

@@ -11,7 +11,8 @@ rules! {
     /// This is an error on the paths that `.ksp.yaml` gives recipients for, in a file that is marked
     /// `ksp/inject: done` (ksp has decrypted it), where an encrypted Secret has a plain copy of itself in kubectl's
     /// last-applied annotation, and in the pre-commit hook for a value that the commit adds. An empty value, or one
-    /// that is only a `${VAR}` or argocd-vault-plugin's `<path:...#key>`, does not count. Allow a dummy with
+    /// that only says where the secret is, does not count: `${VAR}`, `{{ variable }}`, argocd-vault-plugin's
+    /// `<path:...#key>`, 1Password's `op://...`, vals's `ref+...` or Bank-Vaults's `vault:...#key`. Allow a dummy with
     /// `# ksplint: ignore secret/plaintext`.
     PLAINTEXT = Warning "secret/plaintext" at Secrets in SECRET,
     bad: "metadata:\n  name: db\nstringData:\n  password: example-only",

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::reference::is_reference;
 use crate::document::{Document, Node, Span, decode_base64, quoted};
 use crate::files::classify;
 use crate::sealed::comments::{self, Exposed};
@@ -20,14 +21,8 @@ pub(super) struct Value {
 impl Value {
     /// Whether the value tells its reader something.
     pub fn is_readable(&self) -> bool {
-        let name = self.content.strip_prefix(b"${").and_then(|rest| rest.strip_suffix(b"}"));
-        let is_variable =
-            name.is_some_and(|name| name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'));
-        let is_by_sops = sops::find(&self.content).is_some();
-        // argocd-vault-plugin's `<path:SECRET#KEY>`.
-        let address = self.content.strip_prefix(b"<path:").and_then(|rest| rest.trim_ascii_end().strip_suffix(b">"));
-        let is_in_vault = address.is_some_and(|address| address.contains(&b'#') && !address.contains(&b'>'));
-        !self.content.is_empty() && !is_variable && !is_in_vault && !is_by_sops && !is_ciphertext(&self.content)
+        let content = &self.content[..];
+        !content.is_empty() && !is_ciphertext(content) && sops::find(content).is_none() && !is_reference(content)
     }
 
     fn of_node(key: String, node: Node<'_>) -> Value {

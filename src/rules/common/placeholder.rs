@@ -9,7 +9,7 @@ rules! {
     /// A value with a `${VAR}` is filled in later, so it is not judged, while the rest of the object is. This applies
     /// with `--allow-placeholders`, and when a Flux Kustomization in the repository has `postBuild`. A check also
     /// passes over one in a file that is called a template, over a value with code of Go's or Jinja's templates, over
-    /// argocd-vault-plugin's `<path:...#key>`, and over a value with a `# kpt-set:` comment.
+    /// a reference such as `<path:...#key>` or `op://...`, and over a value with a `# kpt-set:` comment.
     PLACEHOLDER = Unchecked "unchecked/placeholder" in Scaffold::FILE,
     bad: "# file: .ksp.yaml\nallow-placeholders: true\n# file: settings.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${APP}-settings",
     good: "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: shop-settings";

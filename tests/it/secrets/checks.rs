@@ -53,7 +53,10 @@ fn a_plain_secret_is_an_error_where_it_should_be_encrypted() {
     ann.write("dev/done.yaml", &decrypted);
     ann.write("dev/plain.yaml", secret("plain", &["a: b"]));
     ann.write("prod/plain.yaml", secret("plain", &["a: b"]));
-    ann.write("prod/template.yaml", secret("template", &["a: ''", "b: ${TOKEN}", "c: <path:kv/shop#token>"]));
+    ann.write(
+        "prod/template.yaml",
+        secret("template", &["a: ''", "b: ${TOKEN}", "c: <path:kv/shop#token>", "d: op://shop/db/token"]),
+    );
     let expected =
         ["dev/copy.yaml:7 error", "dev/done.yaml:7 error", "dev/plain.yaml:5 warning", "prod/plain.yaml:5 error"];
     assert_eq!(findings(&ann, "."), expected.map(|start| format!("{start} secret/plaintext")));
