@@ -1,4 +1,4 @@
-//! `--pre-commit`, on commits that break a build in a file which they do not change.
+//! Which commits `--pre-commit` stops, beyond those with an error in their own files.
 
 use crate::helm::shop;
 use crate::support::{Folder, config_map};
@@ -136,4 +136,35 @@ fn a_file_can_be_deleted_with_its_entry() {
     folder.run("git rm base/other.yaml").success();
     folder.write("base/kustomization.yaml", "resources: [both.yaml]\n");
     assert_eq!(errors(&folder), [""; 0]);
+}
+
+#[test]
+fn a_secret_with_nothing_secret_in_it_can_be_committed() {
+    let pem = |label: &str| format!("-----BEGIN {label}-----\\nAAAA\\n-----END {label}-----\\n");
+    let (argo_cd, other) = ("argocd.argoproj.io/secret-type: repository", "app: shop");
+    for (label, values, is_stopped) in [
+        (argo_cd, "name: shop, type: helm, enableOCI: 'true', url: git.example/shop".to_owned(), false),
+        (argo_cd, "url: 'ssh://git@git.example/shop'".into(), false),
+        (other, format!("ca.crt: \"{0}{0}\", cosign.pub: \"{1}\"", pem("CERTIFICATE"), pem("PUBLIC KEY")), false),
+        (other, "token: 'op://shop/db/token'".into(), false),
+        (argo_cd, "url: 'https://git.example/shop', password: hunter2".into(), true),
+        (argo_cd, "url: 'https://hunter2@git.example/shop'".into(), true),
+        (other, "url: 'https://git.example/hunter2'".into(), true),
+        (other, format!("ca.crt: \"{}{}\"", pem("CERTIFICATE"), pem("PRIVATE KEY")), true),
+    ] {
+        let metadata = format!("metadata: {{name: shop, labels: {{{label}}}}}");
+        let folder = repository(&[]);
+        folder.write("secret.yaml", format!("apiVersion: v1\nkind: Secret\n{metadata}\nstringData: {{{values}}}\n"));
+        assert_eq!(
+            errors(&folder),
+            Vec::from_iter(is_stopped.then_some("secret.yaml:4 error secret/plaintext")),
+            "{values}"
+        );
+    }
+    for (label, errors_wanted) in [("CERTIFICATE", 0), ("PRIVATE KEY", 1)] {
+        let folder = repository(&[]);
+        folder.write("tls/kustomization.yaml", "secretGenerator: [{name: tls, files: [ca.pem]}]\n");
+        folder.write("tls/ca.pem", pem(label).replace("\\n", "\n"));
+        assert_eq!(errors(&folder).len(), errors_wanted, "{label}");
+    }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::context::Context;
 use super::policy::Policy;
+use super::public::is_public;
 use super::rules::{ENCRYPT_IT, Fault, PLAINTEXT, RECIPIENTS, unknown_recipients};
-use super::values::{self, ALLOW_A_DUMMY, added};
+use super::values::{self, ALLOW_A_DUMMY, Value, added};
 use crate::document::{Document, Span, quoted};
 use crate::files::{FolderTraits, Source};
 use crate::sealed::marker::{DONE, LAST_APPLIED, is_sealed, marker};
@@ -50,7 +51,9 @@ pub(super) fn check(
 }
 
 fn plain_values(cx: &Context, path: &Path, secret: &Document, policy: &Policy) -> Option<Fault> {
-    let readable: Vec<_> = values::of_secret(secret.root()).filter(|(_, value)| value.is_readable()).collect();
+    let is_meant_to_be_encrypted = marker(secret).str() == DONE || !policy.recipients.is_empty();
+    let counts = |value: &Value| value.is_readable() && (is_meant_to_be_encrypted || !is_public(secret, value));
+    let readable: Vec<_> = values::of_secret(secret.root()).filter(|(_, value)| counts(value)).collect();
     let section = readable.first()?.0.parent()?;
     let on_all = |message| Fault::on_key(&PLAINTEXT, section, message, ENCRYPT_IT).standing_for(readable.len());
     Some(if marker(secret).str() == DONE {

@@ -6,6 +6,7 @@ mod context;
 mod manifests;
 mod other_files;
 mod policy;
+mod public;
 mod reference;
 mod rules;
 mod values;

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::policy::{Policy, read_found};
+use super::public::is_public_pem;
 use super::rules::{ENCRYPT_IT, Fault, NO_VALUE, PLAINTEXT, RECIPIENTS, unknown_recipients};
 use super::values::{self, ALLOW_A_DUMMY, Value, added, subject};
 use crate::document::{Document, Node, Span};
@@ -121,7 +122,7 @@ fn of_unguarded_input(cx: &Context, kustomization: &Source, input: &generator::I
     let file = read_found(&policy.real_path).filter(|_| !policy.holds_secrets())?;
     let format = if input.kind == generator::InputKind::Env { Format::Env } else { Format::Whole };
     let mut values = values::of_text(&file.text, format, &policy.hints);
-    values.retain(Value::is_readable);
+    values.retain(|value| value.is_readable() && !is_public_pem(&value.content));
     let value = values.first().filter(|_| sops::find(file.text.as_bytes()).is_none())?;
     let (span, name) = (input.node.span()?, file.name.display());
     Some(if format == Format::Whole && cx.is_new(&file.origin, value) {

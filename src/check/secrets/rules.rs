@@ -12,8 +12,9 @@ rules! {
     /// `ksp/inject: done` (ksp has decrypted it), where an encrypted Secret has a plain copy of itself in kubectl's
     /// last-applied annotation, and in the pre-commit hook for a value that the commit adds. An empty value, or one
     /// that only says where the secret is, does not count: `${VAR}`, `{{ variable }}`, argocd-vault-plugin's
-    /// `<path:...#key>`, 1Password's `op://...`, vals's `ref+...` or Bank-Vaults's `vault:...#key`. Allow a dummy with
-    /// `# ksplint: ignore secret/plaintext`.
+    /// `<path:...#key>`, 1Password's `op://...`, vals's `ref+...` or Bank-Vaults's `vault:...#key`. Nor, where
+    /// nothing says that it should be encrypted, does a certificate, a public key, or the name, type or URL of one of
+    /// Argo CD's repositories or clusters. Allow a dummy with `# ksplint: ignore secret/plaintext`.
     PLAINTEXT = Warning "secret/plaintext" at Secrets in SECRET,
     bad: "metadata:\n  name: db\nstringData:\n  password: example-only",
     good: ENCRYPTED_EXAMPLE;
