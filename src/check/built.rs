@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::commit::Commit;
 use super::object::Object;
 use super::previous::EarlierPlans;
 use super::run::{Run, guarded};
@@ -126,9 +125,8 @@ impl Run<'_> {
 
     /// A file is not to blame for a fault elsewhere in its build, but neither has it been judged. A commit may be.
     fn blame_or_excuse(&self, failures: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let commit = Commit::new(self.workspace);
-        let after_deletions = commit.failures_after_deletions(self.selection);
-        let blame = commit.blame(failures.iter().chain(&after_deletions));
+        let after_deletions = self.workspace.failures_after_deletions(self.selection);
+        let blame = self.workspace.blame(failures.iter().chain(&after_deletions));
         let is_new = |failure: &Diagnostic| blame.is_new(failure);
         let excused = |Diagnostic { place, builds, .. }| {
             let message = format!("a build that uses these files fails at {place}");

@@ -3,7 +3,6 @@
 //! The fault then shows in a file that the hook is not given. Builds are matched with those of `HEAD` by their files
 //! too, since a failure can change their names: a sync that is no longer found leaves a bare overlay.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,59 +12,36 @@ use rayon::prelude::*;
 use super::selection::Selection;
 use super::workspace::Workspace;
 use crate::builders::{Extent, Plan, Plans};
-use crate::files::{Change, Git, Revision, superproject_root};
+use crate::files::Change;
 use crate::report::Diagnostic;
 
-/// The commit in the making. Outside the hook it deletes nothing and is blamed for nothing.
-pub(super) struct Commit<'a> {
-    workspace: &'a Workspace,
-    head: OnceCell<Option<(Arc<Revision>, Plans)>>,
-}
-
-impl<'a> Commit<'a> {
-    pub fn new(workspace: &'a Workspace) -> Commit<'a> {
-        Commit { workspace, head: OnceCell::new() }
-    }
-
-    /// Nothing before the first commit.
-    fn head(&self) -> Option<&(Arc<Revision>, Plans)> {
-        let Workspace { tree, target, options, .. } = self.workspace;
-        let load = || {
-            let revision = Arc::new(options.pre_commit.then(|| Revision::resolve(&tree.root, "HEAD").ok())??);
-            Some((revision.clone(), Plans::find(&tree.at_revision(&revision), target)))
-        };
-        self.head.get_or_init(load).as_ref()
-    }
-
-    fn deleted_files(&self) -> Option<HashSet<PathBuf>> {
-        let Workspace { tree, plans, options, .. } = self.workspace;
-        let root = (options.pre_commit && !plans.all.is_empty()).then(|| superproject_root(&tree.root))??;
-        let asked = ["diff", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=D"];
-        Some(Git { root: root.to_owned() }.paths(&asked).ok()?.into_iter().collect())
-    }
-
-    /// Why those builds fail that have lost a file and have none in `selection`.
-    pub fn failures_after_deletions(&self, selection: &Selection) -> Vec<Diagnostic> {
-        let deleted = self.deleted_files().unwrap_or_default();
-        let Some((_, earlier)) = (!deleted.is_empty()).then(|| self.head()).flatten() else { return Vec::new() };
+impl Workspace {
+    /// Why those builds fail that have lost a file and have none in `selection`. Outside the hook none has lost one.
+    pub(super) fn failures_after_deletions(&self, selection: &Selection) -> Vec<Diagnostic> {
+        let Some(head) = self.head.as_ref().filter(|_| !self.plans.all.is_empty()) else { return Vec::new() };
+        let deleted = head.deleted_files(&self.tree);
+        if deleted.is_empty() {
+            return Vec::new();
+        }
+        let Some((_, earlier)) = head.plans(&self.tree) else { return Vec::new() };
         let losers = earlier.all.iter().filter(|plan| plan.paths().any(|path| deleted.contains(path)));
         let roots: HashSet<&Path> =
             losers.flat_map(|plan| plan.requested_in.as_deref().into_iter().chain([&*plan.root])).collect();
         let is_near = |plan: &Plan| plan.paths().chain([&*plan.root]).any(|path| roots.contains(path));
-        let unselected = expanded(&self.workspace.plans, is_near).filter(|plan| !selection.has_any_of(plan));
-        unselected.flat_map_iter(|plan| failures_of(&plan, self.workspace)).collect()
+        let unselected = expanded(&self.plans, is_near).filter(|plan| !selection.has_any_of(plan));
+        unselected.flat_map_iter(|plan| self.failures_of(&plan)).collect()
     }
 
-    /// What it takes to tell which of `failures` are this commit's doing.
-    pub fn blame<'f>(&self, failures: impl Iterator<Item = &'f Diagnostic>) -> Blame {
+    /// What it takes to tell which of `failures` are this commit's doing. Outside the hook none is.
+    pub(super) fn blame<'f>(&self, failures: impl Iterator<Item = &'f Diagnostic>) -> Blame {
         let mut files: HashSet<&Path> = failures.map(|failure| &*failure.place.source.origin).collect();
         let mut blame = Blame::default();
-        let Some((revision, earlier)) = (!files.is_empty()).then(|| self.head()).flatten() else { return blame };
+        let head = self.head.as_ref().filter(|_| !files.is_empty());
+        let Some((revision, earlier)) = head.and_then(|head| head.plans(&self.tree)) else { return blame };
         // A file that has changed and is not named is no part of the commit.
         files.retain(|file| revision.change(file) == Change::None);
-        let (readers, workspace) =
-            (expanded(earlier, |plan| plan.paths().any(|it| files.contains(it))), self.workspace);
-        let outcomes: Vec<_> = readers.map(|plan| (failures_of(&plan, workspace).is_empty(), plan)).collect();
+        let readers = expanded(earlier, |plan| plan.paths().any(|it| files.contains(it)));
+        let outcomes: Vec<_> = readers.map(|plan| (self.failures_of(&plan).is_empty(), plan)).collect();
         for (works, plan) in outcomes {
             for file in plan.paths().filter(|path| files.contains(path)) {
                 *blame.all_worked.entry(file.to_owned()).or_insert(true) &= works;
@@ -73,6 +49,15 @@ impl<'a> Commit<'a> {
             blame.worked.extend(works.then(|| plan.name.without_cluster()));
         }
         blame
+    }
+
+    fn failures_of(&self, plan: &Arc<Plan>) -> Vec<Diagnostic> {
+        let failed = self.builds_of(plan).into_iter().filter(|(_, build)| build.extent == Extent::Failed);
+        let causes = failed.filter_map(|(plan, build)| {
+            let cause = build.remarks.into_iter().find(|remark| remark.finding.is_error())?;
+            Some(Diagnostic { builds: vec![plan.name.clone()], ..cause.into() })
+        });
+        causes.collect()
     }
 }
 
@@ -90,15 +75,6 @@ impl Blame {
         let own_worked = || failure.builds.iter().any(|build| self.worked.contains(&build.without_cluster()));
         self.all_worked.get(&failure.place.source.origin).is_some_and(|&all_worked| all_worked || own_worked())
     }
-}
-
-fn failures_of(plan: &Arc<Plan>, workspace: &Workspace) -> Vec<Diagnostic> {
-    let failed = workspace.builds_of(plan).into_iter().filter(|(_, build)| build.extent == Extent::Failed);
-    let causes = failed.filter_map(|(plan, build)| {
-        let cause = build.remarks.into_iter().find(|remark| remark.finding.is_error())?;
-        Some(Diagnostic { builds: vec![plan.name.clone()], ..cause.into() })
-    });
-    causes.collect()
 }
 
 /// The plans that give objects and are wanted.

@@ -17,6 +17,7 @@ pub(crate) mod examples;
 mod exported;
 mod fission;
 mod gather;
+mod head;
 mod homes;
 mod json_schemas;
 mod judged;

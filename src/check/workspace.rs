@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::baseline::{self, Baseline};
 use super::gather::{self, State};
+use super::head::Head;
 use super::list::{self, Unread};
 use super::options::{Error, Options};
 use super::previous::Previous;
@@ -24,12 +25,13 @@ use crate::pulled::Sources;
 pub(crate) struct Workspace {
     pub(super) options: Options,
     pub(super) tree: Tree,
-    pub(super) target: Arc<Target>,
     pub(super) plans: Plans,
     /// For each input, what it is to the builds that use it, if any does.
     pub(super) roles: Vec<Option<Role>>,
     pub(super) state: State,
     pub(super) previous: Previous,
+    /// Only in the hook.
+    pub(super) head: Option<Head>,
     pub(super) secrets: SecretRules,
     pub(super) unread: Arc<Unread>,
     /// What the paths of the options select.
@@ -69,6 +71,7 @@ impl Workspace {
         let previous = Previous::load(&given, &tree, &roles, &options, &target)?;
         let state = gather::gather(&tree, &roles, given, &options)?;
         target.set_cluster(&state.cluster);
+        let head = options.pre_commit.then(|| Head::new(target));
         let secrets = SecretRules::new(&options.config, options.pre_commit);
         let mut baseline_root = options.config.store_folder(&tree.root);
         baseline_root.pop();
@@ -77,11 +80,11 @@ impl Workspace {
         Ok(Workspace {
             options,
             tree,
-            target,
             plans,
             roles,
             state,
             previous,
+            head,
             secrets,
             unread,
             opened,
