@@ -188,7 +188,7 @@ impl Run<'_> {
 
     /// Takes what a build says of itself.
     fn take_remarks(&self, plan: &Arc<Plan>, build: &mut Build, wanted: &Wanted, judged: &mut Judged) {
-        let in_build = |remark: Remark| Diagnostic { builds: vec![plan.name.clone()], ..remark.into() };
+        let in_build = |remark: Remark| Diagnostic::of_build(remark, &plan.name);
         let is_wanted = |remark: &Remark| {
             let mut places = std::iter::once(&remark.place).chain(remark.related.iter().map(|(place, _)| place));
             places.any(|place| wanted.has(place.source.id))

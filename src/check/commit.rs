@@ -55,7 +55,7 @@ impl Workspace {
         let failed = self.builds_of(plan).into_iter().filter(|(_, build)| build.extent == Extent::Failed);
         let causes = failed.filter_map(|(plan, build)| {
             let cause = build.remarks.into_iter().find(|remark| remark.finding.is_error())?;
-            Some(Diagnostic { builds: vec![plan.name.clone()], ..cause.into() })
+            Some(Diagnostic::of_build(cause, &plan.name))
         });
         causes.collect()
     }

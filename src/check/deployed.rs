@@ -57,7 +57,7 @@ impl Deployed {
             objects.extend(build.objects.iter().map(|built| Object::built(built, plan, &workspace.tree.files)));
             report.failures.append(&mut build.failures);
             for remark in build.remarks.into_iter().filter(|_| build.extent != Extent::Whole) {
-                let mut diagnostic = Diagnostic { builds: vec![plan.name.clone()], ..remark.into() };
+                let mut diagnostic = Diagnostic::of_build(remark, &plan.name);
                 diagnostic.finding.severity = Severity::Error;
                 report.add(diagnostic);
             }

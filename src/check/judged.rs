@@ -54,8 +54,7 @@ impl Workspace {
             all.report.failures.append(&mut build.failures);
             if build.extent != Extent::Whole {
                 all.is_whole = false;
-                let diagnostics = build.remarks.into_iter().map(Diagnostic::from);
-                diagnostics.for_each(|each| all.report.add(Diagnostic { builds: vec![plan.name.clone()], ..each }));
+                build.remarks.into_iter().for_each(|remark| all.report.add(Diagnostic::of_build(remark, &plan.name)));
             }
         }
         all.report.failures.extend(self.unread.failures.iter().cloned());

@@ -74,6 +74,11 @@ pub(crate) struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// What a build says of itself.
+    pub fn of_build(remark: Remark, build: &Arc<BuildName>) -> Diagnostic {
+        Diagnostic { builds: vec![build.clone()], ..remark.into() }
+    }
+
     /// A finding that is about no object, and shows nothing of its file.
     pub fn bare(finding: Finding, source: &Arc<Source>, span: Span) -> Diagnostic {
         let place = Place { source: source.clone(), span };
