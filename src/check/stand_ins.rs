@@ -18,8 +18,11 @@ use crate::yaml;
 /// Whether an error comes from a `${VAR}` in a file that is called a template, as those for `envsubst` mostly are.
 pub(super) fn blames_a_template(object: &Object, tree: &Tree, findings: &[Finding]) -> bool {
     findings.iter().any(|finding| finding.help.as_deref() == Some(placeholder::ADVICE))
-        && is_undeployed(object)
-        && files::is_named_as_template(&object.source.origin, Some(&tree.root))
+        && is_called_template(object, tree)
+}
+
+fn is_called_template(object: &Object, tree: &Tree) -> bool {
+    is_undeployed(object) && files::is_named_as_template(&object.source.origin, Some(&tree.root))
 }
 
 /// Replaces the errors on stand-ins with a notice. `allow_placeholders` is the user's own setting.
@@ -29,8 +32,7 @@ pub(super) fn excuse(object: &Object, tree: &Tree, allow_placeholders: bool, fin
         let message = "this is an input of a policy's test, and is not judged";
         return findings.push(Finding::whole(&TOOL_CONFIG, message, "if it is deployed too, move it out of the test"));
     }
-    let is_called_template =
-        is_undeployed(object) && files::is_named_as_template(&object.source.origin, Some(&tree.root));
+    let allows_tokens = allow_placeholders || is_called_template(object, tree);
     let is_filled_in = |path: &FieldPath| {
         let (node, is_present) = object.document.root().nearest(path);
         let (value, api_version) = (node.str(), object.document.api_version());
@@ -39,7 +41,7 @@ pub(super) fn excuse(object: &Object, tree: &Tree, allow_placeholders: bool, fin
                 || has_kpt_setter(object, path)
                 || is_undeployed(object) && files::is_left_to_a_template(value, api_version)
                 || is_undeployed(object) && value.contains("://") && is_reference(value.as_bytes())
-                || (allow_placeholders || is_called_template) && has_token(value))
+                || allows_tokens && has_token(value))
     };
     let is_excused = |finding: &mut Finding| {
         finding.is_error() && finding.rule() != UNKNOWN_FIELD.id && finding.places().any(is_filled_in)
