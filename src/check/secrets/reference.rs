@@ -20,12 +20,15 @@ const FORMS: [&str; 6] = [
     r"(>>)?vault:[\w.-]+(/[\w.-]+)+#[\w.-]+(#\d+)?",
 ];
 
+/// How the forms begin. The pattern takes a fifth of a small check's time to compile, so other values go without it.
+const STARTS: [&str; 8] = ["${", "{{", "<path:", "op://", "ref+", "secretref+", "vault:", ">>vault:"];
+
 /// Whether `value` is one such reference and nothing else.
 pub(in crate::check) fn is_reference(value: &[u8]) -> bool {
     static ANY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!("(?-u)^({})$", FORMS.join("|"))).expect("the pattern is valid"));
-    // The pattern takes long to compile, and no plain word or base64 needs it. `echo` of vals gives back its own text.
-    value.iter().any(|byte| b":{".contains(byte))
+    STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
+        // `echo` of vals gives back its own text.
         && memchr::memmem::find(value, b"+echo:").is_none()
         && ANY.is_match(value.trim_ascii_end())
 }
@@ -45,7 +48,9 @@ mod tests {
             "{{ op://$STAGE/Shop DB/admin/private key?ssh-format=openssh }}",
             "ref+vault://kv/shop#/token",
             "ref+awssecrets://shop/db?region=eu-west-1#/password",
+            "secretref+vault://kv/shop#/token",
             "vault:secret/data/shop#token#2",
+            ">>vault:database/creds/shop#password",
         ] {
             assert!(is_reference(reference.as_bytes()), "{reference}");
         }
