@@ -83,6 +83,6 @@ fn random_expressions_never_crash() {
     let all: Vec<String> = (0..3000).map(|_| format!("{{rule: \"{}\"}}", expression())).collect();
     let crd = queue_crd(&format!("{{type: string, x-kubernetes-validations: [{}]}}", all.join(", ")));
     for output in [check(&queue("a"), &crd), check(&crd, "")] {
-        assert!(!output.exits(1).stdout.contains("internal/"));
+        assert_eq!(output.exits(1).stderr, "");
     }
 }
