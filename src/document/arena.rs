@@ -84,13 +84,18 @@ pub(crate) fn same_key(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len()
         && match a.len() {
             0..4 => a.iter().zip(b).all(|(a, b)| a == b),
-            4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-            8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
             _ => {
                 let mut words = a.as_chunks::<16>().0.iter().zip(b.as_chunks().0);
                 words.all(|(a, b)| a == b) && a.last_chunk::<16>() == b.last_chunk()
             }
         }
+}
+
+#[inline(always)]
+fn same_ends<const WORD: usize>(a: &[u8], b: &[u8]) -> bool {
+    a.first_chunk::<WORD>() == b.first_chunk() && a.last_chunk::<WORD>() == b.last_chunk()
 }
 
 /// A node's value as the arena holds it.
@@ -160,16 +165,14 @@ impl Document {
 
     /// A copy with room for the server's defaults, so that adding them does not move everything again.
     pub(crate) fn working_copy(&self) -> Document {
-        fn roomy<T: Copy>(items: &[T], room: usize) -> Vec<T> {
-            let mut copy = Vec::with_capacity(items.len() + room);
-            copy.extend_from_slice(items);
-            copy
-        }
-        let mut extra = String::with_capacity(self.extra.len() + 768);
-        extra.push_str(&self.extra);
-        let (slots, links) = (roomy(&self.slots, 40), roomy(&self.links, 128));
-        let (source, indexes, notes) = (self.source.clone(), self.indexes.clone(), self.notes.clone());
-        Document { source, extra, slots, links, indexes, notes, ..*self }
+        let (slots, links, text) = (self.slots.len() + 40, self.links.len() + 128, self.extra.len() + 768);
+        let mut copy = Document::with_room(self.source.clone(), slots, links, text);
+        copy.slots.extend_from_slice(&self.slots);
+        copy.links.extend_from_slice(&self.links);
+        copy.extra.push_str(&self.extra);
+        (copy.indexes, copy.notes) = (self.indexes.clone(), self.notes.clone());
+        (copy.root, copy.tainted, copy.file) = (self.root, self.tainted, self.file);
+        copy
     }
 
     pub(crate) fn root_id(&self) -> NodeId {
@@ -217,19 +220,26 @@ impl Document {
     pub(super) fn lookup(&self, map: u32, key: &str) -> Option<u32> {
         let hash = KeyHash::of(key.as_bytes());
         match &self.slots[map as usize].value {
-            Raw::Map(children) if children.keys.may_have(hash) => self.search(map, children, key, hash),
+            Raw::Map(children) if children.keys.may_have(hash) => match key.len() {
+                4..8 => self.search::<4>(map, children, key, hash),
+                8..=16 => self.search::<8>(map, children, key, hash),
+                _ => self.search_all(map, children, key, hash),
+            },
             _ => None,
         }
     }
 
     /// The first entry with the key's tag is nearly always the one. This takes only that case, so as to stay small.
-    fn search(&self, map: u32, children: &Children, key: &str, hash: KeyHash) -> Option<u32> {
+    /// Two words of `WORD` bytes cover the key.
+    #[inline(never)]
+    fn search<const WORD: usize>(&self, map: u32, children: &Children, key: &str, hash: KeyHash) -> Option<u32> {
         let at_first_tag = || {
             let position = children.keys.first_position(hash).filter(|&position| position < children.len as usize)?;
             let child = *self.links.get(children.start as usize + position)?;
             let own = self.slots.get(child as usize)?.key;
             let (pool, start) = self.pool(own);
-            same_key(pool.as_bytes().get(start..start + own.len as usize)?, key.as_bytes()).then_some(child)
+            let own = pool.as_bytes().get(start..start + own.len as usize)?;
+            (own.len() == key.len() && same_ends::<WORD>(own, key.as_bytes())).then_some(child)
         };
         at_first_tag().or_else(|| self.search_all(map, children, key, hash))
     }
@@ -246,7 +256,7 @@ impl Document {
         ids.get(first..)?.iter().copied().find(|&child| self.has_key(child, key))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_key(&self, entry: u32, key: &str) -> bool {
         let own = self.slots[entry as usize].key;
         own.len as usize == key.len() && same_key(self.bytes(own), key.as_bytes())

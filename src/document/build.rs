@@ -39,12 +39,10 @@ pub(crate) struct Builder {
 impl Builder {
     /// `bytes` is the length of the text to be read, from which the number of nodes is guessed.
     pub fn new(source: Arc<String>, bytes: usize) -> Builder {
-        let mut document = Document::over(source);
         let nodes = (bytes / 16 + 4).min(1 << 16);
-        document.slots.reserve(nodes);
-        document.links.reserve(nodes);
         // A large document is mostly block scalars, which are all copied.
-        document.extra.reserve(if bytes > 1 << 14 { (bytes / 2).min(1 << 20) } else { 0 });
+        let text = if bytes > 1 << 14 { (bytes / 2).min(1 << 20) } else { 0 };
+        let document = Document::with_room(source, nodes, nodes, text);
         Builder { document, queued: Vec::with_capacity(32), merged: Default::default(), duplicates: Vec::new() }
     }
 

@@ -15,6 +15,7 @@ mod origin;
 mod path;
 mod shown;
 mod span;
+mod spare;
 mod spelling;
 
 pub use arena::Document;
