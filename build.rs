@@ -61,17 +61,18 @@ fn structs_code(structs: &Structs) -> String {
         format!("Run {{ start: {start}, len: {} }}", name.len())
     };
     let (mut shapes, mut fields, mut types, mut list_keys) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut index = vec![u16::MAX; field_hash::PLACES];
+    let mut index = Vec::new();
     for (name, own) in structs {
-        let first_field = fields.len();
-        let run = format!("Run {{ start: {first_field}, len: {} }}", own.len());
+        let run = format!("Run {{ start: {}, len: {} }}", fields.len(), own.len());
         shapes.push(format!("Struct {{ name: {}, fields: {run} }}", name_code(name)));
-        for ((_, name), [of, releases, required, list]) in own {
-            let mut place = field_hash::first_place(first_field, name.as_bytes());
-            while index[place] != u16::MAX {
-                place = (place + 1) % index.len();
+        assert!(own.len() < u8::MAX.into(), "{name} has too many fields for the index");
+        let mut places = vec![u8::MAX; own.len() * field_hash::PLACES_PER_FIELD];
+        for (position, ((_, name), [of, releases, required, list])) in own.iter().enumerate() {
+            let mut place = field_hash::first_place(name.as_bytes(), places.len());
+            while places[place] != u8::MAX {
+                place = (place + 1) % places.len();
             }
-            index[place] = fields.len() as u16;
+            places[place] = position as u8;
             let keys: Vec<&str> = list.strip_prefix("keys:").map_or(Vec::new(), |keys| keys.split(',').collect());
             fields.push(format!(
                 "Field {{ name: {}, of: {}, list_keys: {}, releases: {}, required: {}, is_set: {} }}",
@@ -83,11 +84,12 @@ fn structs_code(structs: &Structs) -> String {
                 *list == "set",
             ));
         }
+        index.append(&mut places);
     }
     let arrays = [
         ("STRUCTS", "Struct", shapes),
         ("FIELDS", "Field", fields),
-        ("FIELD_INDEX", "u16", index.iter().map(u16::to_string).collect()),
+        ("FIELD_INDEX", "u8", index.iter().map(u8::to_string).collect()),
         ("TYPES", "Type", types),
         ("LIST_KEYS", "&[&str]", list_keys),
     ];

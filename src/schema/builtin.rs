@@ -2,7 +2,7 @@
 //!
 //! Structs and fields hold offsets and no pointers, since the loader rewrites every pointer at each start.
 
-use super::field_hash::{PLACES, first_place};
+use super::field_hash::{PLACES_PER_FIELD, first_place};
 use crate::document::same_key;
 use crate::version::Version;
 
@@ -114,15 +114,16 @@ impl Struct {
     /// The field called `name`, in whichever release.
     #[inline]
     pub fn field(&self, name: &str) -> Option<&'static Field> {
-        let (own, mut place) = (self.fields.range(), first_place(self.fields.start.into(), name.as_bytes()));
+        let (own, fields) = (self.fields.range(), self.fields());
+        let places = &FIELD_INDEX[own.start * PLACES_PER_FIELD..own.end * PLACES_PER_FIELD];
+        let mut place = first_place(name.as_bytes(), places.len());
         loop {
             // A free place holds the position of no field.
-            let position = usize::from(FIELD_INDEX[place]);
-            let field = FIELDS.get(position)?;
-            if own.contains(&position) && same_key(&NAMES.as_bytes()[field.name.range()], name.as_bytes()) {
+            let field = fields.get(usize::from(*places.get(place)?))?;
+            if same_key(&NAMES.as_bytes()[field.name.range()], name.as_bytes()) {
                 return Some(field);
             }
-            place = (place + 1) % PLACES;
+            place = if place + 1 == places.len() { 0 } else { place + 1 };
         }
     }
 }
