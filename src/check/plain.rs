@@ -1,6 +1,7 @@
 //! Judging files as they lie. Of a file that a build uses, only the text is checked here.
 
-use std::sync::Arc;
+use std::hint::black_box;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -14,12 +15,13 @@ use super::{exported, fission, malformed, suppress, unused};
 use crate::builders::Role;
 use crate::files::{Input, Skip, Source};
 use crate::report::{Diagnostic, Report};
+use crate::sync::lock;
 
 /// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
 const FILES_PER_TASK: usize = 128;
-/// Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other. They are
-/// sorted this many at a time, so that their texts still lie close together.
-const FILES_SORTED_TOGETHER: usize = 2048;
+/// Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other.
+const FILES_SORTED_TOGETHER: usize = 1 << 13;
+const FILES_FETCHED_TOGETHER: usize = 32;
 
 /// What is kept of the objects once they are judged, so that memory stays near the size of the text.
 #[derive(Default)]
@@ -45,28 +47,26 @@ impl Run<'_> {
     pub fn judge_files(&self, inputs: &[(usize, &Input)]) -> (Judged, Vec<Vec<Facts>>) {
         let progress = self.workspace.options.progress.files();
         progress.start(inputs.len());
+        let all = Mutex::new(Judged::default());
         let judge_some = |inputs: &[(usize, &Input)]| {
             let mut judged = Judged { facts: Vec::with_capacity(inputs.len()), ..Judged::default() };
-            for &(index, input) in inputs {
+            for &(index, input) in inputs.chunks(FILES_FETCHED_TOGETHER).inspect(|some| fetch(some)).flatten() {
                 let outcome = guarded(&input.source.name, || self.judge_file(index, input, &mut judged));
                 judged.report.failures.extend(outcome.err());
             }
             progress.advance(inputs.len());
-            judged
+            let facts = std::mem::take(&mut judged.facts);
+            lock(&all).append(judged);
+            facts
         };
         let mut inputs = inputs.to_vec();
         inputs.par_chunks_mut(FILES_SORTED_TOGETHER).for_each(|some| some.sort_by_cached_key(|(_, it)| it.kinds));
         let per_task = inputs.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, FILES_PER_TASK);
-        let apart = |mut judged: Judged| {
-            let facts = vec![std::mem::take(&mut judged.facts)];
-            (judged, facts)
-        };
-        let parts = inputs.par_chunks(per_task).with_max_len(1).map(judge_some).map(apart);
-        parts.reduce(Default::default, |(mut judged, mut facts), (more, mut more_facts)| {
-            judged.append(more);
-            facts.append(&mut more_facts);
-            (judged, facts)
-        })
+        let facts = inputs.par_chunks(per_task).with_max_len(1).map(judge_some).collect();
+        let mut all = std::mem::take(&mut *lock(&all));
+        // The tasks end in any order, and a report sorts all but these.
+        all.report.failures.sort();
+        (all, facts)
     }
 
     fn judge_file(&self, index: usize, input: &Input, judged: &mut Judged) {
@@ -133,26 +133,36 @@ impl Run<'_> {
     }
 
     fn judge_plain_object(&self, index: usize, input: &Input, object: &Object, is_part: bool, judged: &mut Judged) {
-        let (workspace, mut counts) = (self.workspace, Report::default());
+        let (workspace, report) = (self.workspace, &mut judged.report);
+        let (objects, unchecked) = (report.objects, report.unchecked);
         let namespace = workspace.options.namespace.as_deref();
         let stored = workspace.previous.of(object, None);
-        let [sent, old_sent] = [Some(&*object.document), stored.map(|stored| stored.document)]
-            .map(|document| fission::as_sent(document?, input, namespace));
+        let sent = fission::as_sent(&object.document, input, namespace);
+        let old_sent = stored.and_then(|stored| fission::as_sent(stored.document, input, namespace));
         let stored = stored.map(|stored| Stored { document: old_sent.as_ref().unwrap_or(stored.document), ..stored });
         let case = workspace.case(object, &workspace.state.cluster, stored);
         let case = Case { sent: sent.as_ref().unwrap_or(case.sent), ..case };
-        let mut findings = if is_part { Vec::new() } else { workspace.judge(case, &mut counts) };
+        let mut findings = if is_part { Vec::new() } else { workspace.judge(case, report) };
         let is_partial = is_part || unused::is_partial(input, &workspace.plans, object, &findings);
         findings.extend(workspace.secrets.check_built(&object.document));
         if is_partial {
-            (counts.objects, counts.unchecked, findings) = (1, 1, vec![unused::part_notice()]);
+            (report.objects, report.unchecked, findings) = (objects + 1, unchecked + 1, vec![unused::part_notice()]);
         } else if input.folder.fission_specs.is_none() {
             // A spec folder has its own checks across files.
             judged.facts.push(Facts::of(object, index, namespace));
         }
-        judged.report.objects += counts.objects;
-        judged.report.unchecked += counts.unchecked;
-        judged.report.failures.append(&mut counts.failures);
-        self.record(workspace.placed(object, findings), &mut judged.report);
+        self.record(workspace.placed(object, findings), report);
+    }
+}
+
+/// Brings texts that were read long ago back into the processor's cache. It then waits for them all at one time.
+fn fetch(inputs: &[(usize, &Input)]) {
+    const CACHE_LINE: usize = 64;
+    /// From there on, the processor sees by itself that a text is read in order.
+    const MOST_LINES: usize = 64;
+    let sources = || inputs.iter().map(|(_, input)| &input.source);
+    black_box(sources().map(|source| source.text.len() + Arc::strong_count(source)).sum::<usize>());
+    for source in sources() {
+        black_box(source.text.as_bytes().iter().step_by(CACHE_LINE).take(MOST_LINES).fold(0, |all, byte| all ^ byte));
     }
 }
