@@ -54,6 +54,12 @@ pub(super) enum Provider {
     Pods(Box<[u64]>),
 }
 
+impl Provider {
+    pub(super) fn labels(&self) -> &[u64] {
+        if let Provider::Pods(labels) = self { labels } else { &[] }
+    }
+}
+
 impl Facts {
     pub fn of(object: &Object, owner: usize, default_namespace: Option<&str>) -> Facts {
         let document: &Document = &object.document;

@@ -33,17 +33,19 @@ impl<'a> Index<'a> {
 
 /// `origin` gives the absolute path of an object's file or build.
 pub(super) fn faults<'a>(
-    all: impl Iterator<Item = &'a Facts>,
+    all: impl Iterator<Item = &'a Facts> + Clone + Sync,
     origin: impl Fn(&Facts) -> &'a Path + Sync,
 ) -> Vec<Fault<'a>> {
-    let (mut identities, mut labels, mut wants) = (Vec::new(), Vec::new(), Vec::new());
-    for facts in all {
-        identities.extend(facts.identity.map(|identity| (identity, facts)));
-        labels.extend(facts.labels.iter().map(|&label| (label, facts)));
-        wants.extend(facts.wants.iter().map(|want| (facts, want)));
-    }
-    let (by_identity, by_label) = rayon::join(|| Index::new(identities), || Index::new(labels));
-    wants.par_sort_by(|(_, a), (_, b)| (&a.of, a.item).cmp(&(&b.of, b.item)));
+    let index_identities = || Index::new(all.clone().filter_map(|facts| Some((facts.identity?, facts))).collect());
+    let (by_identity, (wants, by_label)) = rayon::join(index_identities, || {
+        let mut wants: Vec<_> =
+            all.clone().flat_map(|facts| facts.wants.iter().map(move |want| (facts, want))).collect();
+        let wanted: foldhash::HashSet<&u64> = wants.iter().flat_map(|(_, want)| want.of.labels()).collect();
+        let labels = all.clone().flat_map(|facts| facts.labels.iter().map(move |&label| (label, facts)));
+        let by_label = Index::new(labels.filter(|(label, _)| wanted.contains(label)).collect());
+        wants.par_sort_by(|(_, a), (_, b)| (&a.of, a.item).cmp(&(&b.of, b.item)));
+        (wants, by_label)
+    });
 
     let namesakes = by_identity.0.par_chunk_by(|a, b| a.0 == b.0).filter(|namesakes| namesakes.len() > 1);
     let repeated = namesakes.flat_map_iter(|namesakes| duplicates(namesakes, &origin));
