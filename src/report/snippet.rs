@@ -101,7 +101,7 @@ impl Snippet {
         };
         let (start, end) = (text.floor_char_boundary(start), text.floor_char_boundary((start + WIDEST).min(own_end)));
 
-        let mut offsets = Vec::new();
+        let mut offsets = Vec::with_capacity(end - start + 1);
         self.text.push_str(if start > line.start { "…" } else { "" });
         let mut is_masking = false;
         for (at, c) in text[start..end].char_indices().map(|(at, c)| (start + at, c)) {

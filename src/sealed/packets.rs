@@ -180,9 +180,10 @@ pub(crate) fn leading_base64(text: &[u8]) -> Decoded {
             .with_decode_allow_trailing_bits(true)
             .with_decode_padding_mode(DecodePaddingMode::RequireNone),
     );
-    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
-    let end = text.iter().position(|byte| !is_digit(byte) && !byte.is_ascii_whitespace()).unwrap_or(text.len());
-    let mut digits: Vec<u8> = text[..end].iter().copied().filter(is_digit).collect();
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() | (*byte == b'+') | (*byte == b'/');
+    let end = text.iter().position(|byte| !(is_digit(byte) | byte.is_ascii_whitespace())).unwrap_or(text.len());
+    let mut digits = text[..end].to_vec();
+    digits.retain(|byte| !byte.is_ascii_whitespace());
     // One digit alone is less than a byte.
     let dangles = digits.len() % 4 == 1;
     digits.truncate(digits.len() - usize::from(dangles));

@@ -51,6 +51,10 @@ fn number(text: &str) -> Option<Raw> {
         "-.inf" | "-.Inf" | "-.INF" => return Some(Raw::Float(f64::NEG_INFINITY)),
         _ => {}
     }
+    // Mostly this is a quantity, a version or a flag.
+    if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte)) {
+        return None;
+    }
     if !text.contains('_') {
         return integer(text).or_else(|| float(text));
     }

@@ -57,6 +57,7 @@ impl Parser<'_> {
             (quoted?.0, end)
         } else {
             let end = self.plain_end(start, in_flow).filter(|_| self.starts_plain(start))?;
+            (self.byte(self.after_spaces(end)) == b':').then_some(())?;
             let word = &self.text[start..end];
             let is_marker = start == self.line_start && (word.starts_with("...") || word.starts_with("---"));
             // Read as a value instead, such a key runs into its colon, which ends the fast path.

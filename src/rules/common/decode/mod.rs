@@ -91,8 +91,8 @@ impl<'doc> Decoder<'_, '_, 'doc> {
             // Where a schema or a list may stand, the server passes over anything else.
             Type::StructOr(_, Type::List(_)) if !node.is_list() => return false,
             Type::StructOr(_, other) => return self.leniently(|decoder| decoder.value(node, *other)),
-            Type::List(item) if node.is_list() => node.children().for_each(|child| self.item(child, *item)),
-            Type::Map(value) if node.is_map() => node.children().for_each(|child| self.item(child, *value)),
+            Type::List(item) if node.is_list() => self.items(node, *item),
+            Type::Map(value) if node.is_map() => self.items(node, *value),
             // Go takes a list of small numbers for bytes too.
             Type::Bytes if let Some(bytes) = byte_list(node) => {
                 self.repairs.extend(node.id().map(|id| Repair::Text(id, encode_base64(&bytes))));
@@ -127,6 +127,16 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         let manner = self.cx.request.manner;
         let is_patch = manner.is_server_side() || manner == Manner::ClientSide && self.cx.is_update();
         (is_patch && !node.is_hidden()).then_some(number as i32)
+    }
+
+    fn items(&mut self, collection: Node<'doc>, of: Type) {
+        for child in collection.children() {
+            match of {
+                Type::String if child.is_str() => {}
+                Type::Struct(shape) if child.is_map() => self.fields(child, shape),
+                _ => self.item(child, of),
+            }
+        }
     }
 
     fn item(&mut self, node: Node<'doc>, of: Type) {
