@@ -159,18 +159,19 @@ fn version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<V
 impl Config {
     /// The nearest `.ksp.yaml` in the absolute folder `start` or above it, up to the repository's root.
     pub fn locate(start: &Path) -> Option<PathBuf> {
-        for folder in start.ancestors() {
-            if folder.join(FILE_NAME).symlink_metadata().is_ok() {
-                return Some(folder.join(FILE_NAME));
-            }
-            if folder.join(".git").exists() {
-                break;
-            }
-        }
-        None
+        Config::locate_in_project(start).flatten()
+    }
+
+    /// The same, but nothing at all where `start` lies in no repository and below no such file.
+    pub fn locate_in_project(start: &Path) -> Option<Option<PathBuf>> {
+        start.ancestors().find_map(|folder| {
+            let own = Some(folder.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
+            (own.is_some() || folder.join(".git").exists()).then_some(own)
+        })
     }
 
     /// The configuration that applies in the absolute folder `start`, which is the default where there is no file.
+    #[cfg(any(test, feature = "ksp"))]
     pub fn find(start: &Path) -> Result<Config, ConfigError> {
         Config::locate(start).map_or_else(|| Ok(Config::default()), |path| Config::load(&path))
     }

@@ -26,9 +26,10 @@ pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, 
     let is_wanted = |Entry { origin, .. }: &Entry| {
         !options.pre_commit || Take::Manifests.wants(origin, config) && !origin.ancestors().any(files::is_go_vendor)
     };
-    let mut named = Vec::new();
+    let (mut named, mut has_part) = (Vec::new(), false);
     let Reading { mut inputs, unread, listing } = files::read_paths(&files, &options.paths, config, |entry| {
         named.extend(entry.is_named.then(|| entry.origin.clone()));
+        has_part |= entry.is_named && entry.folder.is_part();
         Some(entry).filter(is_wanted)
     });
     let skipped_by_name = listing.skipped.iter().filter(|skipped| skipped.entry.is_named);
@@ -36,7 +37,11 @@ pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, 
 
     let on_disk = named.iter().filter(|file| file.is_file()).filter_map(|file| file.parent());
     let starts: BTreeSet<&Path> = on_disk.chain(listing.folders.iter().map(PathBuf::as_path)).collect();
-    let mut surroundings: BTreeSet<PathBuf> = starts.iter().filter_map(|start| around(start, options, &here)).collect();
+    // For a named file, the walk has looked at the folders above it already.
+    let may_have_part = has_part || !listing.folders.is_empty() || !listing.skipped.is_empty();
+    let around =
+        |start: &&Path| project_root(start, options).or_else(|| may_have_part.then(|| whole_of(start, &here))?);
+    let mut surroundings: BTreeSet<PathBuf> = starts.iter().filter_map(around).collect();
     // Without a repository, the paths of Flux and Argo CD count from the current folder.
     let is_sync = |input: &Input| crate::builders::may_hold_syncs(input) && input.origin().starts_with(&here);
     if surroundings.is_empty() && !starts.is_empty() && inputs.iter().any(is_sync) {
@@ -87,18 +92,15 @@ fn project_root(folder: &Path, options: &Options) -> Option<PathBuf> {
     files::superproject_root(folder).or(is_configured.then_some(configured)).map(Path::to_owned)
 }
 
-/// The folder whose files bear on those in `folder`. Outside any project the current folder could be a whole home,
-/// so it is read only for the sake of a file that is plainly a part of something.
-fn around(folder: &Path, options: &Options, here: &Path) -> Option<PathBuf> {
-    project_root(folder, options).or_else(|| {
-        let outermost_with = |names: &[&str]| {
-            folder.ancestors().filter(|above| names.iter().any(|name| above.join(name).exists())).last()
-        };
-        match outermost_with(&KUSTOMIZATIONS).or_else(|| outermost_with(&[files::CHART])) {
-            Some(whole) if whole.starts_with(here) => Some(here.to_owned()),
-            whole => whole.or_else(|| outermost_with(&[files::FISSION_MARKER])).map(Path::to_owned),
-        }
-    })
+/// The folder whose files bear on those in `folder`, which lies in no project. The current folder could then be a whole
+/// home, so it is read only for the sake of a file that is plainly a part of something.
+fn whole_of(folder: &Path, here: &Path) -> Option<PathBuf> {
+    let outermost_with =
+        |names: &[&str]| folder.ancestors().filter(|above| names.iter().any(|name| above.join(name).exists())).last();
+    match outermost_with(&KUSTOMIZATIONS).or_else(|| outermost_with(&[files::CHART])) {
+        Some(whole) if whole.starts_with(here) => Some(here.to_owned()),
+        whole => whole.or_else(|| outermost_with(&[files::FISSION_MARKER])).map(Path::to_owned),
+    }
 }
 
 /// Whether some `apiVersion` may be of a group that a CRD defines, which has a dot in it.

@@ -19,7 +19,7 @@ pub(super) type StateObject = (PathBuf, Arc<Document>);
 
 /// Every object under `paths`. A broken document is passed over only if it was not named and is surely no manifest.
 pub(super) fn read(paths: &[PathBuf], files: &Files) -> Result<Vec<StateObject>, Error> {
-    read_all(paths, files, classify::looks_like_manifest)
+    if paths.is_empty() { Ok(Vec::new()) } else { read_all(paths, files, classify::looks_like_manifest) }
 }
 
 /// The objects of a file that `pull` has written.

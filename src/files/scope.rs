@@ -68,6 +68,13 @@ pub(crate) struct FolderTraits {
     pub same_settings_as: Option<Arc<Path>>,
 }
 
+impl FolderTraits {
+    /// Whether a kustomization, a chart or a Fission spec folder lies around the file.
+    pub fn is_part(&self) -> bool {
+        self.kustomization.is_some() || self.chart.is_some() || self.fission_specs.is_some()
+    }
+}
+
 /// What a walk knows on its way down.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
