@@ -1,5 +1,11 @@
 //! The `ksplint` program.
 
+// With the unwinder linked in, a start has one library less to load. docs/measurements.md has the cost.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+#[allow(unsafe_code)]
+unsafe extern "C" {}
+
 fn main() -> std::process::ExitCode {
     grow_heap_in_large_steps();
     ksp::cli::ksplint()
