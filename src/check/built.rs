@@ -9,6 +9,7 @@ use super::object::Object;
 use super::previous::EarlierPlans;
 use super::run::{Run, guarded};
 use super::selection::Selection;
+use super::shard::Shard;
 use super::verdict::Case;
 use super::{refs, rendered};
 use crate::builders::helm::NOT_FOLLOWED;
@@ -102,7 +103,7 @@ impl Wanted {
 }
 
 impl Run<'_> {
-    pub fn judge_builds(&self, plans: &[&Arc<Plan>]) -> Judged {
+    pub fn judge_builds(&self, plans: &[&Arc<Plan>], shard: Shard) -> Judged {
         let progress = self.workspace.options.progress.builds();
         progress.start(plans.len());
         let judge = |plan: &&Arc<Plan>| {
@@ -115,7 +116,7 @@ impl Run<'_> {
             judged
         };
         let mut judged = plans.par_iter().with_max_len(1).map(judge).reduce(Judged::default, Judged::join);
-        let failures = self.blame_or_excuse(std::mem::take(&mut judged.failures_elsewhere));
+        let failures = self.blame_or_excuse(std::mem::take(&mut judged.failures_elsewhere), shard);
         self.keep(failures, &mut judged);
         let idle = self.idle_everywhere(&mut judged);
         self.keep(idle, &mut judged);
@@ -124,8 +125,10 @@ impl Run<'_> {
     }
 
     /// A file is not to blame for a fault elsewhere in its build, but neither has it been judged. A commit may be.
-    fn blame_or_excuse(&self, failures: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let after_deletions = self.workspace.failures_after_deletions(self.selection);
+    fn blame_or_excuse(&self, failures: Vec<Diagnostic>, shard: Shard) -> Vec<Diagnostic> {
+        // These builds have no selected file, so they are in no shard's part.
+        let after_deletions =
+            if shard.index == 0 { self.workspace.failures_after_deletions(self.selection) } else { Vec::new() };
         let blame = self.workspace.blame(failures.iter().chain(&after_deletions));
         let is_new = |failure: &Diagnostic| blame.is_new(failure);
         let excused = |Diagnostic { place, builds, .. }| {

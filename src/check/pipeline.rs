@@ -83,7 +83,7 @@ impl Workspace {
         shard.keep_own(&mut inputs, &mut plans);
 
         let ((plain::Judged { mut report, commented, .. }, facts), built) =
-            rayon::join(|| run.judge_files(&inputs), || run.judge_builds(&plans));
+            rayon::join(|| run.judge_files(&inputs), || run.judge_builds(&plans, shard));
         report.append(built.report);
         run.record(refs::across_files(self, &inputs, facts), &mut report);
         run.record(fission::check_folders(&self.tree, &inputs), &mut report);

@@ -58,6 +58,14 @@ fn a_file_that_a_build_reads_cannot_be_deleted_or_moved_alone() {
 }
 
 #[test]
+fn of_all_shards_one_reports_what_a_deletion_breaks() {
+    let folder = repository(&[]);
+    folder.run("git rm base/other.yaml").success();
+    let of_shard = |number| folder.check(&format!("--pre-commit --shard {number}/3 README.md")).findings();
+    assert_eq!([1, 2, 3].map(of_shard).concat(), ["base/kustomization.yaml:3 error kustomize/build"]);
+}
+
+#[test]
 fn the_folder_of_a_sync_cannot_be_deleted_alone() {
     let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n\
                   metadata: {name: flux-system, namespace: flux-system}\nspec: {url: 'https://git.example/shop', interval: 1m}\n";
