@@ -1,6 +1,7 @@
 //! Judging the result of fixes. They are tried all at once, and apart only where that fails.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -81,9 +82,10 @@ impl<'a> Trials<'a> {
 
     /// Parts `batch` into those that touch no text of `kept` or of an earlier one, and the others.
     fn apart_from(&self, kept: &[usize], batch: Vec<usize>) -> (Vec<usize>, Vec<usize>) {
-        let mut taken: BTreeMap<(&Path, usize), usize> = BTreeMap::new();
+        // By a path's bytes, which compare far faster than its components.
+        let mut taken: BTreeMap<(&OsStr, usize), usize> = BTreeMap::new();
         let mut take = |index: &usize| {
-            let (path, splices) = (path_of(&self.proposals[*index]), &self.proposals[*index].fix.splices);
+            let (path, splices) = (path_of(&self.proposals[*index]).as_os_str(), &self.proposals[*index].fix.splices);
             let is_free = |(range, _): &Splice| {
                 taken.range((path, 0)..=(path, range.end)).next_back().is_none_or(|(_, &end)| end < range.start)
             };
@@ -177,25 +179,25 @@ impl<'a> Trials<'a> {
         let mut groups: Vec<Suspects> = members.clone().filter(remains).map(|&index| Suspects::from([index])).collect();
 
         // By its file and its start, each object's end and its proposals.
-        let mut objects: BTreeMap<(&Path, usize), (usize, Suspects)> = BTreeMap::new();
+        let mut objects: BTreeMap<(&OsStr, usize), (usize, Suspects)> = BTreeMap::new();
         let mut builds: HashMap<&BuildName, Suspects> = HashMap::new();
         for (index, proposal) in members.map(|&index| (index, &self.proposals[index])) {
             let [start, end] =
                 [proposal.object.start, proposal.object.end].map(|at| edits[path_of(proposal)].new_offset(at as usize));
-            objects.entry((path_of(proposal), start)).or_insert((end, Suspects::new())).1.insert(index);
+            objects.entry((path_of(proposal).as_os_str(), start)).or_insert((end, Suspects::new())).1.insert(index);
             proposal.diagnostic.builds.iter().for_each(|build| _ = builds.entry(build).or_default().insert(index));
         }
         let (then, now) =
             (tally(&self.before.diagnostics, moved, is_harm), tally(&after.diagnostics, unmoved, is_harm));
         let gained = now.iter().filter(|(key, count)| then.get(key) < Some(count));
-        let around = |(file, at): (&'_ Path, usize)| {
+        let around = |(file, at): (&'_ OsStr, usize)| {
             let (&(_, start), (end, _)) = objects.range((file, 0)..=(file, at)).next_back()?;
             (at <= *end).then_some(start)
         };
         let (mut harmed_objects, mut elsewhere) = (BTreeSet::new(), BTreeSet::new());
         for (&(file, at, _, build), _) in gained {
-            match around((file, at)) {
-                Some(start) => harmed_objects.insert((file, start)),
+            match around((file.as_os_str(), at)) {
+                Some(start) => harmed_objects.insert((file.as_os_str(), start)),
                 None => elsewhere.insert((file, build)),
             };
         }
