@@ -159,19 +159,19 @@ fn version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<V
 impl Config {
     /// The nearest `.ksp.yaml` in the absolute folder `start` or above it, up to the repository's root.
     pub fn locate(start: &Path) -> Option<PathBuf> {
-        Config::locate_in_project(start).flatten()
+        Config::file_in(Config::project_around(start)?)
     }
 
-    /// The same, but nothing at all where `start` lies in no repository and below no such file.
-    pub fn locate_in_project(start: &Path) -> Option<Option<PathBuf>> {
-        start.ancestors().find_map(|folder| {
-            let own = Some(folder.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
-            (own.is_some() || folder.join(".git").exists()).then_some(own)
-        })
+    /// The nearest folder, from the absolute `start` up, that has a `.ksp.yaml` or is a repository's root.
+    pub fn project_around(start: &Path) -> Option<&Path> {
+        start.ancestors().find(|folder| Config::file_in(folder).is_some() || folder.join(".git").exists())
+    }
+
+    fn file_in(folder: &Path) -> Option<PathBuf> {
+        Some(folder.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok())
     }
 
     /// The configuration that applies in the absolute folder `start`, which is the default where there is no file.
-    #[cfg(any(test, feature = "ksp"))]
     pub fn find(start: &Path) -> Result<Config, ConfigError> {
         Config::locate(start).map_or_else(|| Ok(Config::default()), |path| Config::load(&path))
     }

@@ -124,6 +124,5 @@ pub(super) fn config_for(paths: &[PathBuf]) -> Result<Config, check::Error> {
     };
     let start = paths.iter().map(folder_of).reduce(shared).unwrap_or_else(|| here.clone());
     // A file that is named from outside any project, such as a build's output in /tmp, is checked for this one.
-    let path = Config::locate_in_project(&start).unwrap_or_else(|| Config::locate(&here));
-    Ok(path.map(|path| Config::load(&path)).transpose()?.unwrap_or_default())
+    Ok(Config::find(Config::project_around(&start).unwrap_or(&here))?)
 }

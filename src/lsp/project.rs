@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::documents::Documents;
 use crate::check::{Options, Workspace};
 use crate::config::{Config, STORE};
-use crate::files::{Files, Source, has_manifest_extension, lies_in, repository_root};
+use crate::files::{Files, Source, has_manifest_extension, lies_in};
 
 /// Gives the options that the command line would have for a file or folder.
 pub(crate) type Resolve<'a> = &'a mut dyn FnMut(&Path) -> Result<Options, String>;
@@ -25,13 +25,9 @@ pub(super) struct Project {
 /// file itself.
 pub(super) fn root_for(file: &Path, editor_folders: &[PathBuf]) -> PathBuf {
     let folder = file.parent().unwrap_or(file);
-    let configured = Config::locate(folder).and_then(|config| config.parent().map(Path::to_owned));
     // An editor that is started in the home folder calls that its project.
     let opened = || editor_folders.iter().find(|it| lies_in(file, it) && std::env::home_dir().as_ref() != Some(it));
-    configured
-        .or_else(|| repository_root(folder).map(Path::to_owned))
-        .or_else(|| opened().cloned())
-        .unwrap_or(file.into())
+    Config::project_around(folder).or_else(|| opened().map(PathBuf::as_path)).unwrap_or(file).to_owned()
 }
 
 impl Project {

@@ -90,15 +90,10 @@ fn find(paths: &[PathBuf]) -> Result<Vec<SopsFile>, Failure> {
 /// The folder of the `.ksp.yaml` that there is or will be.
 fn root_for(file: &Path) -> PathBuf {
     let folder = file.parent().unwrap_or(file);
-    let existing = Config::locate(folder).and_then(|path| path.parent().map(Path::to_owned));
     let of_sops = || folder.ancestors().find(|above| above.join(SOPS_CONFIG).is_file());
     let here = real_path(Path::new("."));
-    existing.unwrap_or_else(|| {
-        repository_root(folder)
-            .or_else(of_sops)
-            .unwrap_or(if file.starts_with(&here) { &here } else { folder })
-            .to_owned()
-    })
+    let loose = if file.starts_with(&here) { &here } else { folder };
+    Config::project_around(folder).or_else(of_sops).unwrap_or(loose).to_owned()
 }
 
 /// A key file's path counts from the current folder on the command line, and from `root` in `.ksp.yaml`.
