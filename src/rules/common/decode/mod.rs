@@ -84,15 +84,25 @@ struct Decoder<'a, 'cx, 'doc> {
 
 impl<'doc> Decoder<'_, '_, 'doc> {
     /// Returns whether the value, which is not null, could be read.
+    #[inline(always)]
     fn value(&mut self, node: Node<'doc>, of: Type) -> bool {
+        // Most values are strings or structs.
         match of {
+            Type::String if node.is_str() => {}
             Type::Struct(shape) if node.is_map() => self.fields(node, shape),
+            _ => return self.other_value(node, of),
+        }
+        true
+    }
+
+    fn other_value(&mut self, node: Node<'doc>, of: Type) -> bool {
+        match of {
             Type::StructOr(shape, _) if node.is_map() => self.leniently(|decoder| decoder.fields(node, shape)),
             // Where a schema or a list may stand, the server passes over anything else.
             Type::StructOr(_, Type::List(_)) if !node.is_list() => return false,
             Type::StructOr(_, other) => return self.leniently(|decoder| decoder.value(node, *other)),
-            Type::List(item) if node.is_list() => self.items(node, *item),
-            Type::Map(value) if node.is_map() => self.items(node, *value),
+            Type::List(item) if node.is_list() => node.children().for_each(|child| self.item(child, *item)),
+            Type::Map(value) if node.is_map() => node.children().for_each(|child| self.item(child, *value)),
             // Go takes a list of small numbers for bytes too.
             Type::Bytes if let Some(bytes) = byte_list(node) => {
                 self.repairs.extend(node.id().map(|id| Repair::Text(id, encode_base64(&bytes))));
@@ -129,16 +139,7 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         (is_patch && !node.is_hidden()).then_some(number as i32)
     }
 
-    fn items(&mut self, collection: Node<'doc>, of: Type) {
-        for child in collection.children() {
-            match of {
-                Type::String if child.is_str() => {}
-                Type::Struct(shape) if child.is_map() => self.fields(child, shape),
-                _ => self.item(child, of),
-            }
-        }
-    }
-
+    #[inline(always)]
     fn item(&mut self, node: Node<'doc>, of: Type) {
         if !node.is_set() && self.as_list_item && !matches!(of, Type::Any) {
             self.cx
@@ -156,12 +157,6 @@ impl<'doc> Decoder<'_, '_, 'doc> {
         self.ancestors.push((map, shape));
         for (key, value) in map.entries() {
             let is_kept = match shape.field(key).filter(|field| field.releases.contains(version)) {
-                // Most fields are strings.
-                Some(field) if value.is_str() && matches!(field.of(), Type::String) => continue,
-                Some(field) if let (Type::Struct(inner), true) = (field.of(), value.is_map()) => {
-                    self.fields(value, inner);
-                    continue;
-                }
                 Some(field) => value.is_set() && self.value(value, field.of()),
                 None => {
                     suggest::unknown_builtin_field(self.cx, value, &self.ancestors);
