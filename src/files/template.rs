@@ -52,13 +52,7 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
     }
     // Most files have none of this, and a large CRD only on a few lines.
     let (mut with_braces, mut with_dollar, mut line_end) = (Suspects::default(), Suspects::default(), 0);
-    for at in memchr::memchr2_iter(b'{', b'@', text.as_bytes()) {
-        if text.as_bytes()[at] == b'@' {
-            if is_ytt_code(&text[..at], &text[at + 1..]) {
-                return true;
-            }
-            continue;
-        }
+    for at in memchr::memchr_iter(b'{', text.as_bytes()) {
         let is_double = matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#'));
         if at >= line_end && (is_double || text[..at].ends_with(['$', '%'])) {
             line_end = memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length);
@@ -71,7 +65,8 @@ pub(crate) fn is_template(input: &Input, files: &Files) -> bool {
             }
         }
     }
-    !with_braces.lines.is_empty() && is_jinja_or_go(input, &with_braces)
+    is_ytt(text)
+        || !with_braces.lines.is_empty() && is_jinja_or_go(input, &with_braces)
         || !with_dollar.lines.is_empty() && is_terraform(input, &with_dollar, files)
 }
 
@@ -87,10 +82,11 @@ pub(crate) fn is_left_to_a_template(value: &str, api_version: &str) -> bool {
     value.contains("}}") && actions(value).any(is_evidence)
 }
 
-/// ytt's templates are valid YAML whose values are still in its comments. This looks at the text around an `@`.
-fn is_ytt_code(before: &str, after: &str) -> bool {
+/// ytt's templates are valid YAML whose values are still in its comments.
+fn is_ytt(text: &str) -> bool {
     const AFTER_THE_MARK: [&str; 4] = [" load(", " data.values", "data/", "overlay/"];
-    before.ends_with('#') && AFTER_THE_MARK.iter().any(|word| after.starts_with(word))
+    memchr::memchr_iter(b'@', text.as_bytes())
+        .any(|at| text[..at].ends_with('#') && AFTER_THE_MARK.iter().any(|word| text[at + 1..].starts_with(word)))
 }
 
 /// `suspects` are the lines that have a template's braces.

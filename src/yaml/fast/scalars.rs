@@ -51,21 +51,21 @@ impl Parser<'_> {
     #[inline(never)]
     fn unusual_key(&mut self, in_flow: bool) -> Option<Key> {
         let start = self.at;
-        let (text, end) = if matches!(self.byte(start), b'"' | b'\'') {
+        let is_quoted = matches!(self.byte(start), b'"' | b'\'');
+        let (text, end) = if is_quoted {
             let quoted = self.quoted(false);
             let end = std::mem::replace(&mut self.at, start);
             (quoted?.0, end)
         } else {
             let end = self.plain_end(start, in_flow).filter(|_| self.starts_plain(start))?;
-            (self.byte(self.after_spaces(end)) == b':').then_some(())?;
-            let word = &self.text[start..end];
-            let is_marker = start == self.line_start && (word.starts_with("...") || word.starts_with("---"));
-            // Read as a value instead, such a key runs into its colon, which ends the fast path.
-            (!is_marker && word != "<<" && scalar::resolve(word).is_none()).then_some(())?;
             (self.builder.borrowed(start, end), end)
         };
         let colon = self.after_spaces(end);
         (self.byte(colon) == b':' && self.is_blank(colon + 1) && colon - start < LONGEST_KEY).then_some(())?;
+        let word = &self.text[start..end];
+        let is_marker = start == self.line_start && (word.starts_with("...") || word.starts_with("---"));
+        // Read as a value instead, such a key runs into its colon, which ends the fast path.
+        (is_quoted || !is_marker && word != "<<" && scalar::resolve(word).is_none()).then_some(())?;
         self.at = colon + 1;
         Some((text, Span::new(start, end)))
     }
