@@ -165,13 +165,13 @@ impl Document {
 
     /// A copy with room for the server's defaults, so that adding them does not move everything again.
     pub(crate) fn working_copy(&self) -> Document {
-        let (slots, links, text) = (self.slots.len() + 40, self.links.len() + 128, self.extra.len() + 768);
-        let mut copy = Document::with_room(self.source.clone(), slots, links, text);
-        copy.slots.extend_from_slice(&self.slots);
-        copy.links.extend_from_slice(&self.links);
-        copy.extra.push_str(&self.extra);
-        (copy.indexes, copy.notes) = (self.indexes.clone(), self.notes.clone());
-        (copy.root, copy.tainted, copy.file) = (self.root, self.tainted, self.file);
+        let Document { source, extra, slots, links, indexes, root, tainted, file, notes } = self;
+        let mut copy = Document::with_room(source.clone(), slots.len() + 40, links.len() + 128, extra.len() + 768);
+        copy.slots.extend_from_slice(slots);
+        copy.links.extend_from_slice(links);
+        copy.extra.push_str(extra);
+        (copy.indexes, copy.notes) = (indexes.clone(), notes.clone());
+        (copy.root, copy.tainted, copy.file) = (*root, *tainted, *file);
         copy
     }
 
