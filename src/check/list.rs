@@ -29,7 +29,7 @@ pub(super) fn list(options: &Options, files: Files) -> Result<(Tree, Selection, 
     let (mut named, mut has_part) = (Vec::new(), false);
     let Reading { mut inputs, unread, listing } = files::read_paths(&files, &options.paths, config, |entry| {
         named.extend(entry.is_named.then(|| entry.origin.clone()));
-        has_part |= entry.is_named && entry.folder.is_part();
+        has_part |= entry.is_named && entry.folder.lies_in_a_whole();
         Some(entry).filter(is_wanted)
     });
     let skipped_by_name = listing.skipped.iter().filter(|skipped| skipped.entry.is_named);

@@ -19,7 +19,8 @@ use crate::sync::lock;
 
 /// Left to itself, rayon makes so few tasks that the last one keeps the other threads waiting.
 const FILES_PER_TASK: usize = 128;
-/// Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other.
+/// Files of the same kinds run the same code, and the processor is a tenth faster if they follow each other. They are
+/// sorted this many at a time, so that the threads share that work.
 const FILES_SORTED_TOGETHER: usize = 1 << 13;
 const FILES_FETCHED_TOGETHER: usize = 32;
 
@@ -161,6 +162,7 @@ fn fetch(inputs: &[(usize, &Input)]) {
     /// From there on, the processor sees by itself that a text is read in order.
     const MOST_LINES: usize = 64;
     let sources = || inputs.iter().map(|(_, input)| &input.source);
+    // Judging a file also changes its count of references.
     black_box(sources().map(|source| source.text.len() + Arc::strong_count(source)).sum::<usize>());
     for source in sources() {
         black_box(source.text.as_bytes().iter().step_by(CACHE_LINE).take(MOST_LINES).fold(0, |all, byte| all ^ byte));

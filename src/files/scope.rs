@@ -70,7 +70,7 @@ pub(crate) struct FolderTraits {
 
 impl FolderTraits {
     /// Whether a kustomization, a chart or a Fission spec folder lies around the file.
-    pub fn is_part(&self) -> bool {
+    pub fn lies_in_a_whole(&self) -> bool {
         self.kustomization.is_some() || self.chart.is_some() || self.fission_specs.is_some()
     }
 }
